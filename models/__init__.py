@@ -1,0 +1,1 @@
+"""The model catalog, installed as `offline_eval.models`."""

@@ -1,0 +1,1 @@
+"""The public functions: read and check the input, open the models, run a method."""

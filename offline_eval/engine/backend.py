@@ -1,0 +1,53 @@
+"""What the decoder needs from llama.cpp. Tests put a toy model behind the same calls."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from offline_eval.engine.job import Tokens
+
+STEP_TOKENS = 512
+# A row of logits takes up to 1 MB.
+STEP_OUTPUTS = 128
+
+Logits = NDArray[np.float32]
+
+
+class Run(NamedTuple):
+    """Tokens to append to a sequence. Logits come back for the last `outputs` of them."""
+
+    sequence: int
+    position: int
+    tokens: Tokens
+    outputs: int
+
+
+class Backend(Protocol):
+    sequences: int
+
+    def decode(self, runs: Sequence[Run]) -> list[list[Logits]]: ...
+
+    def fork(self, source: int, target: int) -> None: ...
+
+    def remove(self, sequence: int) -> None: ...
+
+    def clear(self) -> None: ...
+
+
+class Grammar(Protocol):
+    def allowed(self, tokens: Sequence[int]) -> np.ndarray: ...
+
+    def accept(self, token: int) -> None: ...
+
+
+class ReplyVocabulary(Protocol):
+    @property
+    def digit_tokens(self) -> list[int]: ...
+
+    def piece(self, token: int) -> bytes: ...
+
+    def ends_reply(self, token: int) -> bool: ...
+
+    def grammar(self, source: str) -> Grammar: ...

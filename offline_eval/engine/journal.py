@@ -1,0 +1,82 @@
+"""Raw replies in SQLite, committed a batch at a time. Running again is resuming."""
+
+import contextlib
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from offline_eval.errors import InputError, RunError
+
+FORMAT = 1
+_LOCK_SECONDS = 60
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+class Journal:
+    """With no path it lives in memory, and nothing reaches the disk."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._path = path
+        self.warnings: list[str] = []
+        with self._explained():
+            self._open()
+
+    def lookup(self, keys: Iterable[bytes]) -> dict[bytes, Any]:
+        found = {}
+        with self._explained():
+            for key in keys:
+                query = self._database.execute("SELECT reply FROM replies WHERE key = ?", (key,))
+                if row := query.fetchone():
+                    found[key] = json.loads(row[0])
+        return found
+
+    def commit(self, replies: Mapping[bytes, object]) -> None:
+        rows = [(key, json.dumps(reply)) for key, reply in replies.items()]
+        with self._explained(), self._database:
+            self._database.executemany("INSERT OR REPLACE INTO replies VALUES (?, ?)", rows)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _open(self) -> None:
+        if self._path:
+            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # SQLite gives its side files the mode of the database.
+            os.close(os.open(self._path, os.O_CREAT | os.O_RDWR, 0o600))
+        self._database = sqlite3.connect(self._path or ":memory:", timeout=_LOCK_SECONDS)
+        (stored_format,) = self._database.execute("PRAGMA user_version").fetchone()
+        if stored_format > FORMAT:
+            raise InputError(
+                f"{self._path} has format {stored_format}, from a later offline-eval. "
+                "Upgrade, or pass --no-cache."
+            )
+        if stored_format == 0:
+            self._database.executescript(
+                "BEGIN IMMEDIATE;"
+                "CREATE TABLE IF NOT EXISTS replies (key BLOB PRIMARY KEY, reply TEXT NOT NULL);"
+                f"PRAGMA user_version = {FORMAT}; COMMIT;"
+            )
+
+    @contextlib.contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError, json.JSONDecodeError) as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if self._path and (code in _DAMAGE or isinstance(error, json.JSONDecodeError)):
+                self._set_aside(self._path)
+                return
+            raise RunError(
+                f"Cannot use the journal {self._path}: {error}. Free some space, set "
+                "OFFLINE_EVAL_HOME to a folder that you can write to, or pass --no-cache."
+            ) from None
+
+    def _set_aside(self, path: Path) -> None:
+        self._database.close()
+        aside = path.rename(path.with_name(f"{path.name}.damaged-{time.time_ns()}"))
+        self.warnings.append(f"The journal was damaged. It is kept as {aside}; a new one began.")
+        self._open()

@@ -1,0 +1,78 @@
+"""Cut a job's token tree into batches, from the input and the limits alone.
+
+Sorting the prompts lays the tree out flat: neighbours share the longest prefixes. Batch shape
+moves a quantized model's logits, so nothing here may depend on timing or on the journal.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from offline_eval.engine.job import Job, Sampling, Tokens, shared_length
+
+
+@dataclass(frozen=True)
+class Limits:
+    context: int
+    jobs: int
+    # Small batches keep attention cheap, and lose little when a run is stopped.
+    prompt_tokens: int = 1024
+    cells: int = 4096
+
+
+class PlannedBatch(NamedTuple):
+    trunk: int
+    members: list[int]
+
+
+def plan(jobs: Sequence[Job], limits: Limits) -> list[PlannedBatch]:
+    """Group the indices of distinct `jobs`. A job too large for any batch gets its own."""
+    if not jobs:
+        return []
+    order = sorted(range(len(jobs)), key=lambda index: jobs[index].prompt)
+    ordered = [jobs[index] for index in order]
+    shared = _shared_with_previous([job.prompt for job in ordered])
+    # Every prompt keeps a token after the trunk, to read its logits from.
+    trunk = min([*shared[1:], *(len(job.prompt) - 1 for job in ordered)])
+    batches = []
+    start = 0
+    while start < len(ordered):
+        end = _batch_end(ordered, shared, start, trunk, limits)
+        batches.append(PlannedBatch(trunk, order[start:end]))
+        start = end
+    return batches
+
+
+def cells_needed(jobs: Sequence[Job]) -> int:
+    """Distinct prompt tokens, and room for every sample to reach its limit."""
+    prompts = sorted(job.prompt for job in jobs)
+    distinct = sum(map(len, prompts)) - sum(_shared_with_previous(prompts))
+    return distinct + sum(map(_sample_room, jobs))
+
+
+def _sample_room(job: Job) -> int:
+    return job.task.max_tokens if isinstance(job.task, Sampling) else 0
+
+
+def _shared_with_previous(prompts: Sequence[Tokens]) -> list[int]:
+    return [0, *map(shared_length, prompts, prompts[1:])]
+
+
+def _batch_end(
+    jobs: Sequence[Job], shared: Sequence[int], start: int, trunk: int, limits: Limits
+) -> int:
+    # What the first prompt shares with the second is decoded once however long it is.
+    stem = max(trunk, shared[start + 1]) if start + 1 < len(jobs) else trunk
+    room = min(limits.context, stem + limits.cells)
+    prompt_cells, sample_cells = len(jobs[start].prompt), _sample_room(jobs[start])
+    end = start + 1
+    while end < len(jobs) and end - start < limits.jobs:
+        prompt_cells += len(jobs[end].prompt) - shared[end]
+        sample_cells += _sample_room(jobs[end])
+        if prompt_cells - stem > limits.prompt_tokens or prompt_cells + sample_cells > room:
+            break
+        end += 1
+    if end == len(jobs):
+        return end
+    # What is shared across a cut is decoded twice: take the cut that wastes least per job.
+    return min(range(end, start, -1), key=lambda cut: (shared[cut] - trunk + 1) / (cut - start))

@@ -1,0 +1,46 @@
+"""The worker's side of a model. The weights load when the first batch comes."""
+
+from collections.abc import Generator, Sequence
+
+from offline_eval.engine.backend import STEP_TOKENS
+from offline_eval.engine.chat import ChatTemplate, render_raw
+from offline_eval.engine.decoder import Decoder
+from offline_eval.engine.job import Batch, Job
+from offline_eval.engine.llama import LlamaBackend, LlamaVocabulary
+from offline_eval.engine.settings import EngineSettings, default_threads
+from offline_eval.engine.tokenizer import Tokenizer
+from offline_eval.request import ModelInfo, Reply, Request
+
+
+class ModelService:
+    def __init__(self, info: ModelInfo, settings: EngineSettings) -> None:
+        self._info = info
+        self._settings = settings
+        self._vocabulary = vocabulary = LlamaVocabulary(info.path)
+        template = ChatTemplate(
+            "" if settings.raw else vocabulary.chat_template,
+            vocabulary.bos_text,
+            vocabulary.eos_text,
+            info.name,
+        )
+        self._tokenizer = Tokenizer(vocabulary, render_raw if settings.raw else template.render)
+        self._backend: LlamaBackend | None = None
+        self._decoder: Decoder | None = None
+
+    def tokenize(self, requests: Sequence[Request]) -> list[Job]:
+        return [self._tokenizer.job(request) for request in requests]
+
+    def decode(self, batch: Batch, cells: int, sequences: int) -> Generator[int, None, list[Reply]]:
+        if self._backend is None:
+            threads = self._settings.threads or default_threads()
+            self._backend = LlamaBackend(self._info.path, threads, self._settings.gpu_layers)
+        # Probes of candidates take cells too, for a step at a time.
+        cells += max(STEP_TOKENS, *(job.reply_length for job in batch.jobs))
+        if not self._decoder or cells > self._backend.cells or sequences != self._backend.sequences:
+            self._backend.reserve(cells, sequences)
+            self._decoder = Decoder(self._backend, self._vocabulary)
+        return self._decoder.decode(batch)
+
+    def close(self) -> None:
+        if self._backend:
+            self._backend.close()

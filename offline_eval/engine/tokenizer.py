@@ -1,0 +1,82 @@
+"""Turn requests into jobs. Users' text never becomes a control token."""
+
+import functools
+import re
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from offline_eval.engine.job import Candidates, Job, Sampling, Tokens, shared_length
+from offline_eval.request import Generate, Message, Request
+
+# Marks where the prompt is tokenized in two parts. No valid text holds a lone surrogate.
+_SEAM = "\ud800"
+# Enough of a prompt's end to settle how an answer merges with it.
+_TAIL_CHARACTERS = 64
+
+
+class Vocabulary(Protocol):
+    @property
+    def leading_token(self) -> int | None: ...
+
+    @property
+    def special_texts(self) -> list[str]: ...
+
+    def tokenize(self, text: str) -> Tokens: ...
+
+
+class Tokenizer:
+    def __init__(self, vocabulary: Vocabulary, render: Callable[[Sequence[Message]], str]) -> None:
+        self._vocabulary = vocabulary
+        self._render = render
+        # Runs of blanks are "special" in some vocabularies, but they control nothing.
+        texts = [text for text in vocabulary.special_texts if len(text.strip()) > 1]
+        special = "|".join(map(re.escape, sorted(texts, key=len, reverse=True))) or "(?!)"
+        self._special = re.compile(special)
+        self._special_start = re.compile(f"(?={special})(.)", re.DOTALL)
+        self._prompt = functools.lru_cache(maxsize=64)(self._tokenize_prompt)
+        self._spell = functools.lru_cache(maxsize=64)(self._spell_candidates)
+
+    def job(self, request: Request) -> Job:
+        prompt, tail = self._prompt(request.messages, request.reply_start)
+        if isinstance(request, Generate):
+            sampling = Sampling(
+                request.max_tokens, request.temperature, request.seed, request.grammar
+            )
+            return Job(prompt, sampling)
+        merged, candidates = self._spell(tail, request.candidates, request.prune)
+        return Job(prompt[: len(prompt) - merged], candidates)
+
+    def _tokenize_prompt(
+        self, messages: tuple[Message, ...], reply_start: str
+    ) -> tuple[Tokens, str]:
+        defused = [Message(role, self._defuse(content)) for role, content in messages]
+        text = self._render(defused) + self._defuse(reply_start)
+        tokens = self._tokenize(text)
+        leading = self._vocabulary.leading_token
+        if leading is not None and tokens[:1] != (leading,):
+            tokens = (leading, *tokens)
+        last_special = max((match.start() for match in self._special.finditer(text)), default=0)
+        return tokens, text[max(last_special, len(text) - _TAIL_CHARACTERS) :]
+
+    def _spell_candidates(
+        self, tail: str, candidates: tuple[str, ...], prune: float
+    ) -> tuple[int, Candidates]:
+        """Spell each candidate in its place, and count the prompt's tokens that merge into it."""
+        bare = self._tokenize(tail)
+        texts = [tail + self._defuse(candidate) for candidate in candidates]
+        spelled = [self._tokenize(text) for text in texts]
+        kept = min(min(shared_length(bare, tokens), len(tokens) - 1) for tokens in spelled)
+        open_ended = tuple(
+            text[-1].isdigit() and self._tokenize(text + "0")[: len(tokens)] == tokens
+            for text, tokens in zip(texts, spelled, strict=True)
+        )
+        spellings = tuple(tokens[kept:] for tokens in spelled)
+        return len(bare) - kept, Candidates(spellings, open_ended, prune)
+
+    def _defuse(self, text: str) -> str:
+        # parse_special=False is not enough: user-defined tokens such as <think> always match.
+        return self._special_start.sub(rf"\1{_SEAM}", text)
+
+    def _tokenize(self, text: str) -> Tokens:
+        parts = map(self._vocabulary.tokenize, text.split(_SEAM))
+        return tuple(token for part in parts for token in part)

@@ -1,0 +1,119 @@
+"""From the name or path that a user typed to a checked model on disk."""
+
+import difflib
+import os
+from dataclasses import dataclass
+from importlib import resources
+from pathlib import Path
+
+from offline_eval.errors import InputError
+from offline_eval.library.catalog import DEFAULT_QUANTIZATION, catalog, catalog_entry
+from offline_eval.library.fingerprint import joint_sha256
+from offline_eval.library.header import SPLIT_SUFFIX, describe, read_header, split_parts
+from offline_eval.library.records import RECORD_FILE, library_folder, read_record, record_names
+from offline_eval.request import ModelInfo
+
+# What a folder of each kind of model must hold.
+_MARKER_FILES = {"encoder": "config.json"}
+
+
+@dataclass(frozen=True)
+class Found:
+    name: str
+    kind: str
+    path: Path
+    repository: str | None = None
+
+    @property
+    def files(self) -> list[Path]:
+        if self.kind == "gguf":
+            # Not resolved: a split model loads by the name of its link.
+            return [self.path.with_name(name) for name in split_parts(self.path.name)]
+        inside = (path.relative_to(self.path) for path in self.path.rglob("*") if path.is_file())
+        return sorted(
+            self.path / name
+            for name in inside
+            if name.name != RECORD_FILE and not any(part.startswith(".") for part in name.parts)
+        )
+
+
+def installed() -> list[Found]:
+    """The library's models, then loose GGUF files in its folder and in the project's models/."""
+    records = filter(None, map(read_record, record_names()))
+    found = [Found(each.name, each.kind, each.path, each.repository) for each in records]
+    for folder in (library_folder(), Path(str(resources.files("offline_eval.models")))):
+        first_parts = {split_parts(path.name)[0] for path in folder.glob("*.gguf")}
+        found += [Found(gguf_name(name), "gguf", folder / name) for name in sorted(first_parts)]
+    return found
+
+
+def gguf_name(file_name: str) -> str:
+    return SPLIT_SUFFIX.sub("", file_name).removesuffix(".gguf")
+
+
+def find(wanted: str | os.PathLike[str], kind: str) -> Found:
+    path = Path(wanted).expanduser().absolute()
+    if kind == "gguf" and os.path.isfile(path):  # noqa: PTH113 (Path raises on a long name)
+        return Found(gguf_name(path.name), kind, path.with_name(split_parts(path.name)[0]))
+    if kind != "gguf" and os.path.isfile(path / _MARKER_FILES[kind]):  # noqa: PTH113
+        return Found(path.name, kind, path)
+    name = os.fspath(wanted)
+    everything = installed()
+    matches = _matches(name, everything)
+    if len(matches) > 1:
+        places = ", ".join(f"{match.name} ({match.path})" for match in matches)
+        raise InputError(f"{name} could mean any of these; give one's name or path: {places}")
+    if matches and matches[0].kind != kind:
+        raise InputError(f"{name} is of kind {matches[0].kind}, and kind {kind} is needed here.")
+    if not matches:
+        raise InputError(_not_found(name, kind, everything))
+    return matches[0]
+
+
+def chat_model(wanted: str | os.PathLike[str], raw: bool = False) -> ModelInfo:
+    found = find(wanted, "gguf")
+    for part in found.files:
+        if not part.is_file():
+            raise InputError(f"{part} is missing. Put all files of the model in one folder.")
+    first, *_ = [read_header(part) for part in found.files]
+    facts = describe(first)
+    role = facts.pop("role")
+    if role == "base" and not raw:
+        raise InputError(
+            f"{found.path} has no chat template. Use the model's chat or instruct version, "
+            "or pass --raw to send prompts as plain text."
+        )
+    if role not in ("chat", "base"):
+        raise InputError(
+            f"{found.path} is no chat model: its header shows that it is a GGUF {role}. "
+            "Give a chat model, or see `offline-eval models list`."
+        )
+    size = sum(part.stat().st_size for part in found.files)
+    return ModelInfo(found.name, found.path, joint_sha256(found.files), size, **facts)
+
+
+def _matches(name: str, models: list[Found]) -> list[Found]:
+    entry = catalog_entry(name)
+    plain = (entry.name if entry else name).lower().removesuffix(".gguf")
+    for spelling in (plain, plain.removesuffix(f"-{DEFAULT_QUANTIZATION.lower()}")):
+        if matches := [model for model in models if model.name.lower() == spelling]:
+            return matches
+    return [model for model in models if (model.repository or "").lower() == name.lower()]
+
+
+def _not_found(name: str, kind: str, models: list[Found]) -> str:
+    if os.path.isdir(name):  # noqa: PTH112
+        needed = "Give a .gguf file" if kind == "gguf" else f"It has no {_MARKER_FILES[kind]}"
+        return f"{name} is a folder, and no {kind} model. {needed}."
+    if entry := catalog_entry(name):
+        return (
+            f"{entry.name} is not on this machine. Run `offline-eval models pull {entry.name}` "
+            f"on a connected machine (a download of {entry.download})."
+        )
+    names = {model.name for model in models if model.kind == kind} | set(catalog())
+    near = difflib.get_close_matches(name.lower(), sorted(names))
+    hint = f" Did you mean {' or '.join(near)}?" if near else ""
+    return (
+        f"{name} is neither a file nor a model's name.{hint} See `offline-eval models list`, "
+        "or fetch it with `offline-eval models pull` on a connected machine."
+    )

@@ -1,0 +1,124 @@
+"""Read a GGUF header. The gguf package's reader takes seconds over a large vocabulary."""
+
+import math
+import mmap
+import re
+import struct
+from pathlib import Path
+from typing import Any
+
+from offline_eval.errors import InputError
+
+SPLIT_SUFFIX = re.compile(r"-(\d{5})-of-(\d{5})\.gguf$", re.IGNORECASE)
+
+_SCALARS = dict(zip((0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12), "BbHhIif?Qqd", strict=True))
+_STRING, _ARRAY = 8, 9
+_STATE_KEYS = (".ssm.", ".wkv.", ".shortconv.", ".kda.")
+
+
+def split_parts(first: str) -> list[str]:
+    """All file names of a split GGUF, or the one name of a whole file."""
+    match = SPLIT_SUFFIX.search(first)
+    if not match:
+        return [first]
+    stem, count = first[: match.start()], int(match[2])
+    return [f"{stem}-{part:05d}-of-{count:05d}.gguf" for part in range(1, max(count, 1) + 1)]
+
+
+def read_header(path: Path) -> dict[str, Any]:
+    """The metadata other than arrays. Refuses a file that is shorter than its header says."""
+    try:
+        with path.open("rb") as file:
+            if file.read(4) != b"GGUF":
+                raise InputError(
+                    f"{path} is not a GGUF file. Give a chat model in GGUF format, "
+                    "or see `offline-eval models list`."
+                )
+            with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+                metadata, size = _Parser(data).parse()
+                if size > len(data):
+                    raise EOFError
+    except (EOFError, struct.error, KeyError, OverflowError, RecursionError, ValueError):
+        raise InputError(f"{path} is truncated or damaged. Copy or download it again.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    return metadata
+
+
+def describe(metadata: dict[str, Any]) -> dict[str, Any]:
+    """The few facts that a run needs before any worker starts."""
+    import gguf
+
+    architecture = metadata.get("general.architecture", "")
+    file_types = {kind.value: kind.name.partition("_")[2] for kind in gguf.LlamaFileType}
+    return {
+        "role": _role(metadata, architecture),
+        "quantization": file_types.get(metadata.get("general.file_type", -1), "unknown"),
+        "context_length": metadata.get(f"{architecture}.context_length", 0),
+        "recurrent": any(mark in key for key in metadata for mark in _STATE_KEYS),
+    }
+
+
+def _role(metadata: dict[str, Any], architecture: str) -> str:
+    if architecture == "clip" or metadata.get("general.type") == "mmproj":
+        return "projector"
+    if metadata.get("general.type") == "adapter":
+        return "adapter"
+    if architecture.startswith(("dream", "llada", "rnd1")):
+        return "diffusion model"
+    if (
+        architecture.startswith("t5")
+        or metadata.get(f"{architecture}.attention.causal") is False
+        or metadata.get(f"{architecture}.pooling_type", 0) > 0
+    ):
+        return "encoder"
+    if "tokenizer.ggml.model" not in metadata or f"{architecture}.context_length" not in metadata:
+        return "file without a vocabulary"
+    return "chat" if metadata.get("tokenizer.chat_template") else "base"
+
+
+class _Parser:
+    def __init__(self, data: mmap.mmap) -> None:
+        self._data = data
+        self._offset = 4
+
+    def parse(self) -> tuple[dict[str, Any], int]:
+        """The metadata, and the least size that the file can have."""
+        from gguf import GGML_QUANT_SIZES
+
+        _, tensors, fields = self._number("I"), self._number("Q"), self._number("Q")
+        metadata = {self._string(): self._value(self._number("I")) for _ in range(fields)}
+        data_end = 0
+        for _ in range(tensors):
+            self._string()
+            weights = math.prod(self._number("Q") for _ in range(self._number("I")))
+            block, block_bytes = GGML_QUANT_SIZES.get(self._number("I"), (1, 0))
+            data_end = max(data_end, self._number("Q") + weights // block * block_bytes)
+        padding = -self._offset % (metadata.get("general.alignment") or 32) if tensors else 0
+        known = {key: value for key, value in metadata.items() if value is not None}
+        return known, self._offset + padding + data_end
+
+    def _value(self, kind: int) -> Any:
+        if kind == _STRING:
+            return self._string()
+        if kind != _ARRAY:
+            return self._number(_SCALARS[kind])
+        kind, count = self._number("I"), self._number("Q")
+        if kind in _SCALARS:
+            self._offset += count * struct.calcsize(_SCALARS[kind])
+        else:
+            for _ in range(count):
+                self._value(kind)
+        return None
+
+    def _string(self) -> str:
+        length = self._number("Q")
+        self._offset += length
+        if self._offset > len(self._data):
+            raise EOFError
+        return self._data[self._offset - length : self._offset].decode(errors="replace")
+
+    def _number(self, code: str) -> Any:
+        (value,) = struct.unpack_from("<" + code, self._data, self._offset)
+        self._offset += struct.calcsize(code)
+        return value

@@ -1,0 +1,148 @@
+"""Bring a model from the Hugging Face Hub into the library."""
+
+import re
+import shutil
+from collections.abc import Callable
+from pathlib import Path, PurePosixPath
+
+from offline_eval.errors import InputError
+from offline_eval.library import hub
+from offline_eval.library.catalog import DEFAULT_QUANTIZATION, Entry, catalog_entry
+from offline_eval.library.convert import check_convertible
+from offline_eval.library.find import gguf_name
+from offline_eval.library.header import describe, read_header, split_parts
+from offline_eval.library.quantize import build_from_checkpoint, check_quantization, variant_name
+from offline_eval.library.records import Record, install, read_record, staging
+
+Say = Callable[[str], None]
+
+_PAPERS = re.compile(r"(readme\.md|licen[cs]e.*|notice.*)", re.IGNORECASE)
+_SETTINGS_SUFFIXES = (".json", ".txt", ".jinja", ".model")
+_OTHER_RUNTIMES = ("onnx/", "openvino/", "coreml/")
+
+
+def pull(wanted: str, quantization: str | None, file: str | None, say: Say) -> Record:
+    entry = catalog_entry(wanted)
+    quantization = quantization.upper() if quantization else None
+    if entry and not file and (record := _already_pulled(entry, quantization)):
+        return record
+    if not entry and "/" not in wanted:
+        raise InputError(
+            f"{wanted} is not in the catalog (see `offline-eval models list`), "
+            "and no Hub name such as HuggingFaceTB/SmolLM3-3B."
+        )
+    repository = hub.look_up(entry.repository if entry else wanted)
+    name = entry.name if entry else repository.name.rpartition("/")[2].lower()
+    kind = entry.kind if entry else _kind(repository, file)
+    if kind == "checkpoint":
+        return _pull_checkpoint(repository, name, quantization or DEFAULT_QUANTIZATION, say)
+    if kind != "gguf":
+        return _pull_folder(repository, name, kind)
+    if entry and entry.file and not (file or quantization):
+        return _pull_gguf(repository, name, _choose_gguf(repository, entry.file, None))
+    first = _choose_gguf(repository, file, quantization)
+    return _pull_gguf(repository, gguf_name(PurePosixPath(first).name).lower(), first)
+
+
+def _already_pulled(entry: Entry, quantization: str | None) -> Record | None:
+    if entry.kind == "checkpoint":
+        return read_record(variant_name(entry.name, quantization or DEFAULT_QUANTIZATION))
+    return None if quantization else read_record(entry.name)
+
+
+def _kind(repository: hub.Repository, file: str | None) -> str:
+    if file or any(name.lower().endswith(".gguf") for name in repository.files):
+        return "gguf"
+    return "encoder" if "modules.json" in repository.files else "checkpoint"
+
+
+def _existing(name: str, repository: hub.Repository) -> Record | None:
+    record = read_record(name)
+    if record and (record.repository or "").lower() != repository.name.lower():
+        raise InputError(
+            f"The library already has a {name}, from {record.repository}. "
+            f"Rename or delete the folder {record.folder} first."
+        )
+    return record
+
+
+def _pull_checkpoint(repository: hub.Repository, base: str, quantization: str, say: Say) -> Record:
+    name = variant_name(base, check_quantization(quantization))
+    if record := _existing(name, repository):
+        return record
+    top = [file for file in repository.files if "/" not in file]
+    weights = [file for file in top if re.fullmatch(r"model.*\.safetensors", file)]
+    if not weights or not {"config.json", "tokenizer.json"} <= set(top):
+        raise InputError(
+            f"{repository.name} holds no GGUF file, sentence encoder or safetensors checkpoint. "
+            "Look for a repository with GGUF files of this model."
+        )
+    small = [file for file in top if file.endswith((".json", ".jinja")) or _PAPERS.fullmatch(file)]
+    checkpoint = hub.download(repository, small)
+    check_convertible(checkpoint, repository.name)
+    hub.download(repository, weights)
+    say(f"Converting to {quantization}. The checkpoint stays in {checkpoint.parents[1]}.")
+    with staging() as staged:
+        build_from_checkpoint(checkpoint, staged / f"{name}.gguf", quantization)
+        for paper in filter(_PAPERS.fullmatch, small):
+            shutil.copyfile(checkpoint / paper, staged / paper)
+        origin = (repository.name, repository.revision, _licence(staged))
+        return install(staged, Record(name, "gguf", *origin, quantization, converted=True))
+
+
+def _choose_gguf(repository: hub.Repository, file: str | None, quantization: str | None) -> str:
+    firsts = sorted(
+        {
+            split_parts(name)[0]
+            for name in repository.files
+            if name.lower().endswith(".gguf") and "mmproj" not in name.lower()
+        }
+    )
+    if file:
+        first = split_parts(file)[0]
+        matches = [name for name in firsts if first in (name, PurePosixPath(name).name)]
+    elif len(firsts) == 1 and not quantization:
+        matches = firsts
+    else:
+        label = re.escape(quantization or DEFAULT_QUANTIZATION)
+        pattern = re.compile(rf"(?<![a-z0-9]){label}(?![a-z0-9_])", re.IGNORECASE)
+        matches = [name for name in firsts if pattern.search(PurePosixPath(name).name)]
+    if len(matches) != 1:
+        raise InputError(
+            f"Choose one file of {repository.name} with --file: {', '.join(matches or firsts)}"
+        )
+    return matches[0]
+
+
+def _pull_gguf(repository: hub.Repository, name: str, first: str) -> Record:
+    if record := _existing(name, repository):
+        return record
+    with staging() as staged:
+        parts = split_parts(first)
+        hub.download(repository, [*filter(_PAPERS.fullmatch, repository.files), *parts], staged)
+        header, *_ = [read_header(staged / part) for part in parts]
+        licence = _licence(staged) or header.get("general.license")
+        origin = (repository.name, repository.revision, licence)
+        return install(staged, Record(name, "gguf", *origin, describe(header)["quantization"]))
+
+
+def _pull_folder(repository: hub.Repository, name: str, kind: str) -> Record:
+    if record := _existing(name, repository):
+        return record
+    files = [file for file in repository.files if not file.startswith(_OTHER_RUNTIMES)]
+    weights = [file for file in files if file.endswith(".safetensors")]
+    if not weights:
+        raise InputError(f"{repository.name} has no safetensors weights. Choose another model.")
+    others = [f for f in files if f.endswith(_SETTINGS_SUFFIXES) or _PAPERS.fullmatch(f)]
+    with staging() as staged:
+        hub.download(repository, others + weights, staged)
+        origin = (repository.name, repository.revision, _licence(staged))
+        return install(staged, Record(name, kind, *origin))
+
+
+def _licence(folder: Path) -> str | None:
+    """The licence that the model card declares in its front matter."""
+    card = folder / "README.md"
+    text = card.read_text("utf-8", errors="replace") if card.is_file() else ""
+    match = re.search(r"^license:[\s\-\"']*([\w.\-]+)", text, re.MULTILINE)
+    return match[1] if match else None

@@ -1,0 +1,1 @@
+"""The published methods, as plain functions of a Model and data."""

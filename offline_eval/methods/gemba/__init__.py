@@ -1,0 +1,1 @@
+"""GEMBA (Kocmi and Federmann 2023): a model scores translations."""

@@ -1,0 +1,1 @@
+"""Read and check the files that users bring."""

@@ -1,0 +1,91 @@
+"""What a method asks of a model, and what it gets back."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple, Protocol
+
+
+class Message(NamedTuple):
+    # No system role: several chat templates reject it, and others read commands in it.
+    role: Literal["user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
+class Generate:
+    """Continue the reply, sampling from the model's whole distribution."""
+
+    messages: tuple[Message, ...]
+    max_tokens: int
+    reply_start: str = ""
+    temperature: float = 0.0
+    seed: int = 0
+    grammar: str | None = None
+    name: str = field(default="a prompt", compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Weigh:
+    """Give the probability that the reply goes on with each candidate.
+
+    A branch of the candidates that is less likely than `prune` is estimated, not decoded.
+    """
+
+    messages: tuple[Message, ...]
+    candidates: tuple[str, ...]
+    reply_start: str = ""
+    prune: float = 0.0
+    name: str = field(default="a prompt", compare=False)
+
+
+Request = Generate | Weigh
+
+
+class Generation(NamedTuple):
+    text: str
+    cut_off: bool = False
+
+
+Probabilities = list[float]
+Reply = Generation | Probabilities
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    name: str
+    path: Path
+    sha256: str
+    size: int
+    quantization: str
+    context_length: int
+    recurrent: bool = False
+
+
+class Model(Protocol):
+    """Takes many requests at once, so that it can share work between them."""
+
+    @property
+    def info(self) -> ModelInfo: ...
+
+    def generate(self, requests: Sequence[Generate], step: str) -> list[Generation]: ...
+
+    def weigh(self, requests: Sequence[Weigh], step: str) -> list[Probabilities]: ...
+
+    def check(self, requests: Sequence[Request]) -> None:
+        """Raise InputError for a request that cannot run, without loading weights."""
+
+    def close(self) -> None:
+        """Free the weights. A later request loads them again."""
+
+
+def ask(text: str) -> tuple[Message, ...]:
+    return (Message("user", text),)
+
+
+def stable_seed(*parts: object) -> int:
+    """A 63-bit seed that depends on its parts alone, in any process."""
+    digest = hashlib.sha256(json.dumps(parts).encode()).digest()
+    return int.from_bytes(digest[:8], "big") >> 1

@@ -1,0 +1,1 @@
+"""Prompt templates, installed as `offline_eval.prompts`."""
