@@ -1,0 +1,50 @@
+"""Evaluate translations and local language models on your own machine, with no network.
+
+What this module exports is the public API. Everything in its subpackages may change.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from offline_eval.errors import InputError, OfflineEvalError, RunError
+from offline_eval.version import __version__
+
+if TYPE_CHECKING:
+    from offline_eval.api.dispersion import dispersion
+    from offline_eval.api.gemba import check_judge, gemba
+    from offline_eval.api.meta import meta
+    from offline_eval.methods.gemba.answers import parse_gemba_answer
+    from offline_eval.result import Result
+
+__all__ = [
+    "InputError",
+    "OfflineEvalError",
+    "Result",
+    "RunError",
+    "__version__",
+    "check_judge",
+    "dispersion",
+    "gemba",
+    "meta",
+    "parse_gemba_answer",
+]
+
+# Imported on first use, so that --help and the workers start fast.
+_HOMES = {
+    "Result": "result",
+    "check_judge": "api.gemba",
+    "dispersion": "api.dispersion",
+    "gemba": "api.gemba",
+    "meta": "api.meta",
+    "parse_gemba_answer": "methods.gemba.answers",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import huggingface_hub
 from huggingface_hub import errors
+from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from offline_eval.errors import InputError, RunError
 
@@ -16,6 +17,10 @@ class Repository:
     name: str
     revision: str
     files: list[str]
+
+
+def hide_progress() -> None:
+    disable_progress_bars()
 
 
 def look_up(name: str) -> Repository:

@@ -1,0 +1,3 @@
+from offline_eval.cli.main import main
+
+main()

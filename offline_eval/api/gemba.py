@@ -1,0 +1,137 @@
+"""`gemba` and `check-judge`."""
+
+import re
+from collections.abc import Sequence
+from typing import Unpack
+
+from offline_eval.api.run import Run, RunOptions
+from offline_eval.dataset import Hypothesis
+from offline_eval.errors import InputError
+from offline_eval.library.verdicts import store_verdict, stored_verdict
+from offline_eval.methods.gemba import evaluate, judge_check
+from offline_eval.methods.gemba.input_checks import input_warnings
+from offline_eval.methods.gemba.judging import Judge
+from offline_eval.methods.gemba.prompt import Template, build_prompt
+from offline_eval.readers.languages import parse_pair
+from offline_eval.readers.text import File, Reading, read_text
+from offline_eval.readers.translations import Lines, Systems, read_parallel, read_translation_table
+from offline_eval.result import Result, Row, listing
+
+
+def gemba(
+    model: File,
+    source: Lines | None = None,
+    translations: Systems | None = None,
+    reference: Lines | None = None,
+    *,
+    languages: str,
+    data: File | None = None,
+    prompt: str | None = None,
+    scoring: str | None = None,
+    template: File | None = None,
+    docs: Lines | None = None,
+    baseline: str | None = None,
+    segments: str | None = None,
+    limit: int | None = None,
+    **options: Unpack[RunOptions],
+) -> Result:
+    """Have `model` score translations, and rank the systems that made them.
+
+    `source` and `reference` are files or lists of segments. `translations` is one of those, a
+    list of files, or a dict from a system's name to either. `data` is one table in their place.
+    """
+    with Run(options) as run:
+        pair = parse_pair(languages)
+        if data is None and source is not None and translations is not None:
+            hypotheses = read_parallel(source, translations, reference, docs, run.reading)
+        elif data is not None and all(x is None for x in (source, translations, reference, docs)):
+            hypotheses = read_translation_table(data, run.reading)
+        else:
+            raise InputError("Give --source with --translations, or else one table with --data.")
+        has_reference = hypotheses[0].reference is not None
+        chosen = build_prompt(prompt, scoring, _template(template, run.reading), has_reference)
+        systems = list(dict.fromkeys(each.system for each in hypotheses))
+        if baseline is not None and baseline not in systems:
+            raise InputError(f"--baseline {baseline} is no system. Use {listing(systems, 30)}.")
+        run.reading.warnings += input_warnings(hypotheses)
+        if has_reference and not chosen.uses_reference:
+            run.reading.warnings.append("The prompt has no {reference_seg}: the judge sees none.")
+        selected = _select(hypotheses, segments, limit, run)
+        judge = Judge(run.model(model), chosen, pair, run.seed)
+        result = evaluate.gemba(judge, selected, baseline)
+        result.settings["last_segment"] = max(each.segment for each in hypotheses)
+        result.run["judge_check"] = _stored_check(judge)
+        return run.finish(result)
+
+
+def check_judge(
+    model: File,
+    source: Lines,
+    reference: Lines,
+    *,
+    languages: str,
+    prompt: str | None = None,
+    scoring: str | None = None,
+    template: File | None = None,
+    segments: str | None = None,
+    limit: int | None = None,
+    **options: Unpack[RunOptions],
+) -> Result:
+    """Damage the references, and count how often `model` scores the damaged ones lower."""
+    with Run(options) as run:
+        pair = parse_pair(languages)
+        references = read_parallel(source, {"The reference": reference}, None, None, run.reading)
+        chosen = build_prompt(prompt, scoring, _template(template, run.reading), False)
+        run.reading.warnings += input_warnings(references)
+        usable = [each for each in references if each.source and each.translation]
+        if len(usable) < len(references):
+            run.reading.warnings.append("Segments with an empty side are left out.")
+        selected = _select(usable, segments, limit, run)
+        judge = Judge(run.model(model), chosen, pair, run.seed)
+        result = judge_check.check_judge(judge, selected, [each.translation for each in usable])
+        pooled = result.summary[0]
+        pooled["verdict"] = judge_check.verdict(judge.model.info.name, pair.tag, pooled)
+        try:
+            store_verdict(_subject(judge), pooled)
+        except OSError as error:
+            result.warnings.append(f"The verdict could not be stored for gemba to show: {error}.")
+        return run.finish(result)
+
+
+def _template(path: File | None, reading: Reading) -> Template | None:
+    return None if path is None else Template(read_text(path, reading), str(path))
+
+
+def _select(
+    hypotheses: Sequence[Hypothesis], span: str | None, limit: int | None, run: Run
+) -> list[Hypothesis]:
+    numbers = sorted({each.segment for each in hypotheses})
+    if span is not None:
+        ends = re.fullmatch(r"(\d{1,9})-(\d{1,9})", span.strip())
+        if not ends or not 1 <= int(ends[1]) <= int(ends[2]) <= max(numbers, default=0):
+            raise InputError(
+                f"--segments {span} is no range within 1-{max(numbers, default=0)}. "
+                "Write the first and the last segment, as in 101-200."
+            )
+        numbers = [number for number in numbers if int(ends[1]) <= number <= int(ends[2])]
+    chosen = set(run.sample(numbers, limit))
+    if not chosen:
+        raise InputError("No segment is left to score. Check the files, and --segments.")
+    return [each for each in hypotheses if each.segment in chosen]
+
+
+def _subject(judge: Judge) -> Row:
+    """What a verdict is about. The check runs with no reference, and stands for both forms."""
+    prompt = judge.prompt
+    if not prompt.custom:
+        prompt = build_prompt(prompt.name, prompt.scoring, None, with_reference=False)
+    subject = {"model": judge.model.info.sha256, "pair": judge.languages.tag}
+    return subject | {"prompt": prompt.hash, "scoring": prompt.scoring}
+
+
+def _stored_check(judge: Judge) -> Row | None:
+    pooled = stored_verdict(_subject(judge))
+    if pooled is None:
+        return None
+    sentence = judge_check.verdict(judge.model.info.name, judge.languages.tag, pooled)
+    return pooled | {"verdict": sentence}

@@ -1,0 +1,41 @@
+"""What the `models` commands do. Not part of the public API."""
+
+from offline_eval.errors import InputError
+from offline_eval.library.catalog import catalog
+from offline_eval.library.find import Found, installed
+from offline_eval.library.header import describe, read_header
+from offline_eval.library.records import read_record
+from offline_eval.result import Row
+
+
+def list_models() -> list[Row]:
+    return [_row(found) for found in installed()]
+
+
+def pullable_models() -> list[Row]:
+    return [
+        {"name": entry.name, "download": entry.download, "note": entry.note}
+        for entry in catalog().values()
+        if read_record(entry.name) is None
+    ]
+
+
+def _row(found: Found) -> Row:
+    record = read_record(found.name) if found.repository else None
+    try:
+        quantization = None
+        if found.kind == "gguf":
+            quantization = describe(read_header(found.path))["quantization"]
+    except InputError:
+        quantization = "damaged"
+    return {
+        "name": found.name,
+        "kind": found.kind,
+        "size": sum(path.stat().st_size for path in found.files if path.is_file()),
+        "quantization": quantization,
+        "path": str(found.path),
+        "repository": found.repository,
+        "revision": record and record.revision,
+        "licence": record and record.licence,
+        "sha256": record and record.sha256,
+    }

@@ -1,0 +1,108 @@
+"""What all evaluations share: their options, their models, and the last touches to a Result."""
+
+import dataclasses
+import os
+import random
+import time
+from collections.abc import Sequence
+from typing import Self, TypedDict, TypeVar
+
+from offline_eval.engine.journal import Journal
+from offline_eval.engine.model import LocalModel, Progress
+from offline_eval.engine.settings import EngineSettings
+from offline_eval.errors import InputError
+from offline_eval.library.find import chat_model
+from offline_eval.readers.text import File, Reading
+from offline_eval.readers.translations import distinct_names
+from offline_eval.request import ModelInfo, stable_seed
+from offline_eval.result import Result, signature
+from offline_eval.storage import home
+from offline_eval.version import __version__
+
+Item = TypeVar("Item")
+
+
+class RunOptions(TypedDict, total=False):
+    """Keywords that every evaluation with a model takes. See docs/python-api.md."""
+
+    seed: int
+    encoding: str | None
+    threads: int | None
+    ctx_size: int | None
+    gpu_layers: int
+    cache: bool
+    raw: bool
+    progress: Progress | None
+
+
+class Run:
+    def __init__(self, options: RunOptions) -> None:
+        if unknown := options.keys() - RunOptions.__annotations__.keys():
+            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+        given = dict(options)
+        engine = [field.name for field in dataclasses.fields(EngineSettings) if field.name in given]
+        self.engine = EngineSettings(**{name: given[name] for name in engine})  # type: ignore[arg-type]
+        self.reading = Reading(options.get("encoding"))
+        self.seed = at_least(0, options.get("seed", 0), "--seed")
+        self.progress = options.get("progress")
+        self._started = time.perf_counter()
+        self._journal: Journal | None = None
+        self._models: list[LocalModel] = []
+
+    def models(self, wanted: File | Sequence[File]) -> list[LocalModel]:
+        """Models that are to be compared, each under a name of its own."""
+        infos = [chat_model(each, self.engine.raw) for each in one_or_many(wanted)]
+        names = distinct_names([info.path for info in infos], [info.name for info in infos])
+        named = zip(infos, names, strict=True)
+        return [self._open(dataclasses.replace(info, name=name)) for info, name in named]
+
+    def model(self, wanted: File) -> LocalModel:
+        return self._open(chat_model(wanted, self.engine.raw))
+
+    def sample(self, items: Sequence[Item], limit: int | None) -> list[Item]:
+        """A seeded sample in the original order. A larger limit keeps the smaller one's items."""
+        if limit is None:
+            return list(items)
+        order = list(range(len(items)))
+        random.Random(stable_seed(self.seed, "limit")).shuffle(order)
+        return [items[index] for index in sorted(order[: at_least(1, limit, "--limit")])]
+
+    def finish(self, result: Result) -> Result:
+        engine = self.engine.signature() if self._models else {}
+        result.signature = signature(result.signature, engine | {"version": __version__})
+        result.settings |= {"engine": engine or None, "version": __version__}
+        result.warnings[:0] = self.reading.warnings
+        result.warnings += self._journal.warnings if self._journal else []
+        result.run |= {
+            "seconds": round(time.perf_counter() - self._started, 3),
+            "tokens_decoded": sum(model.usage.tokens_decoded for model in self._models),
+            "reused": sum(model.usage.reused for model in self._models),
+        }
+        return result
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for model in self._models:
+            model.close()
+        if self._journal:
+            self._journal.close()
+
+    def _open(self, info: ModelInfo) -> LocalModel:
+        if self._journal is None:
+            self._journal = Journal(home() / "journal.sqlite" if self.engine.cache else None)
+        self._models.append(LocalModel(info, self.engine, self._journal, self.progress))
+        return self._models[-1]
+
+
+def one_or_many(given: Item | Sequence[Item] | None) -> list[Item]:
+    if given is None:
+        return []
+    return [given] if isinstance(given, str | os.PathLike) else list(given)  # type: ignore[list-item, arg-type]
+
+
+def at_least(least: int, value: int, option: str) -> int:
+    if value < least:
+        raise InputError(f"{option} must be at least {least}, not {value}.")
+    return value

@@ -1,0 +1,62 @@
+import json
+from typing import Annotated
+
+from typer import Argument, Option
+
+from offline_eval.cli import options, output
+
+
+def list_models(
+    as_json: Annotated[bool, Option("--json", help="Print the list as JSON.")] = False,
+) -> None:
+    """Show the models on this machine, and those that can be pulled by name."""
+    from offline_eval.api import models
+    from offline_eval.render.sheet import Sheet, file_size
+
+    here = models.list_models()
+    if as_json:
+        output.print_json(json.dumps(here))
+        return
+    rows = [
+        [row["name"], file_size(row["size"]), row["quantization"] or row["kind"], row["path"]]
+        for row in here
+    ]
+    sheets = [Sheet("On this machine", ["Name", ">Size", "Quantization", "Place"], rows)]
+    if pullable := [list(row.values()) for row in models.pullable_models()]:
+        title = "To fetch with `offline-eval models pull NAME`"
+        sheets.append(Sheet(title, ["Name", ">Download", "Note"], pullable))
+    output.print_sheets(sheets)
+
+
+def pull(
+    names: Annotated[
+        list[str], Argument(metavar="NAME...", help="A catalog name, or a Hub name (ORG/MODEL).")
+    ],
+    quant: Annotated[
+        str | None, Option(metavar="TYPE", help="Q8_0, Q4_K_M, F16 ...", show_default="Q4_0")
+    ] = None,
+    file: Annotated[
+        str | None, Option(metavar="NAME", help="The GGUF file to take from the repository.")
+    ] = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Fetch models from the Hugging Face Hub. The one command that uses the network."""
+    from offline_eval.library import hub
+    from offline_eval.library.pull import pull as pull_model
+
+    if quiet:
+        hub.hide_progress()
+    for name in names:
+        record = pull_model(name, quant, file, (lambda _: None) if quiet else output.say)
+        if not quiet:
+            output.say(f"{record.name} is ready (licence: {record.licence or 'not stated'}).")
+
+
+def quantize(
+    model: Annotated[str, Argument(help="A model's name, or an F16 or BF16 GGUF file.")],
+    quantization: Annotated[str, Argument(metavar="TYPE", help="Q8_0, Q4_K_M, F16 ...")],
+) -> None:
+    """Make another quantization of a model, from its full weights."""
+    from offline_eval.library.quantize import quantize as quantize_model
+
+    output.say(f"{quantize_model(model, quantization).name} is ready.")

@@ -1,0 +1,79 @@
+"""Show how far a run is, and how long is left."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+
+from rich.console import Console
+from rich.progress import (
+    BarColumn,
+    Progress,
+    TaskID,
+    TaskProgressColumn,
+    TextColumn,
+    TimeRemainingColumn,
+)
+
+from offline_eval.render.sheet import harmless
+
+Report = Callable[[str, float, float], None]
+
+_SECONDS_BETWEEN_LINES = 30
+# A large model reports a few times a minute, which is too seldom for Rich's own window.
+_SPEED_WINDOW_SECONDS = 600
+
+
+@contextlib.contextmanager
+def progress_display(console: Console, quiet: bool) -> Iterator[Report | None]:
+    if quiet:
+        yield None
+    elif not console.is_interactive:
+        yield _LogLines(console).report
+    else:
+        bar = _Bar(console)
+        try:
+            yield bar.report
+        finally:
+            bar.display.stop()
+
+
+class _Bar:
+    def __init__(self, console: Console) -> None:
+        self.display = Progress(
+            TextColumn("{task.description}", markup=False),
+            BarColumn(),
+            TaskProgressColumn(),
+            TimeRemainingColumn(),
+            TextColumn("left"),
+            console=console,
+            transient=True,
+            refresh_per_second=2,
+            speed_estimate_period=_SPEED_WINDOW_SECONDS,
+        )
+        self._task: TaskID | None = None
+
+    def report(self, step: str, done: float, total: float) -> None:
+        if self._task is None:
+            self.display.start()
+            self._task = self.display.add_task("")
+        if done == 0:
+            self.display.reset(self._task)
+        self.display.update(self._task, description=harmless(step), completed=done, total=total)
+
+
+class _LogLines:
+    """For a log file, where a bar cannot be redrawn."""
+
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        self._started = self._last_line = time.monotonic()
+
+    def report(self, step: str, done: float, total: float) -> None:
+        now = time.monotonic()
+        if done == 0:
+            self._started = now
+        elif now - self._last_line >= _SECONDS_BETWEEN_LINES:
+            self._last_line = now
+            left = timedelta(seconds=round((now - self._started) * (total - done) / done))
+            self._console.out(f"{harmless(step)} {done / total:.0%}, {left} left")

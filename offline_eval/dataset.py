@@ -1,0 +1,55 @@
+"""The checked data that readers hand to methods."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Language(NamedTuple):
+    name: str
+    tag: str
+
+
+class LanguagePair(NamedTuple):
+    source: Language
+    target: Language
+
+    @property
+    def tag(self) -> str:
+        separator = ":" if "-" in self.source.tag + self.target.tag else "-"
+        return self.source.tag + separator + self.target.tag
+
+
+@dataclass(frozen=True, slots=True)
+class Hypothesis:
+    """One system's translation of one segment."""
+
+    system: str
+    segment: int
+    source: str
+    translation: str
+    reference: str | None = None
+    domain: str | None = None
+
+
+class Response(NamedTuple):
+    model: str
+    topic: str
+    text: str
+    cut_off: bool = False
+
+
+@dataclass(frozen=True)
+class ScoreSet:
+    """One rater's scores for one language pair, people's or a metric's. Higher is better."""
+
+    name: str
+    origin: str
+    pair: str | None
+    segments: dict[str, list[float | None]]
+    systems: dict[str, float | None] | None = None
+    hypotheses: tuple[Hypothesis, ...] = ()
+
+
+def score_file_name(system: str) -> str:
+    """mt-metrics-eval splits lines at any blank, so there a name cannot hold one."""
+    return "_".join(system.split())

@@ -1,0 +1,140 @@
+"""Have the judge score hypotheses, each one alone."""
+
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from offline_eval.dataset import Hypothesis, LanguagePair
+from offline_eval.methods.gemba.answers import parse_gemba_answer
+from offline_eval.methods.gemba.mqm import GRAMMAR, MqmError, mqm_score, parse_errors
+from offline_eval.methods.gemba.prompt import Prompt
+from offline_eval.methods.replies import finished_part
+from offline_eval.request import Generate, Generation, Model, Probabilities, Weigh, stable_seed
+from offline_eval.result import Row
+
+# Digit branches below this probability are estimated. See docs/translations.md for the error.
+PRUNE = 0.005
+_TEMPERATURES = [step / 10 for step in range(11)]
+_ANSWER_TOKENS = 32
+_MQM_TOKENS = 384
+_LOW_VALID_PROBABILITY = 0.8
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    score: float | None
+    details: Row = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Judge:
+    model: Model
+    prompt: Prompt
+    languages: LanguagePair
+    seed: int = 0
+
+    def score(self, hypotheses: Sequence[Hypothesis]) -> list[Judgement]:
+        if self.prompt.name == "mqm":
+            return self._list_errors(hypotheses)
+        if self.prompt.scoring == "paper":
+            return self._generate_and_parse(hypotheses)
+        replies = self.model.weigh([self.weighing(each) for each in hypotheses], "scoring")
+        return [self._expected(probabilities) for probabilities in replies]
+
+    def weighing(self, hypothesis: Hypothesis) -> Weigh:
+        messages, cue = self.prompt.render(hypothesis, self.languages)
+        return Weigh(messages, self.prompt.scale.answers, f"{cue} ", PRUNE, _name(hypothesis))
+
+    def _expected(self, probabilities: Probabilities) -> Judgement:
+        """The mean over valid answers (Wang, Zhang and Choi 2025)."""
+        valid = sum(probabilities)
+        values = self.prompt.scale.values
+        total = sum(value * p for value, p in zip(values, probabilities, strict=True))
+        return Judgement(total / valid if valid else None, {"valid_probability": min(valid, 1.0)})
+
+    def _generate_and_parse(self, hypotheses: Sequence[Hypothesis]) -> list[Judgement]:
+        judgements = [Judgement(None)] * len(hypotheses)
+        for retries, temperature in enumerate(_TEMPERATURES):
+            pending = [index for index, each in enumerate(judgements) if each.score is None]
+            requests = [
+                self._generation(hypotheses[index], _ANSWER_TOKENS, temperature) for index in pending
+            ]
+            step = f"retrying at temperature {temperature}" if retries else "scoring"
+            for index, reply in zip(pending, self.model.generate(requests, step), strict=True):
+                score = parse_gemba_answer(self.prompt.name, finished_part(reply))
+                details = {"answer": reply.text.strip(), "retries": retries}
+                judgements[index] = Judgement(score, details)
+        return judgements
+
+    def _list_errors(self, hypotheses: Sequence[Hypothesis]) -> list[Judgement]:
+        # A user's template may ask for another layout, so only ours is held to the grammar.
+        grammar = None if self.prompt.custom else GRAMMAR
+        requests = [self._generation(each, _MQM_TOKENS, 0.0, grammar) for each in hypotheses]
+        replies = self.model.generate(requests, "listing errors")
+        return [
+            _error_judgement(hypothesis, request.reply_start, reply)
+            for hypothesis, request, reply in zip(hypotheses, requests, replies, strict=True)
+        ]
+
+    def _generation(
+        self, hypothesis: Hypothesis, tokens: int, temperature: float, grammar: str | None = None
+    ) -> Generate:
+        messages, cue = self.prompt.render(hypothesis, self.languages)
+        # Seeded by the text, so that equal translations get equal scores.
+        seed = stable_seed(self.seed, messages, temperature) if temperature else 0
+        return Generate(messages, tokens, cue, temperature, seed, grammar, _name(hypothesis))
+
+
+def _name(hypothesis: Hypothesis) -> str:
+    return f"segment {hypothesis.segment} of {hypothesis.system}"
+
+
+def _error_judgement(hypothesis: Hypothesis, cue: str, reply: Generation) -> Judgement:
+    # A list that was cut off lacks errors, and would flatter the translation.
+    errors = None if reply.cut_off else parse_errors(f"{cue}\n{reply.text}")
+    rows = None if errors is None else [_error_row(error, hypothesis) for error in errors]
+    details = {"answer": reply.text.strip(), "cut_off": reply.cut_off, "errors": rows}
+    return Judgement(None if errors is None else mqm_score(errors), details)
+
+
+def _error_row(error: MqmError, hypothesis: Hypothesis) -> Row:
+    return error._asdict() | {
+        "in_translation": bool(error.span) and error.span in hypothesis.translation,
+        "in_source": bool(error.span) and error.span in hypothesis.source,
+    }
+
+
+def judging_warnings(judgements: Sequence[Judgement]) -> list[str]:
+    """What a reader must know about how the judge coped with the prompt."""
+
+    def detail(name: str) -> list[float]:
+        return [each.details[name] for each in judgements if name in each.details]
+
+    warnings = []
+    if failed := sum(each.score is None for each in judgements):
+        cut = sum(detail("cut_off"))
+        warnings.append(
+            f"The judge gave no valid answer for {failed} of {len(judgements)} translations "
+            f"({failed / len(judgements):.1%}). They have no score."
+            + (f" {cut} of them were cut off at {_MQM_TOKENS} tokens." if cut else "")
+        )
+    if valid := detail("valid_probability"):
+        low = sum(probability < 0.5 for probability in valid)
+        if low or statistics.fmean(valid) < _LOW_VALID_PROBABILITY:
+            warnings.append(
+                f"{statistics.fmean(valid):.0%} of the judge's probability fell on valid answers, "
+                f"and under half for {low} of {len(valid)} translations. There it wanted to say "
+                "something else, so the score means little. Try another --prompt or a larger judge."
+            )
+    errors = [error for each in judgements for error in each.details.get("errors") or []]
+    if lost := sum(not span_is_real(error) for error in errors):
+        warnings.append(
+            f"{lost} of {len(errors)} error spans are not in the translation. They still count, "
+            "as in the paper, and are marked."
+        )
+    return warnings
+
+
+def span_is_real(error: Row) -> bool:
+    """An omission can only be quoted from the source."""
+    return bool(error["in_translation"] or (error["in_source"] and "omission" in error["category"]))

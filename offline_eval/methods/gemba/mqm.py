@@ -1,0 +1,118 @@
+"""GEMBA-MQM (Kocmi and Federmann, WMT 2023): error lists, their grammar and their score."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from offline_eval.methods.gemba.scales import MQM_FLOOR
+from offline_eval.methods.replies import without_thinking
+
+WEIGHTS = {"critical": 25, "major": 5, "minor": 1}
+_WORST_COUNTED = 5
+_NON_TRANSLATION = "non-translation"
+CATEGORIES = (
+    *(f"accuracy/{kind}" for kind in ("mistranslation", "omission", "addition", "untranslated")),
+    *(f"fluency/{kind}" for kind in ("grammar", "spelling", "punctuation", "register")),
+    "style/awkward",
+    "terminology/inappropriate",
+    _NON_TRANSLATION,
+)
+GRAMMAR = rf"""
+root ::= "Critical:\n" errors "\nMajor:\n" errors "\nMinor:\n" errors
+errors ::= "no-error" | error ("\n" error){{0,{_WORST_COUNTED - 1}}}
+error ::= ({" | ".join(map(json.dumps, CATEGORIES))}) " - \"" [^"\n\r]+ "\""
+"""
+
+_HEADING = re.compile(r"(critical|major|minor)(?: (?:errors?|issues?))? *(?::(.*)|$)", re.I)
+_NO_ERROR = re.compile(r"[(\[]?(?:no[- ]errors?|no (?:\w+ )?(?:errors?|issues?)|none|n/?a)\b", re.I)
+_KNOWN_CATEGORY = r"accuracy|fluency|style|terminology|locale|non[- ]translation|other|source"
+_ERROR = re.compile(
+    rf"(?P<category>(?:{_KNOWN_CATEGORY})(?: convention)?(?: ?/ ?[\w -]*?\w)?|[\w-]+/[\w -]*?\w)"
+    r"(?: *$| +[-–—] *(?P<dashed>.*)| *: *(?P<colon>.*)| +(?P<bare>[\"“(].*))"
+    r"|(?P<free>[\w-]+(?: [\w-]+){0,2}) +[-–—] +(?P<quoted>[\"“].*)",
+    re.IGNORECASE,
+)
+
+
+class MqmError(NamedTuple):
+    severity: str
+    category: str
+    span: str
+
+
+def mqm_score(errors: Sequence[MqmError]) -> float:
+    penalties = [
+        WEIGHTS["critical" if error.category.startswith(_NON_TRANSLATION) else error.severity]
+        for error in errors
+    ]
+    return float(max(MQM_FLOOR, -sum(sorted(penalties, reverse=True)[:_WORST_COUNTED])))
+
+
+def parse_errors(text: str) -> list[MqmError] | None:
+    """An empty list needs the judge to say that there is no error. Silence gives None."""
+    answer = without_thinking(text)
+    unfenced = re.sub(r"^```\w*|```$", "", answer).strip()
+    return _from_json(unfenced) if unfenced.startswith("{") else _from_lines(answer)
+
+
+def _from_lines(answer: str) -> list[MqmError] | None:
+    errors: list[MqmError] = []
+    sections: dict[str, list[str]] = {}
+    severity = ""
+    for raw_line in answer.split("\n"):
+        line = re.sub(r"^(?:[\s#>•*`-]|\d+[.)])+", "", raw_line.replace("**", "")).strip()
+        if heading := _HEADING.match(line):
+            severity, line = heading[1].lower(), (heading[2] or "").strip()
+        if line:
+            sections.setdefault(severity, []).append(line)
+    unsorted = sections.pop("", [])
+    if any(map(_ERROR.fullmatch, unsorted)):
+        return None  # an error with no severity
+    if not sections:
+        return [] if len(unsorted) == 1 and _NO_ERROR.fullmatch(unsorted[0].rstrip(".")) else None
+    for severity, lines in sections.items():
+        matches = filter(None, map(_ERROR.fullmatch, lines))
+        found = [_error(severity, match) for match in matches if not _NO_ERROR.match(match[0])]
+        if not found and not _NO_ERROR.match(lines[0]):
+            return None  # prose in place of a list: there may be errors that cannot be counted
+        errors += found
+    return errors
+
+
+def _error(severity: str, match: re.Match[str]) -> MqmError:
+    rest = next(filter(None, match.group("dashed", "colon", "bare", "quoted")), "")
+    quoted = re.match(r'["“]([^"”]*)["”]', rest)
+    return MqmError(severity, _category(match["category"] or match["free"]), quoted[1] if quoted else rest)
+
+
+def _category(text: str) -> str:
+    return re.sub(" ?/ ?", "/", text.lower()).replace("non translation", _NON_TRANSLATION)
+
+
+def _from_json(text: str) -> list[MqmError] | None:
+    try:
+        content = json.loads(text)
+        lists = {key.lower(): value for key, value in content.get("errors", content).items()}
+        if not lists.keys() & WEIGHTS.keys():
+            return None
+        entries = [
+            (severity, entry if isinstance(entry, dict) else {"type": entry})
+            for severity in WEIGHTS
+            for entry in _as_list(lists.get(severity))
+        ]
+        errors = [
+            MqmError(
+                severity,
+                _category(entry.get("type") or entry.get("category") or "other"),
+                str(entry.get("span") or ""),
+            )
+            for severity, entry in entries
+        ]
+    except (ValueError, AttributeError, RecursionError):
+        return None
+    return [error for error in errors if not _NO_ERROR.match(error.category)]
+
+
+def _as_list(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value] if value else []

@@ -1,0 +1,90 @@
+"""A prompt with its scale and its way of scoring: all that defines one GEMBA metric."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from offline_eval.dataset import Hypothesis, LanguagePair
+from offline_eval.errors import InputError
+from offline_eval.methods.gemba.scales import DEFAULT_PROMPT, Scale, scale_of
+from offline_eval.request import Message, ask
+from offline_eval.result import short_hash
+from offline_eval.templates import built_in, check_placeholders, fill, placeholders
+
+PLACEHOLDERS = ("source_lang", "target_lang", "source_seg", "reference_seg", "target_seg")
+SCORINGS = ("expected", "paper")
+
+
+class Template(NamedTuple):
+    text: str
+    origin: str
+
+
+@dataclass(frozen=True)
+class Prompt:
+    name: str
+    scoring: str
+    body: str
+    # The words that start the judge's reply.
+    cue: str
+    custom: bool
+
+    @property
+    def scale(self) -> Scale:
+        return scale_of(self.name)
+
+    @property
+    def uses_reference(self) -> bool:
+        return "reference_seg" in placeholders(self.body + self.cue)
+
+    @property
+    def title(self) -> str:
+        return self.scale.title + ("" if self.uses_reference else "[noref]")
+
+    @property
+    def hash(self) -> str:
+        return short_hash(self.body, self.cue)
+
+    def render(
+        self, hypothesis: Hypothesis, languages: LanguagePair
+    ) -> tuple[tuple[Message, ...], str]:
+        values = {
+            "source_lang": languages.source.name,
+            "target_lang": languages.target.name,
+            "source_seg": hypothesis.source,
+            "reference_seg": hypothesis.reference or "",
+            "target_seg": hypothesis.translation,
+        }
+        return ask(fill(self.body, **values)), fill(self.cue, **values)
+
+
+def build_prompt(
+    name: str | None, scoring: str | None, template: Template | None, with_reference: bool
+) -> Prompt:
+    name = name or ("da" if template else DEFAULT_PROMPT)
+    scale = scale_of(name)
+    scoring = scoring or ("paper" if name == "mqm" else "expected")
+    if scoring not in SCORINGS:
+        raise InputError(f"Unknown scoring {scoring}. Use one of: {', '.join(SCORINGS)}.")
+    if name == "mqm" and scoring == "expected":
+        raise InputError("The mqm prompt lists errors, and has no expected score. Drop --scoring.")
+    if template:
+        _check_template(template, with_reference)
+        text = template.text.strip()
+    else:
+        text = built_in(f"gemba-{name}{'' if with_reference else '-noref'}.txt")
+    body, _, cue = text.rpartition("\n")
+    if not body or not cue.endswith((":", "：")):
+        body, cue = text, scale.cue if scoring == "expected" else ""
+    return Prompt(name, scoring, body.rstrip(), cue.strip(), custom=template is not None)
+
+
+def _check_template(template: Template, with_reference: bool) -> None:
+    check_placeholders(template.text, PLACEHOLDERS, template.origin)
+    used = placeholders(template.text)
+    if "target_seg" not in used:
+        raise InputError(f"{template.origin} has no {{target_seg}}. Add it for the translation.")
+    if "reference_seg" in used and not with_reference:
+        raise InputError(
+            f"{template.origin} has {{reference_seg}}, but this run shows the judge no reference. "
+            "Use a template without it, or give gemba a reference."
+        )

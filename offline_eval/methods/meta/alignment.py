@@ -1,0 +1,177 @@
+"""Match metric scores with human scores: by language pair, by system and by segment."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from offline_eval.dataset import Hypothesis, ScoreSet
+from offline_eval.errors import InputError
+from offline_eval.result import listing
+
+UNKNOWN_PAIR = "unnamed pair"
+
+
+@dataclass(frozen=True)
+class Scores:
+    segments: np.ndarray  # systems by segments, NaN where there is no score
+    systems: np.ndarray
+
+
+@dataclass(frozen=True)
+class Aligned:
+    """One language pair, on the systems and the segments that every score set covers."""
+
+    pair: str
+    systems: list[str]
+    covered: np.ndarray
+    human: Scores
+    metrics: dict[str, Scores]
+    hypotheses: tuple[Hypothesis, ...]
+
+
+def align(
+    humans: Sequence[ScoreSet], metrics: Sequence[ScoreSet], exclude: Sequence[str]
+) -> tuple[list[Aligned], list[str]]:
+    groups = _by_pair(humans, metrics)
+    excluded = _exclusions(exclude, groups)
+    warnings: list[str] = []
+    aligned = [
+        _align_pair(pair, human, own, excluded[pair], warnings)
+        for pair, (human, *own) in groups.items()
+    ]
+    return aligned, warnings
+
+
+def from_matrix(segments: np.ndarray) -> Scores:
+    return Scores(segments, np.nanmean(segments, axis=1))
+
+
+def _by_pair(humans: Sequence[ScoreSet], metrics: Sequence[ScoreSet]) -> dict[str, list[ScoreSet]]:
+    """For each pair, the human scores and then the metrics'."""
+    everything = [*humans, *metrics]
+    named = {each.pair for each in everything if each.pair}
+    sole = next(iter(named), UNKNOWN_PAIR) if len(humans) == 1 and len(named) <= 1 else None
+    groups: dict[str, list[ScoreSet]] = {}
+    for index, each in enumerate(everything):
+        pair = each.pair or sole
+        if pair is None:
+            raise InputError(
+                f"Cannot tell the language pair of {each.origin}. "
+                "Put the pair, such as en-de, in the name of the file or of its folder."
+            )
+        if index < len(humans) and pair in groups:
+            raise InputError(f"{each.origin} is a second --human file for {pair}. Give one.")
+        if index >= len(humans) and pair not in groups:
+            raise InputError(f"{each.origin} is for {pair}, and no --human file is. Add one.")
+        groups.setdefault(pair, []).append(each)
+    for pair, (_, *own) in groups.items():
+        names = [each.name for each in own]
+        for name in dict.fromkeys(each.name for each in metrics):
+            if names.count(name) != 1:
+                raise InputError(
+                    f"The metric {name} has {names.count(name)} files for {pair}, and needs one "
+                    "for each --human pair. Files of one metric must share their name."
+                )
+    return groups
+
+
+def _exclusions(exclude: Sequence[str], groups: dict[str, list[ScoreSet]]) -> dict[str, set[str]]:
+    excluded: dict[str, set[str]] = {pair: set() for pair in groups}
+    for rule in exclude:
+        hits = [
+            (pair, system)
+            for pair, sets in groups.items()
+            for system in {system for each in sets for system in each.segments}
+            if "_".join(rule.split()) in (system, f"{pair}:{system}")
+        ]
+        if not hits:
+            known = sorted({name for sets in groups.values() for name in sets[0].segments})
+            raise InputError(
+                f"--exclude {rule} matches no system. Write SYSTEM or PAIR:SYSTEM, with a pair "
+                f"from {', '.join(groups)} and a system from {listing(known, 30)}."
+            )
+        for pair, system in hits:
+            excluded[pair].add(system)
+    return excluded
+
+
+def _align_pair(
+    pair: str, human: ScoreSet, metrics: list[ScoreSet], excluded: set[str], warnings: list[str]
+) -> Aligned:
+    systems = _common_systems(pair, human, metrics, excluded, warnings)
+    people = _matrix(human, systems)
+    matrices = [_matrix(metric, systems) for metric in metrics]
+    for metric, matrix in zip(metrics, matrices, strict=True):
+        if matrix.shape != people.shape:
+            raise InputError(
+                f"{metric.origin} has {matrix.shape[1]} segments for each system, and "
+                f"{human.origin} has {people.shape[1]}. Score the same test set, whole or with "
+                "--segments or --limit."
+            )
+    # A run on a sample scores only some segments, and all rows must stand on the same ones.
+    covered = np.logical_and.reduce([~np.isnan(matrix).all(axis=0) for matrix in matrices])
+    rated = ~np.isnan(people).all(axis=0)
+    whole = not (rated & ~covered).any()
+    if not whole:
+        warnings.append(
+            f"{pair}: all rows use the {(rated & covered).sum()} of {rated.sum()} rated segments "
+            "that every metric has scored. System scores are means over those."
+        )
+    kept = np.full(len(covered), True) if whole else covered
+    scores = [
+        _scores(each, matrix[:, kept], systems, whole)
+        for each, matrix in zip([human, *metrics], [people, *matrices], strict=True)
+    ]
+    by_name = {metric.name: each for metric, each in zip(metrics, scores[1:], strict=True)}
+    texts = [metric.hypotheses for metric in metrics if metric.hypotheses]
+    fullest = max(texts, key=lambda each: each[0].reference is not None, default=())
+    return Aligned(pair, systems, np.flatnonzero(kept), scores[0], by_name, fullest)
+
+
+def _common_systems(
+    pair: str, human: ScoreSet, metrics: list[ScoreSet], excluded: set[str], warnings: list[str]
+) -> list[str]:
+    scored = [
+        {system for system, values in each.segments.items() if set(values) != {None}} - excluded
+        for each in (human, *metrics)
+    ]
+    common = set.intersection(*scored)
+    if unmatched := sorted(set.union(*scored) - common):
+        warnings.append(f"{pair}: left out, for want of scores in some file: {listing(unmatched)}.")
+    # mt-metrics-eval ends a metric's name with the references that it saw.
+    references = {name for each in metrics for name in re.split(r"[.]", each.name.split("-")[-1])}
+    if own := sorted(name for name in common & references if name.startswith("ref")):
+        warnings.append(f"{pair}: left out, since a metric uses it as reference: {listing(own)}.")
+    systems = sorted(common - set(own))
+    if len(systems) < 2:
+        raise InputError(
+            f"{human.origin} and {listing([each.origin for each in metrics])} have "
+            f"{len(systems)} systems in common, and two are needed. Name the systems as the human "
+            f"file does: {listing(sorted(scored[0]))}."
+        )
+    return systems
+
+
+def _matrix(scores: ScoreSet, systems: list[str]) -> np.ndarray:
+    return np.array([scores.segments[system] for system in systems], float)
+
+
+def _scores(origin: ScoreSet, matrix: np.ndarray, systems: list[str], whole: bool) -> Scores:
+    for system, row in zip(systems, matrix, strict=True):
+        if np.isnan(row).all():
+            raise InputError(
+                f"{origin.origin} has no score for {system} on the segments that all files "
+                f"share. Pass --exclude {system}, or score the same segments with each metric."
+            )
+    if not whole or origin.systems is None:
+        return from_matrix(matrix)
+    given = np.array([origin.systems.get(system, math.nan) for system in systems], float)
+    if np.isnan(given).any():
+        raise InputError(
+            f"The .sys.score file beside {origin.origin} has no score for "
+            f"{systems[int(np.isnan(given).argmax())]}. Add it, or remove that file."
+        )
+    return Scores(matrix, given)

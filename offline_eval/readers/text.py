@@ -1,0 +1,128 @@
+"""Bytes to text, in one place for every reader."""
+
+import codecs
+import os
+import unicodedata
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from offline_eval.errors import InputError
+
+File = str | os.PathLike[str]
+
+MAX_FILE_BYTES = 500_000_000
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark it starts with
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+@dataclass
+class Reading:
+    """The encoding that the user named, if any, and the warnings that readers raise."""
+
+    encoding: str | None = None
+    warnings: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        try:
+            b"a".decode(self.encoding or "utf-8", errors="ignore")
+        except LookupError:
+            raise InputError(
+                f"Unknown --encoding {self.encoding}. Use a name such as cp1252 or gb18030."
+            ) from None
+
+
+def read_bytes(path: File) -> bytes:
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            too_large = os.fstat(file.fileno()).st_size > MAX_FILE_BYTES
+            data = b"" if too_large else file.read(MAX_FILE_BYTES + 1)
+    except FileNotFoundError:
+        raise InputError(f"{path} does not exist. Check the path.") from None
+    except IsADirectoryError:
+        raise InputError(f"{path} is a folder. Name a file in it.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    if too_large or len(data) > MAX_FILE_BYTES:
+        raise InputError(f"{path} is larger than {MAX_FILE_BYTES // 10**6} MB. Split it.")
+    return data
+
+
+def read_text(path: File, reading: Reading) -> str:
+    """The file's text, with \\n for every line end. It is never empty."""
+    text = unify_line_ends(_decode(read_bytes(path), path, reading.encoding))
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"{path}, line {line}: a NUL byte. Save the file as UTF-8 text.")
+    if not text.strip():
+        raise InputError(f"{path} is empty. Check that this is the right file.")
+    return text
+
+
+def read_lines(path: File, reading: Reading) -> list[str]:
+    # Not splitlines(): U+2028, U+0085 and a stray CR can stand inside a segment.
+    return [clean(line) for line in read_text(path, reading).removesuffix("\n").split("\n")]
+
+
+def unify_line_ends(text: str) -> str:
+    text = text.removeprefix("\ufeff").removesuffix("\x1a")
+    if "\n" not in text:
+        return text.replace("\r", "\n")
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n")
+
+
+def clean(text: str) -> str:
+    """One spelling for text that looks the same, since a model sees other tokens in each."""
+    # Half a surrogate pair, as JSON can hold, is no text and cannot be tokenized.
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return unicodedata.normalize("NFC", text.replace("\r\n", "\n").lstrip("\ufeff").strip())
+
+
+def without_blank_end(lines: list[str], keep: int = 0) -> list[str]:
+    end = len(lines)
+    while end > keep and not lines[end - 1]:
+        end -= 1
+    return lines[:end]
+
+
+def _decode(data: bytes, path: File, named: str | None) -> str:
+    if data.startswith((b"PK\x03\x04", b"\x1f\x8b", b"%PDF", b"\xd0\xcf\x11\xe0")):
+        raise InputError(f"{path} is a document or an archive. Save its content as UTF-8 text.")
+    marked = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
+    # One --encoding serves all files of a run, and legacy text is next to never valid UTF-8.
+    for encoding in [marked] if marked else _encodings_to_try(data, named):
+        try:
+            return data.decode(encoding)
+        except UnicodeDecodeError as error:
+            line = data.count(b"\n", 0, error.start) + 1
+    raise InputError(
+        f"{path}, line {line}: the text is not valid {encoding}. Save the file as UTF-8, or name "
+        f"its encoding: --encoding {_likely_encoding(data)} looks likely."
+    )
+
+
+def _encodings_to_try(data: bytes, named: str | None) -> list[str]:
+    if b"\0" in data:
+        even, odd = data[0::2].count(0), data[1::2].count(0)
+        if named:
+            return [named]
+        if max(even, odd) > len(data) / 8 and min(even, odd) < max(even, odd) / 4:
+            return ["utf-16-be" if even > odd else "utf-16-le"]
+    if named and data.isascii():  # ISO-2022 and UTF-7 look like ASCII
+        return [named]
+    return ["utf-8", named] if named else ["utf-8"]
+
+
+def _likely_encoding(data: bytes) -> str:
+    import charset_normalizer
+
+    sample = b"\n".join(line for line in data.split(b"\n") if not line.isascii())[:100_000]
+    # A few accents in Latin text: the detector guesses wildly, and Windows-1252 is the usual case.
+    if sum(byte > 127 for byte in sample) < len(sample) / 5:
+        return "cp1252"
+    best = charset_normalizer.from_bytes(sample).best()
+    return best.encoding if best else "cp1252"

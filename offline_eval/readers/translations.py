@@ -1,0 +1,154 @@
+"""Read sources, references and translations, as parallel files or as one table."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from offline_eval.dataset import Hypothesis
+from offline_eval.errors import InputError
+from offline_eval.readers.tables import Columns, TableRow, read_table
+from offline_eval.readers.text import File, Reading, clean, read_lines, without_blank_end
+
+# A file with one segment a line, or the segments themselves.
+Lines = File | Sequence[str]
+Systems = Lines | Sequence[File] | Mapping[str, Lines]
+
+_COLUMNS = Columns(
+    required={
+        "source": ("src", "source_text"),
+        "translation": ("mt", "hyp", "hypothesis", "target"),
+    },
+    optional={
+        "reference": ("ref", "reference_text"),
+        "system": ("sys", "system_name"),
+        "segment": ("seg", "seg_id", "segment_id"),
+        "domain": (),
+    },
+)
+
+
+def read_parallel(
+    source: Lines, systems: Systems, reference: Lines | None, docs: Lines | None, reading: Reading
+) -> list[Hypothesis]:
+    sources = without_blank_end(lines_of(source, "the source", reading))
+
+    def aligned(lines: Lines, role: str) -> list[str]:
+        # A blank last line may be an empty translation, so only those past the source's end go.
+        found = without_blank_end(lines_of(lines, role, reading), keep=len(sources))
+        if len(found) != len(sources):
+            raise InputError(
+                f"{_name(lines, role)} has {len(found)} lines, and {_name(source, 'the source')} "
+                f"has {len(sources)}. Each file needs one line for each segment, in the same order."
+            )
+        return found
+
+    blank = [None] * len(sources)
+    references = blank if reference is None else aligned(reference, "the reference")
+    # mt-metrics-eval writes "domain<TAB>document".
+    domains = blank if docs is None else [_domain(line) for line in aligned(docs, "docs")]
+    return [
+        Hypothesis(system, index + 1, sources[index], text, references[index], domains[index])
+        for system, lines in _named(systems).items()
+        for index, text in enumerate(aligned(lines, f"the translation {system}"))
+    ]
+
+
+def read_translation_table(path: File, reading: Reading) -> list[Hypothesis]:
+    rows = read_table(path, _COLUMNS, reading)
+    filled = {name for name in _COLUMNS.optional if any(row.text(name) for row in rows)}
+    if "reference" not in filled and any("reference" in row.cells for row in rows):
+        reading.warnings.append(f"{path}: the reference column is empty, so none is used.")
+    systems = [row.needed("system") if "system" in filled else Path(path).stem for row in rows]
+    numbers = _given_numbers(rows, reading) if "segment" in filled else _numbers(rows, systems)
+    hypotheses: dict[tuple[str, int], Hypothesis] = {}
+    first_rows: dict[int, TableRow] = {}
+    for row, system, number in zip(rows, systems, numbers, strict=True):
+        first = first_rows.setdefault(number, row)
+        if (system, number) in hypotheses or first.text("source") != row.text("source"):
+            raise InputError(
+                f"{row.place}: this segment already has another source, or a translation by "
+                f"{system} (see {first.place}). Give each segment its own number."
+            )
+        hypotheses[system, number] = Hypothesis(
+            system,
+            number,
+            row.text("source"),
+            row.text("translation"),
+            (row.text("reference") or first.text("reference")) if "reference" in filled else None,
+            _domain(first.text("domain")) if "domain" in filled else None,
+        )
+    order = {system: index for index, system in enumerate(dict.fromkeys(systems))}
+    return sorted(hypotheses.values(), key=lambda each: (order[each.system], each.segment))
+
+
+def lines_of(lines: Lines, role: str, reading: Reading) -> list[str]:
+    if isinstance(lines, str | os.PathLike):
+        return read_lines(lines, reading)
+    texts = list(lines)
+    if not all(isinstance(text, str) for text in texts) or not "".join(texts).strip():
+        raise InputError(f"For {role}, give a file, or a list of strings with some text in it.")
+    return [clean(text) for text in texts]
+
+
+def distinct_names(paths: Sequence[Path], names: Sequence[str]) -> list[str]:
+    """Lengthen the names that clash, with the file's extension or with its folder."""
+    distinct = list(names)
+    for clash in {name for name in names if names.count(name) > 1}:
+        indices = [index for index, name in enumerate(names) if name == clash]
+        for longer in (
+            [paths[index].name for index in indices],
+            [f"{paths[index].absolute().parent.name}/{clash}" for index in indices],
+            [f"{clash}#{number}" for number in range(1, len(indices) + 1)],
+        ):
+            if len(set(longer)) == len(indices):
+                break
+        for index, name in zip(indices, longer, strict=True):
+            distinct[index] = name
+    return distinct
+
+
+def _name(lines: Lines, role: str) -> str:
+    return os.fspath(lines) if isinstance(lines, str | os.PathLike) else role
+
+
+def _domain(line: str) -> str:
+    return line.partition("\t")[0].strip() or "(none)"
+
+
+def _named(systems: Systems) -> Mapping[str, Lines]:
+    if not systems:
+        raise InputError("There are no translations. Give at least one system.")
+    if isinstance(systems, Mapping):
+        return {str(name): lines for name, lines in systems.items()}
+    if isinstance(systems, str | os.PathLike):
+        systems = [Path(systems)]
+    if not all(isinstance(each, os.PathLike) or os.path.isfile(each) for each in systems):  # noqa: PTH113
+        return {"translation": systems}  # type: ignore[dict-item]
+    paths = [Path(each) for each in systems]
+    return dict(zip(distinct_names(paths, [path.stem for path in paths]), paths, strict=True))
+
+
+def _given_numbers(rows: list[TableRow], reading: Reading) -> list[int]:
+    labels = [row.needed("segment").removesuffix(".0") for row in rows]
+    if all(label.isdecimal() and len(label) < 10 for label in labels):
+        numbers = list(map(int, labels))
+        if min(numbers) > 0:
+            return numbers
+        reading.warnings.append("The segment column starts at 0. Results count from 1.")
+        return [number + 1 for number in numbers]
+    reading.warnings.append("The segment column holds labels. Results number them in order.")
+    order = {label: number for number, label in enumerate(dict.fromkeys(labels), 1)}
+    return [order[label] for label in labels]
+
+
+def _numbers(rows: list[TableRow], systems: list[str]) -> list[int]:
+    """Pair the systems' rows by their source. A source that comes again is a new segment."""
+    seen: Counter[tuple[str, str]] = Counter()
+    order: dict[tuple[str, int], int] = {}
+    numbers = []
+    for row, system in zip(rows, systems, strict=True):
+        source = row.text("source")
+        seen[system, source] += 1
+        numbers.append(order.setdefault((source, seen[system, source]), len(order) + 1))
+    return numbers

@@ -1,0 +1,20 @@
+"""The tables for a Result of any method."""
+
+from collections.abc import Callable
+
+from offline_eval.render.dispersion import dispersion_sheets
+from offline_eval.render.gemba import check_judge_sheets, gemba_sheets
+from offline_eval.render.meta import meta_sheets
+from offline_eval.render.sheet import Sheet
+from offline_eval.result import Result
+
+_VIEWS: dict[str, Callable[[Result], list[Sheet]]] = {
+    "gemba": gemba_sheets,
+    "check-judge": check_judge_sheets,
+    "meta": meta_sheets,
+    "dispersion": dispersion_sheets,
+}
+
+
+def sheets(result: Result) -> list[Sheet]:
+    return _VIEWS[result.method](result)

@@ -1,0 +1,48 @@
+"""How many singular values it takes to explain a matrix, and how sure that count is."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from offline_eval.stats.intervals import Interval, clipped, t_quantile
+
+VARIANCE_SHARE = 0.95
+
+
+class Count(NamedTuple):
+    whole: int
+    interpolated: float
+    # The share of the variance that the first 1, 2, ... singular values explain.
+    explained: list[float]
+
+
+def singular_value_count(matrix: np.ndarray, center: bool) -> Count:
+    scale = float(np.square(matrix).sum())
+    if center:
+        matrix = matrix - matrix.mean(axis=0)
+    gram = matrix @ matrix.T if len(matrix) <= matrix.shape[1] else matrix.T @ matrix
+    variances = np.linalg.eigvalsh(gram)[::-1].clip(min=0)
+    if variances.sum() <= 1e-12 * scale:  # identical rows leave only rounding noise
+        return Count(0, 0.0, [])
+    explained = np.cumsum(variances) / variances.sum()
+    whole = int(np.searchsorted(explained, VARIANCE_SHARE - 1e-12)) + 1
+    before = explained[whole - 2] if whole > 1 else 0.0
+    fraction = min(1.0, (VARIANCE_SHARE - before) / (explained[whole - 1] - before))
+    return Count(whole, whole - 1 + float(fraction), explained.tolist())
+
+
+def jackknife_interval(
+    statistic: Callable[[np.ndarray], float], estimate: float, size: int
+) -> Interval:
+    """Where the statistic of `size` new rows would lie on average.
+
+    A bootstrap repeats rows, which lowers the rank. Leaving rows out does not.
+    """
+    groups = min(size, 100 if size <= 300 else 25)
+    # Shuffled, since a user's file may be sorted.
+    membership = np.random.default_rng(0).permutation(size) % groups
+    values = [statistic(np.flatnonzero(membership != group)) for group in range(groups)]
+    error = math.sqrt((groups - 1) * float(np.var(values)))
+    return clipped(estimate, t_quantile(groups - 1) * error, (0.0, float(size)))
