@@ -77,7 +77,12 @@ def dispersion(
             vectors, cut = encode(found_encoder.path, texts, threads)
         summary, warnings = measure_dispersion(collected, counting, vectors)
         items = [
-            {"model": each.model, "topic": each.topic, "response": each.text, "cut_off": each.cut_off}
+            {
+                "model": each.model,
+                "topic": each.topic,
+                "response": each.text,
+                "cut_off": each.cut_off,
+            }
             for each in collected
         ]
         settings = _settings(infos, asking, counting, found_encoder)

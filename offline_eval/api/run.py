@@ -5,7 +5,7 @@ import os
 import random
 import time
 from collections.abc import Sequence
-from typing import Self, TypedDict, TypeVar
+from typing import Any, Self, TypedDict, TypeVar
 
 from offline_eval.engine.journal import Journal
 from offline_eval.engine.model import LocalModel, Progress
@@ -96,10 +96,10 @@ class Run:
         return self._models[-1]
 
 
-def one_or_many(given: Item | Sequence[Item] | None) -> list[Item]:
+def one_or_many(given: File | Sequence[File] | None) -> list[Any]:
     if given is None:
         return []
-    return [given] if isinstance(given, str | os.PathLike) else list(given)  # type: ignore[list-item, arg-type]
+    return [given] if isinstance(given, str | os.PathLike) else list(given)
 
 
 def at_least(least: int, value: int, option: str) -> int:

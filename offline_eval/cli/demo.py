@@ -48,6 +48,6 @@ def demo(
         else "The starter models only show the mechanics: they are too small to judge anything."
     )
     output.say(
-        f"\n{caution}\nFor the recommended judge, run: offline-eval models pull {RECOMMENDED_JUDGE}",
+        f"\n{caution}\nFor the recommended judge: offline-eval models pull {RECOMMENDED_JUDGE}",
         "bold",
     )

@@ -27,7 +27,9 @@ def dispersion(
     max_tokens: Annotated[int, Option(metavar="N", help="The longest response.")] = 32,
     embedding: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="rss, rss-semantic or sentence. Repeat it.", show_default="rss"),
+        Option(
+            metavar="NAME", help="rss, rss-semantic or sentence. Repeat it.", show_default="rss"
+        ),
     ] = None,
     encoder: Annotated[
         str | None,

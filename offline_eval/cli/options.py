@@ -40,9 +40,7 @@ Segments = Annotated[
     str | None, Option(metavar="FIRST-LAST", help="Use only these segments, as in 101-200.")
 ]
 Limit = Annotated[int | None, Option(metavar="N", help="Use a seeded sample of this size.")]
-Quiet = Annotated[
-    bool, Option("--quiet", "-q", help="Show no progress.", rich_help_panel=_OUTPUT)
-]
+Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress.", rich_help_panel=_OUTPUT)]
 
 
 @dataclass(frozen=True)
@@ -116,7 +114,9 @@ class WithEngine(Shared):
     ] = False
 
     def keywords(self) -> dict[str, Any]:
-        engine = {name: getattr(self, name) for name in ("threads", "ctx_size", "gpu_layers", "raw")}
+        engine = {
+            name: getattr(self, name) for name in ("threads", "ctx_size", "gpu_layers", "raw")
+        }
         return super().keywords() | engine | {"cache": not self.no_cache}
 
 

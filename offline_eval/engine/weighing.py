@@ -11,7 +11,7 @@ from offline_eval.engine.job import Candidates, Tokens
 from offline_eval.request import Probabilities
 
 # Checking that "85" is not the start of "850" moves a score far less than parting 80 from 89.
-_END_CHECK_FACTOR = 10
+_END_CHECK_FACTOR = 50
 
 
 @dataclass

@@ -34,4 +34,6 @@ def read_sha256(path: Path) -> str:
 def joint_sha256(paths: Sequence[Path]) -> str:
     """One file's own hash, or the hash of several files' hashes."""
     digests = [sha256(path) for path in paths]
-    return digests[0] if len(digests) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
+    return (
+        digests[0] if len(digests) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
+    )

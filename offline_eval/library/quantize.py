@@ -40,7 +40,9 @@ def quantize(wanted: str | os.PathLike[str], quantization: str) -> Record:
     if not origin or origin.path != source.path:
         origin = Record(source.name, "gguf", None, None, header.get("general.license"))
     base = source.name.lower().removesuffix(f"-{current.lower()}")
-    name = variant_name(base, quantization) if origin.converted else f"{base}-{quantization.lower()}"
+    name = (
+        variant_name(base, quantization) if origin.converted else f"{base}-{quantization.lower()}"
+    )
     if existing := read_record(name):
         if origin.repository and existing.repository == origin.repository:
             return existing

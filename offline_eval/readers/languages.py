@@ -27,8 +27,8 @@ def parse_pair(text: str) -> LanguagePair:
 def pair_in(text: str) -> str | None:
     """The one tag such as en-de that stands in a file's or a folder's name."""
     candidates = re.findall(r"(?<![A-Za-z])(?=([a-z]{2,3})[-_]([a-z]{2,3})(?![A-Za-z]))", text)
-    sides = [(_by_tag(source), _by_tag(target)) for source, target in candidates]
-    pairs = {LanguagePair(source, target).tag for source, target in sides if source and target}
+    # No three-letter aliases here: "my-run" would be Burmese to Rundi.
+    pairs = {"-".join(codes) for codes in candidates if set(codes) <= _english().languages.keys()}
     return pairs.pop() if len(pairs) == 1 else None
 
 
@@ -60,5 +60,5 @@ def _by_tag(text: str) -> Language | None:
     if code not in english.languages or code in _NOT_LANGUAGES or variant or None in details:
         return None
     tag = "_".join(filter(None, [code, script, region]))
-    name = english.languages.get(tag) or f"{english.languages[code]} ({', '.join(details)})"
+    name = english.languages.get(tag) or f"{english.languages[code]} ({', '.join(map(str, details))})"
     return Language(name, tag.replace("_", "-"))

@@ -122,7 +122,9 @@ def _under_header(rows: Sequence[NumberedCells], path: File, unit: str) -> Itera
     headers = headers[:width]
     for number, cells in rows[1:]:
         texts = tuple(map(str, cells))
-        repeats_header = width > 1 and tuple(map(clean, texts[:width])) == tuple(map(clean, headers))
+        repeats_header = width > 1 and tuple(map(clean, texts[:width])) == tuple(
+            map(clean, headers)
+        )
         if not "".join(texts).strip() or repeats_header:
             continue
         # Editors trim the tab before one empty last cell. Any other misfit is a broken row.

@@ -31,7 +31,8 @@ def worst_sheet(result: Result, count: int) -> Sheet:
     scored = [item for item in result.items if item["score"] is not None]
     worst = sorted(scored, key=lambda item: (item["score"], item["segment"]))[:count]
     rows = [
-        [str(item["segment"]), item["system"], number(item["score"]), _texts(item)] for item in worst
+        [str(item["segment"]), item["system"], number(item["score"]), _texts(item)]
+        for item in worst
     ]
     headings = [">Segment", "System", ">Score", "Text"]
     return Sheet("Worst translations", headings, rows, rules=set(range(len(rows))))
@@ -126,7 +127,10 @@ def _by_domain(result: Result) -> Sheet:
     sizes = {domain: cell["n"] for domain, _, cell in cells}
     found = {(domain, system): cell for domain, system, cell in cells}
     rows = [
-        [row["system"], *(_domain_cell(found.get((domain, row["system"]), {})) for domain in domains)]
+        [
+            row["system"],
+            *(_domain_cell(found.get((domain, row["system"]), {})) for domain in domains),
+        ]
         for row in result.summary
     ]
     headings = ["System", *(f">{domain}\nn={sizes[domain]}" for domain in domains)]

@@ -35,7 +35,7 @@ _STAR_UNIT = re.compile(r"[ -]*(?:stars?\b|sterne?\b|étoiles?|estrellas?|[颗�
 _POINT_UNIT = re.compile(r" *(?:%(?! *of\b)|points?\b|分)", re.IGNORECASE)
 # A number that goes on with a small word counts something else: "2 errors".
 _CLAUSE_ENDS = re.compile(r" *(?:$|\n|[^\w\s%]|[A-Z]|(?:because|as|since|for|due|on)\b)")
-_NEGATION = re.compile(r"\b(?:not|n t|no|never|hardly|near|nearly|almost|than|from)(?: \w+){0,2} $")
+_NEGATION = re.compile(r"\b(?:not|\w+n t|no|never|hardly|near|nearly|almost|than|from)(?: \w+){0,2} $")
 
 
 def parse_gemba_answer(prompt: str, text: str) -> float | None:
@@ -69,7 +69,9 @@ def _first_score(answer: str, scale: Scale) -> float | None:
     whole_scale = rf"(?<![\d.])[01] *(?:\([^)]*\) *)?(?:[-–]|to|and) *{scale.highest}\b(?: stars)?"
     answer = re.sub(r"[*_`#]", "", answer)
     answer = re.sub(rf"{whole_scale}|\(out of {scale.highest}\)", "scale", answer, flags=re.I)
-    unit, other_unit = (_STAR_UNIT, _POINT_UNIT) if scale.highest == 5 else (_POINT_UNIT, _STAR_UNIT)
+    unit, other_unit = (
+        (_STAR_UNIT, _POINT_UNIT) if scale.highest == 5 else (_POINT_UNIT, _STAR_UNIT)
+    )
     for number in _NUMBER.finditer(answer):
         before = answer[max(0, number.start() - 200) : number.start()]
         after = answer[number.end() :]

@@ -41,7 +41,9 @@ def drop_clause(good: Hypothesis, _: Sequence[str], chance: random.Random) -> st
         del clauses[chance.choice(weighty)]
         return _closed("".join(clauses), text)
     parts, joint = words(text)
-    return _closed(joint.join(parts[: len(parts) // 2]), text) if len(parts) >= _LEAST_WORDS else None
+    return (
+        _closed(joint.join(parts[: len(parts) // 2]), text) if len(parts) >= _LEAST_WORDS else None
+    )
 
 
 def change_number(good: Hypothesis, _: Sequence[str], chance: random.Random) -> str | None:
@@ -50,7 +52,9 @@ def change_number(good: Hypothesis, _: Sequence[str], chance: random.Random) -> 
         place = chance.choice(numbers).start()
         value = int(text[place])
         # Counted from the digit itself, so that it stays in its own script.
-        digit = chr(ord(text[place]) - value + chance.choice([d for d in range(1, 10) if d != value]))
+        digit = chr(
+            ord(text[place]) - value + chance.choice([d for d in range(1, 10) if d != value])
+        )
     elif numbers := list(_HAN_NUMBER.finditer(text)):
         place = chance.choice(numbers).start()
         digit = chance.choice("三四五六七八九".replace(text[place], ""))

@@ -63,7 +63,7 @@ def _shift_warnings(hypotheses: Sequence[Hypothesis]) -> list[str]:
         peers = [lines for other, lines in targets.items() if other != name][:_PEERS]
         witnesses[name] = [(source, _length_distance), *((each, _text_distance) for each in peers)]
     if len(targets) > 1:
-        witnesses["The source"] = [(each, _length_distance) for each in targets.values()][:3]
+        witnesses["The source"] = [(each, _length_distance) for each in [*targets.values()][:3]]
     return [
         f"{name} looks shifted against the other files in segments {segments[run[0]]} to "
         f"{segments[run[1]]}. Check for a missing or an extra line near segment {segments[run[0]]}."
@@ -85,13 +85,14 @@ def _shifted_run(
             own - distance(lines, other[offset:] + other[:offset])
             for own, (other, distance) in zip(aligned, witnesses, strict=True)
         ]
-        # Most witnesses must agree, or one shifted file would get the others blamed.
-        evidence = np.sort(gains, axis=0)[(len(gains) - 1) // 2] - _DOUBT
-        totals = np.concatenate([[0], np.cumsum(evidence)])
+        totals = np.concatenate([[0], np.cumsum(np.median(gains, axis=0) - _DOUBT)])
         rises = totals - np.minimum.accumulate(totals)
         end = int(rises.argmax())
-        if rises[end] > best:
-            best, run = rises[end], (int(totals[:end].argmin()), end - 1)
+        start = int(totals[: end + 1].argmin())
+        # Most witnesses must agree, or one shifted file would get the others blamed.
+        agreeing = sum(gain[start:end].sum() > 0 for gain in gains)
+        if rises[end] > best and agreeing > len(gains) / 2:
+            best, run = rises[end], (start, end - 1)
     return run
 
 

@@ -55,7 +55,10 @@ def verdict(model: str, pair: str, pooled: Row) -> str:
     if pooled["fit"]:
         finding, bound = "fit", f"at least {lower:.0%}"
     else:
-        finding, bound = "not fit", f"perhaps only {lower:.0%}, where over {FIT_ABOVE:.0%} is needed"
+        finding, bound = (
+            "not fit",
+            f"perhaps only {lower:.0%}, where over {FIT_ABOVE:.0%} is needed",
+        )
         if pooled["detected"] > FIT_ABOVE:
             finding, bound = "not shown to be fit", f"{bound}, so try more segments"
     return (

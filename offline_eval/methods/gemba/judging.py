@@ -57,7 +57,8 @@ class Judge:
         for retries, temperature in enumerate(_TEMPERATURES):
             pending = [index for index, each in enumerate(judgements) if each.score is None]
             requests = [
-                self._generation(hypotheses[index], _ANSWER_TOKENS, temperature) for index in pending
+                self._generation(hypotheses[index], _ANSWER_TOKENS, temperature)
+                for index in pending
             ]
             step = f"retrying at temperature {temperature}" if retries else "scoring"
             for index, reply in zip(pending, self.model.generate(requests, step), strict=True):

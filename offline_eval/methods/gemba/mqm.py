@@ -66,6 +66,8 @@ def _from_lines(answer: str) -> list[MqmError] | None:
             severity, line = heading[1].lower(), (heading[2] or "").strip()
         if line:
             sections.setdefault(severity, []).append(line)
+    if severity in ("critical", "major") and severity not in sections:
+        return None  # the reply stops in the middle of its headings
     unsorted = sections.pop("", [])
     if any(map(_ERROR.fullmatch, unsorted)):
         return None  # an error with no severity
@@ -83,7 +85,9 @@ def _from_lines(answer: str) -> list[MqmError] | None:
 def _error(severity: str, match: re.Match[str]) -> MqmError:
     rest = next(filter(None, match.group("dashed", "colon", "bare", "quoted")), "")
     quoted = re.match(r'["“]([^"”]*)["”]', rest)
-    return MqmError(severity, _category(match["category"] or match["free"]), quoted[1] if quoted else rest)
+    return MqmError(
+        severity, _category(match["category"] or match["free"]), quoted[1] if quoted else rest
+    )
 
 
 def _category(text: str) -> str:
@@ -104,7 +108,7 @@ def _from_json(text: str) -> list[MqmError] | None:
         errors = [
             MqmError(
                 severity,
-                _category(entry.get("type") or entry.get("category") or "other"),
+                _category(str(entry.get("type") or entry.get("category") or "other")),
                 str(entry.get("span") or ""),
             )
             for severity, entry in entries

@@ -1,0 +1,43 @@
+PYTHON ?= python3
+WMT ?= ../shared/data/wmt22-sample
+BIN := .venv/bin
+STARTERS := smollm2-135m smollm2-360m minilm
+
+.PHONY: demo test test-slow lint bench starters
+
+demo: $(if $(MODEL),.venv/installed,starters)
+	@$(BIN)/offline-eval demo $(if $(MODEL),--model "$(MODEL)")
+
+test: lint starters
+	$(BIN)/offline-eval models pull -q smollm2-135m --quant F16
+	$(BIN)/pytest
+
+test-slow: starters
+	$(BIN)/offline-eval models pull smollm3-3b
+	$(BIN)/pytest -m slow
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: starters
+	$(BIN)/python benchmarks/against_loop.py "$(WMT)"
+
+# Uses the network only for a model that is missing.
+starters: .venv/installed
+	@$(BIN)/offline-eval models pull $(STARTERS)
+
+# On Linux a plain torch is a CUDA build of several GB, so the CPU build goes in first:
+# from pip's own sources where they have it, or else from PyTorch's index.
+.venv/installed: pyproject.toml
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+ifeq ($(shell uname -s),Linux)
+	$(BIN)/pip install -q 'torch==2.13.0+cpu' 2>/dev/null || \
+		$(BIN)/pip install -q torch --index-url https://download.pytorch.org/whl/cpu
+endif
+	@echo "Installing. The first time, compiling llama.cpp takes up to 10 minutes."
+	$(BIN)/pip install -q -e '.[encoder,dev]'
+	touch $@

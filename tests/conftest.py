@@ -1,0 +1,88 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from offline_eval.library.records import library_folder
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("quick")
+
+PULLED = library_folder()
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """An empty home for each test, so that none reads or writes the user's journal."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("OFFLINE_EVAL_HOME", str(folder))
+    return folder
+
+
+@pytest.fixture
+def pulled(home):
+    """Lend a model that the Makefile has pulled to this test's library."""
+
+    def lend(name):
+        if not (PULLED / name).is_dir():
+            pytest.fail(f"{name} is not pulled. Run the tests through `make test`.")
+        (home / "models").mkdir(exist_ok=True)
+        (home / "models" / name).symlink_to(PULLED / name)
+        return name
+
+    return lend
+
+
+@pytest.fixture
+def small(pulled):
+    return pulled("smollm2-135m")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("other people's data is not in the repository, and ../shared/data is absent")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return ROOT / "offline_eval" / "examples"
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_file(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write_file
+
+
+class CommandLine:
+    def command(self, *arguments):
+        return [sys.executable, "-m", "offline_eval", *map(str, arguments)]
+
+    def __call__(self, *arguments, code=0, env=None):
+        done = subprocess.run(
+            self.command(*arguments), capture_output=True, text=True, env=os.environ | (env or {})
+        )
+        assert done.returncode == code, done.stderr
+        assert 'File "' not in done.stderr, done.stderr
+        return done
+
+    def json(self, *arguments):
+        return json.loads(self(*arguments, "--json").stdout)
+
+
+@pytest.fixture
+def cli():
+    return CommandLine()

@@ -1,0 +1,185 @@
+"""The planner and the decoder, on a toy model whose logits depend on the whole history."""
+
+import math
+import zlib
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from offline_eval.engine.backend import STEP_OUTPUTS, STEP_TOKENS
+from offline_eval.engine.decoder import Decoder
+from offline_eval.engine.job import Batch, Candidates, Job, Sampling
+from offline_eval.engine.planner import Limits, cells_needed, plan
+from offline_eval.engine.sampling import Distribution
+
+END, WIDTH = 0, 5
+
+
+def logits_after(tokens):
+    return np.random.default_rng(zlib.crc32(bytes(tokens))).normal(size=WIDTH).astype(np.float32)
+
+
+def probabilities_after(tokens):
+    weights = np.exp(logits_after(tokens).astype(float))
+    return weights / weights.sum()
+
+
+class ToyBackend:
+    """Holds the decoder to llama.cpp's rules, and to those of recurrent models."""
+
+    def __init__(self, sequences):
+        self.sequences = sequences
+        self.histories = {}
+        self.decoded = 0
+
+    def decode(self, runs):
+        assert 0 < sum(len(run.tokens) for run in runs) <= STEP_TOKENS
+        assert sum(run.outputs for run in runs) <= STEP_OUTPUTS
+        rows = []
+        for run in runs:
+            assert run.tokens and 0 <= run.sequence < self.sequences
+            assert run.position == len(self.histories.get(run.sequence, ()))
+            history = self.histories[run.sequence] = (
+                self.histories.get(run.sequence, ()) + run.tokens
+            )
+            self.decoded += len(run.tokens)
+            ends = range(len(history) - run.outputs + 1, len(history) + 1)
+            rows.append([logits_after(history[:end]) for end in ends])
+        return rows
+
+    def fork(self, source, target):
+        assert target not in self.histories
+        self.histories[target] = self.histories.get(source, ())
+
+    def remove(self, sequence):
+        del self.histories[sequence]
+
+    def clear(self):
+        self.histories.clear()
+
+
+class ToyVocabulary:
+    def __init__(self):
+        self.digit_tokens = [1, 2]
+
+    def piece(self, token):
+        return str(token).encode()
+
+    def ends_reply(self, token):
+        return token == END
+
+
+def decode(jobs, limits):
+    backend = ToyBackend(limits.jobs + 2)
+    decoder = Decoder(backend, ToyVocabulary())
+    replies = {}
+    for trunk, members in plan(jobs, limits):
+        steps = decoder.decode(Batch(trunk, tuple(jobs[index] for index in members)))
+        with pytest.raises(StopIteration) as end:
+            while True:
+                next(steps)
+        replies.update(zip(members, end.value.value, strict=True))
+        assert set(backend.histories) <= {0}, "a batch must leave nothing but the trunk"
+    return [replies[index] for index in range(len(jobs))], backend.decoded
+
+
+def alone(job):
+    """The reply by the definition, with no sharing."""
+    if isinstance(job.task, Candidates):
+        return [
+            math.prod(probabilities_after(job.prompt + s[:i])[t] for i, t in enumerate(s))
+            * (1 - probabilities_after(job.prompt + s)[[1, 2]].sum() if open_ended else 1)
+            for s, open_ended in zip(job.task.spellings, job.task.open_ended, strict=True)
+        ]
+    generator, drawn = np.random.default_rng(job.task.seed), ()
+    while len(drawn) < job.task.max_tokens:
+        token = Distribution(logits_after(job.prompt + drawn), job.task.temperature).draw(generator)
+        if token == END:
+            break
+        drawn += (token,)
+    return "".join(map(str, drawn)), len(drawn) == job.task.max_tokens
+
+
+def token_lists(most):
+    return st.lists(st.integers(1, 3), min_size=1, max_size=most).map(tuple)
+
+
+samplings = st.builds(
+    Sampling, st.integers(1, 6), st.sampled_from([0.0, 1.0]), st.integers(0, 99), st.none()
+)
+candidate_sets = st.lists(token_lists(4), min_size=1, max_size=6, unique=True).map(
+    lambda spellings: Candidates(tuple(spellings), tuple(s[-1] < 3 for s in spellings), 0.0)
+)
+job_lists = st.lists(st.builds(Job, token_lists(7), samplings | candidate_sets), max_size=25)
+limit_sets = st.builds(Limits, st.integers(13, 60), st.integers(1, 9), st.integers(1, 30))
+
+
+@given(job_lists, limit_sets)
+def test_shared_decoding_gives_the_replies_of_lone_decoding(jobs, limits):
+    replies, _ = decode(jobs, limits)
+    for job, reply in zip(jobs, replies, strict=True):
+        expected = alone(job)
+        assert reply == (
+            expected if isinstance(reply, tuple) else pytest.approx(expected, abs=1e-5)
+        )
+
+
+@given(job_lists, limit_sets)
+def test_every_job_is_planned_once_within_the_limits(jobs, limits):
+    batches = plan(jobs, limits)
+    assert sorted(index for _, members in batches for index in members) == list(range(len(jobs)))
+    for _, members in batches:
+        assert len(members) <= limits.jobs
+        assert cells_needed([jobs[index] for index in members]) <= limits.context
+
+
+@given(st.lists(token_lists(9), min_size=1, max_size=30, unique=True))
+def test_a_batch_decodes_each_distinct_prefix_once(prompts):
+    jobs = [Job(prompt, Candidates(((4,),), (False,), 0.0)) for prompt in prompts]
+    _, decoded = decode(jobs, Limits(context=999, jobs=30))
+    assert decoded == len({prompt[:end] for prompt in prompts for end in range(1, len(prompt) + 1)})
+
+
+def test_batches_are_cut_between_segments_and_the_instruction_is_decoded_once():
+    instruction, task = (4,) * 50, Candidates(((4,),), (False,), 0.0)
+    jobs = [
+        Job(instruction + (segment,) * 20 + (system,) * 10, task)
+        for system in range(1, 5)
+        for segment in range(1, 7)
+    ]
+    limits = Limits(context=999, jobs=50, prompt_tokens=130)
+    assert len(plan(jobs, limits)) > 1
+    assert decode(jobs, limits)[1] == 50 + 6 * 20 + 24 * 10
+
+
+def test_greedy_samples_share_one_sequence():
+    jobs = [Job((1, 2, 3), Sampling(5, 0.0, seed, None)) for seed in range(20)]
+    assert decode(jobs, Limits(999, 20))[1] == decode(jobs[:1], Limits(999, 20))[1]
+
+
+def test_prompts_and_candidates_longer_than_one_call_are_cut_correctly():
+    long_answer = Candidates(((1,) * 10, (3,) * (STEP_OUTPUTS + 20)), (False, False), 0.0)
+    jobs = [Job((1,) * 700 + (last,) * 600, long_answer) for last in (2, 3)]
+    for job, reply in zip(jobs, decode(jobs, Limits(9999, 4, 9999))[0], strict=True):
+        assert np.log(reply) == pytest.approx(np.log(alone(job)), abs=1e-3)
+
+
+def test_pruning_decodes_less_and_keeps_the_pruned_probability():
+    spellings = ((1,), (2,), (1, 1), (1, 2), (2, 1), (2, 2))
+    pruned, full = (Job((3,), Candidates(spellings, (True,) * 6, prune)) for prune in (1.0, 0.0))
+    (estimate,), cost = decode([pruned], Limits(99, 4))
+    assert cost == 1 < decode([full], Limits(99, 4))[1]
+    assert sum(estimate) == pytest.approx(probabilities_after((3,))[[1, 2]].sum())
+
+
+@pytest.mark.parametrize("temperature", [0.5, 1.0])
+def test_draws_follow_the_whole_softmax_tail_included(temperature):
+    logits = np.zeros(1000, np.float32)
+    logits[[3, 700]] = 5, 4
+    distribution, generator = Distribution(logits, temperature), np.random.default_rng(0)
+    draws = np.array([distribution.draw(generator) for _ in range(8000)])
+    weights = np.exp(logits / temperature)
+    for token in (3, 700):
+        assert (draws == token).mean() == pytest.approx(weights[token] / weights.sum(), abs=0.015)

@@ -1,0 +1,38 @@
+import sqlite3
+import stat
+
+import pytest
+
+from offline_eval import InputError, RunError
+from offline_eval.engine.journal import Journal
+
+
+def test_replies_come_back_bit_for_bit_from_an_owner_only_file(tmp_path):
+    path = tmp_path / "journal.sqlite"
+    Journal(path).commit({b"a": [0.1 + 0.2, 1e-300], b"b": ("文\n", True)})
+    assert Journal(path).lookup([b"a", b"b", b"c"]) == {
+        b"a": [0.1 + 0.2, 1e-300],
+        b"b": ["文\n", True],
+    }
+    assert stat.S_IMODE(path.stat().st_mode) == 0o600
+
+
+def test_a_damaged_journal_is_set_aside_whole(write):
+    path = write("journal.sqlite", b"not a database" * 100)
+    journal = Journal(path)
+    journal.commit({b"a": [1.0]})
+    (aside,) = path.parent.glob("*.damaged-*")
+    assert aside.read_bytes() == b"not a database" * 100
+    assert str(aside) in journal.warnings[0]
+    assert Journal(path).lookup([b"a"]) == {b"a": [1.0]}
+
+
+def test_a_later_format_is_refused(tmp_path):
+    sqlite3.connect(tmp_path / "j").execute("PRAGMA user_version = 2")
+    with pytest.raises(InputError, match="later offline-eval"):
+        Journal(tmp_path / "j")
+
+
+def test_an_unusable_place_names_the_ways_out(write):
+    with pytest.raises(RunError, match="OFFLINE_EVAL_HOME"):
+        Journal(write("file", "x") / "journal.sqlite")

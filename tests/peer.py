@@ -1,0 +1,54 @@
+"""transformers, as the outside check on conversion, tokens and probabilities."""
+
+from datetime import datetime
+
+import huggingface_hub
+
+from offline_eval.library import hub
+from offline_eval.library.records import read_record
+
+
+def checkpoint_of(name):
+    record = read_record(name)
+    return hub.cached_checkpoint(record.repository, record.revision) or (
+        huggingface_hub.snapshot_download(
+            record.repository, allow_patterns=["*.json", "*.jinja", "model*.safetensors"]
+        )
+    )
+
+
+def _prompt(tokenizer, text):
+    return tokenizer.apply_chat_template(
+        [{"role": "user", "content": text}],
+        add_generation_prompt=True,
+        tokenize=False,
+        enable_thinking=False,
+        strftime_now=datetime(2026, 1, 1).strftime,
+    )
+
+
+def chat_tokens(checkpoint, texts):
+    from transformers import AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(checkpoint)
+    return [tokenizer.encode(_prompt(tokenizer, text), add_special_tokens=False) for text in texts]
+
+
+def continuation_probabilities(checkpoint, questions):
+    import torch
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(checkpoint)
+    model = AutoModelForCausalLM.from_pretrained(checkpoint, dtype=torch.float32)
+
+    def probability(prompt, candidate):
+        start = len(tokenizer.encode(prompt, add_special_tokens=False))
+        tokens = tokenizer.encode(prompt + candidate, add_special_tokens=False)
+        with torch.no_grad():
+            logs = model(torch.tensor([tokens])).logits[0].log_softmax(-1)
+        return float(sum(logs[i - 1, tokens[i]] for i in range(start, len(tokens))).exp())
+
+    return [
+        [probability(_prompt(tokenizer, text) + start, candidate) for candidate in candidates]
+        for text, start, candidates in questions
+    ]

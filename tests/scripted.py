@@ -1,0 +1,60 @@
+"""A Model whose replies come from a function, for testing the methods' logic."""
+
+import re
+from pathlib import Path
+
+from offline_eval.dataset import Hypothesis, Language, LanguagePair
+from offline_eval.methods.gemba.judging import Judge
+from offline_eval.methods.gemba.prompt import build_prompt
+from offline_eval.request import Generation, ModelInfo
+
+GERMAN_ENGLISH = LanguagePair(Language("German", "de"), Language("English", "en"))
+
+
+class ScriptedModel:
+    """`script` gives text or a Generation to generate, and {answer: probability} to weigh."""
+
+    def __init__(self, script, name="scripted", events=None):
+        self.info = ModelInfo(name, Path(name), name.encode().hex().ljust(64, "0"), 1, "F16", 8192)
+        self.script = script
+        self.rounds = []
+        self.events = [] if events is None else events
+
+    def generate(self, requests, step):
+        replies = self._reply(requests)
+        return [Generation(reply) if isinstance(reply, str) else reply for reply in replies]
+
+    def weigh(self, requests, step):
+        return [
+            [weights.get(candidate, 0.0) for candidate in request.candidates]
+            for request, weights in zip(requests, self._reply(requests), strict=True)
+        ]
+
+    def check(self, requests):
+        self.events.append(("check", self.info.name))
+
+    def close(self):
+        self.events.append(("close", self.info.name))
+
+    def _reply(self, requests):
+        if requests:
+            self.rounds.append(requests)
+            self.events.append(("run", self.info.name))
+        return [self.script(request) for request in requests]
+
+
+def translation_in(request):
+    return re.findall(r'translation: "(.*)"', request.messages[-1].content)[-1]
+
+
+def judge(script, prompt="da", scoring=None, template=None, reference=False):
+    chosen = build_prompt(prompt, scoring, template, reference)
+    return Judge(ScriptedModel(script), chosen, GERMAN_ENGLISH)
+
+
+def hypotheses(**systems):
+    return [
+        Hypothesis(system, number, f"Satz {number}", str(text))
+        for system, texts in systems.items()
+        for number, text in enumerate(texts, 1)
+    ]
