@@ -9,6 +9,7 @@ from offline_eval.dataset import Hypothesis
 from offline_eval.errors import InputError
 from offline_eval.readers.tables import Columns, TableRow, read_table
 from offline_eval.readers.text import File, Reading, clean, read_lines, without_blank_end
+from offline_eval.result import listing
 
 # A file with one segment a line, or the segments themselves.
 Lines = File | Sequence[str]
@@ -47,15 +48,28 @@ def read_parallel(
     references = blank if reference is None else aligned(reference, "the reference")
     # mt-metrics-eval writes "domain<TAB>document".
     domains = blank if docs is None else [_domain(line) for line in aligned(docs, "docs")]
-    return [
+    hypotheses = [
         Hypothesis(system, index + 1, sources[index], text, references[index], domains[index])
         for system, lines in _named(systems).items()
         for index, text in enumerate(aligned(lines, f"the translation {system}"))
     ]
+    used = {each.segment for each in hypotheses if each.source or each.translation}
+    if blank_lines := sorted({each.segment for each in hypotheses} - used):
+        reading.warnings.append(
+            f"Left out, with neither source nor translation: segment {listing(blank_lines)}."
+        )
+    return [each for each in hypotheses if each.segment in used]
 
 
 def read_translation_table(path: File, reading: Reading) -> list[Hypothesis]:
     rows = read_table(path, _COLUMNS, reading)
+    if textless := [row.place for row in rows if not _has_text(row)]:
+        rows = list(filter(_has_text, rows))
+        if not rows:
+            raise InputError(f"{path} has no text under source or translation. Fill them in.")
+        reading.warnings.append(
+            f"Left out, with neither source nor translation: {listing(textless, 3)}."
+        )
     filled = {name for name in _COLUMNS.optional if any(row.text(name) for row in rows)}
     if "reference" not in filled and any("reference" in row.cells for row in rows):
         reading.warnings.append(f"{path}: the reference column is empty, so none is used.")
@@ -106,6 +120,10 @@ def distinct_names(paths: Sequence[Path], names: Sequence[str]) -> list[str]:
         for index, name in zip(indices, longer, strict=True):
             distinct[index] = name
     return distinct
+
+
+def _has_text(row: TableRow) -> bool:
+    return bool(row.text("source") or row.text("translation"))
 
 
 def _name(lines: Lines, role: str) -> str:

@@ -101,6 +101,13 @@ def test_rows_of_several_systems_are_paired_by_source_in_any_order(write):
     assert "referense" in reading.warnings[0]
 
 
+def test_a_row_of_totals_is_no_segment(write):
+    reading = Reading()
+    path = write("t.csv", "system,segment,source,translation\nA,1,x,y\nTotal,1,,\n")
+    assert [each.system for each in read_translation_table(path, reading)] == ["A"]
+    assert "t.csv, line 3" in reading.warnings[0]
+
+
 def test_responses_as_lines_or_as_a_table(write):
     lines = read_responses(write("m.txt", "Jazz, surely\n\nRock\n\n"), Reading())
     assert [(each.model, each.text) for each in lines] == [

@@ -62,6 +62,13 @@ def test_blank_lines_at_the_end_go_but_an_empty_last_translation_stays(write):
     ]
 
 
+def test_a_line_that_is_blank_everywhere_is_left_out_and_the_numbering_stays():
+    reading = Reading()
+    found = read_parallel(["a", "", "b"], ["x", "", "y"], None, None, reading)
+    assert [each.segment for each in found] == [1, 3]
+    assert "segment 2" in reading.warnings[0]
+
+
 def test_systems_whose_stems_clash_get_longer_names(write):
     paths = [write(name, "x\n") for name in ("a/out.txt", "b/out.txt", "run.1", "run.2")]
     found = read_parallel(["s"], paths, None, None, Reading())
