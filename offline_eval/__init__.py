@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from offline_eval.api.dispersion import dispersion
     from offline_eval.api.gemba import check_judge, gemba
     from offline_eval.api.meta import meta
+    from offline_eval.api.qa import grade, qa
     from offline_eval.methods.gemba.answers import parse_gemba_answer
     from offline_eval.result import Result
 
@@ -25,8 +26,10 @@ __all__ = [
     "check_judge",
     "dispersion",
     "gemba",
+    "grade",
     "meta",
     "parse_gemba_answer",
+    "qa",
 ]
 
 # Imported on first use, so that --help and the workers start fast.
@@ -35,8 +38,10 @@ _HOMES = {
     "check_judge": "api.gemba",
     "dispersion": "api.dispersion",
     "gemba": "api.gemba",
+    "grade": "api.qa",
     "meta": "api.meta",
     "parse_gemba_answer": "methods.gemba.answers",
+    "qa": "api.qa",
 }
 
 

@@ -1,7 +1,7 @@
 """The checked data that readers hand to methods."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Language(NamedTuple):
@@ -53,3 +53,27 @@ class ScoreSet:
 def score_file_name(system: str) -> str:
     """mt-metrics-eval splits lines at any blank, so there a name cannot hold one."""
     return "_".join(system.split())
+
+
+GRADES = CORRECT, INCORRECT, NOT_ATTEMPTED = ("correct", "incorrect", "not_attempted")
+# The name of the row for all topics together.
+TOTAL = "all"
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    number: int
+    text: str
+    answers: tuple[str, ...]
+    topic: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    question: Question
+    model: str
+    text: str
+    cut_off: bool = False
+    confidence: float | None = None
+    # People's verdict: a grade, or False for either grade that is not correct.
+    human: str | Literal[False] | None = None

@@ -1,5 +1,6 @@
 """Prompt texts with {placeholders}. What is filled in is never read as a template again."""
 
+import functools
 import re
 from collections.abc import Collection
 from importlib import resources
@@ -11,6 +12,7 @@ _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _LOOKS_LIKE_ONE = re.compile(r"\{\{ *[\w-]+ *\}\}|\{ *[\w.-]*(?:![rsa])? *\}")
 
 
+@functools.cache
 def built_in(file_name: str) -> str:
     prompts = resources.files("offline_eval.prompts")
     return prompts.joinpath(file_name).read_text("utf-8").strip()

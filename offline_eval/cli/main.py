@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from offline_eval.cli import check_judge, demo, dispersion, gemba, meta, models, output
+from offline_eval.cli import check_judge, demo, dispersion, gemba, meta, models, output, qa
 from offline_eval.errors import InputError, OfflineEvalError
 from offline_eval.network import refuse_network
 from offline_eval.version import __version__
@@ -26,7 +26,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo.demo, gemba.gemba, check_judge.check_judge, meta.meta, dispersion.dispersion):
+for command in (
+    demo.demo,
+    gemba.gemba,
+    check_judge.check_judge,
+    meta.meta,
+    dispersion.dispersion,
+    qa.qa,
+    qa.grade,
+):
     app.command()(command)
 
 library = typer.Typer(help="List, fetch and quantize models.", no_args_is_help=True)

@@ -23,7 +23,7 @@ Languages = Annotated[
 ]
 Prompt = Annotated[
     str | None,
-    Option(metavar="NAME", help="da, sqm, stars, classes or mqm.", show_default="da"),
+    Option(metavar="NAME", help="meaning, da, sqm, stars, classes or mqm.", show_default="meaning"),
 ]
 Scoring = Annotated[
     str | None,

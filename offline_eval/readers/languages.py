@@ -60,5 +60,7 @@ def _by_tag(text: str) -> Language | None:
     if code not in english.languages or code in _NOT_LANGUAGES or variant or None in details:
         return None
     tag = "_".join(filter(None, [code, script, region]))
-    name = english.languages.get(tag) or f"{english.languages[code]} ({', '.join(map(str, details))})"
+    name = (
+        english.languages.get(tag) or f"{english.languages[code]} ({', '.join(map(str, details))})"
+    )
     return Language(name, tag.replace("_", "-"))

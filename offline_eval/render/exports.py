@@ -13,8 +13,11 @@ _SEGMENT_SCORES = ".seg.score"
 
 
 def check_output(path: Path, method: str, inputs: Iterable[Path] = ()) -> None:
+    check_writable(path, [".json", *([_SEGMENT_SCORES] if method == "gemba" else [])], inputs)
+
+
+def check_writable(path: Path, endings: list[str], inputs: Iterable[Path] = ()) -> None:
     """Refuse now what could not be written after hours of work."""
-    endings = [".json", *([_SEGMENT_SCORES] if method == "gemba" else [])]
     if not path.name.lower().endswith(tuple(endings)):
         raise InputError(f"Cannot tell a format from the name {path}. Use {' or '.join(endings)}.")
     if path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK):

@@ -34,17 +34,12 @@ def _sheet(title: str, figures: dict[str, Row]) -> Sheet:
             metric,
             f"{row['pairs_agree']}/{row['pairs']} "
             + with_interval(row["accuracy"], row["accuracy_ci"], ".0%"),
-            *(_cell(row[key], row[f"{key}_ci"]) for key in _MEASURES),
+            *(with_interval(row[key], row[f"{key}_ci"], ".3f", ".2f") for key in _MEASURES),
         ]
         for metric, row in figures.items()
     ]
     headings = ["Metric", ">Pairs", *(f">{name}" for name in _MEASURES.values())]
     return Sheet(title, headings, rows, rules=set(range(len(rows))))
-
-
-def _cell(value: float | None, bounds: list[float] | None) -> str:
-    below = with_interval(value, bounds, ".2f").partition("\n")[2]
-    return f"{number(value, '.3f')}\n{below}".strip()
 
 
 def _finding(row: Row) -> str:

@@ -39,11 +39,14 @@ def interval(bounds: Sequence[float] | None, form: str = ".2f") -> str:
     return MISSING if bounds is None else " to ".join(number(bound, form) for bound in bounds)
 
 
-def with_interval(value: float | None, bounds: Sequence[float] | None, form: str) -> str:
+def with_interval(
+    value: float | None, bounds: Sequence[float] | None, form: str, bounds_form: str = ""
+) -> str:
     """The value over its interval, for tables too wide to set them side by side."""
     if bounds is None:
         return number(value, form)
-    return f"{number(value, form)}\n{'–'.join(number(bound, form) for bound in bounds)}"
+    joint = " to " if bounds[0] < 0 else "–"  # a dash beside a minus sign is hard to read
+    return f"{number(value, form)}\n{joint.join(number(b, bounds_form or form) for b in bounds)}"
 
 
 def p_value(p: float | None) -> str:

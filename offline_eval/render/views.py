@@ -5,6 +5,7 @@ from collections.abc import Callable
 from offline_eval.render.dispersion import dispersion_sheets
 from offline_eval.render.gemba import check_judge_sheets, gemba_sheets
 from offline_eval.render.meta import meta_sheets
+from offline_eval.render.qa import qa_sheets
 from offline_eval.render.sheet import Sheet
 from offline_eval.result import Result
 
@@ -13,6 +14,8 @@ _VIEWS: dict[str, Callable[[Result], list[Sheet]]] = {
     "check-judge": check_judge_sheets,
     "meta": meta_sheets,
     "dispersion": dispersion_sheets,
+    "qa": qa_sheets,
+    "grade": qa_sheets,
 }
 
 

@@ -103,6 +103,6 @@ def test_each_sample_has_its_own_seed_and_one_model_is_loaded_at_a_time():
     responses = collect_responses(models, Asking({"t": "Why?"}, 5, 8, seed=0))
     assert len({response.text for response in responses[:5]}) == 5
     assert [" ".join(event) for event in events] == (
-        ["check a", "check b", "run a", "close a", "run b", "close b"]
+        ["check b", "close b", "check a", "run a", "close a", "run b", "close b"]
     )
     assert collect_responses(models[:1], Asking({"t": "Why?"}, 5, 8, seed=1)) != responses[:5]

@@ -121,7 +121,8 @@ def test_each_prompt_ends_with_source_reference_and_translation_as_typed(name):
     for reference in ("THE REFERENCE", None):
         prompt = build_prompt(name, None, None, reference is not None)
         (message,), _ = prompt.render(dataclasses.replace(one, reference=reference), GERMAN_ENGLISH)
-        order = [message.content.index(part) for part in (one.source, reference) if part]
+        source = None if reference and name == "meaning" else one.source
+        order = [message.content.index(part) for part in (source, reference) if part]
         assert order == sorted(order)
         assert message.content.endswith(f'"{one.translation}"')
         assert prompt.title.endswith("[noref]") == (reference is None)

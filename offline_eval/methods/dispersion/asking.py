@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from offline_eval.dataset import Response
 from offline_eval.methods.replies import without_thinking
+from offline_eval.methods.rounds import one_at_a_time
 from offline_eval.request import Generate, Model, ask, stable_seed
 from offline_eval.templates import built_in, fill
 
@@ -37,14 +38,11 @@ def topic_question(topic: str) -> str:
 
 
 def collect_responses(models: Sequence[Model], asking: Asking) -> list[Response]:
-    for model in models:
-        model.check([asking.requests(topic)[0] for topic in asking.questions])
     responses = []
-    for model in models:
+    for model in one_at_a_time(models, [asking.requests(topic)[0] for topic in asking.questions]):
         # A topic at a time, so that its responses do not depend on the other topics.
         for topic in asking.questions:
             for reply in model.generate(asking.requests(topic), topic[:40]):
                 text = without_thinking(reply.text)
                 responses.append(Response(model.info.name, topic, text, reply.cut_off))
-        model.close()
     return responses

@@ -35,14 +35,16 @@ _STAR_UNIT = re.compile(r"[ -]*(?:stars?\b|sterne?\b|étoiles?|estrellas?|[颗�
 _POINT_UNIT = re.compile(r" *(?:%(?! *of\b)|points?\b|分)", re.IGNORECASE)
 # A number that goes on with a small word counts something else: "2 errors".
 _CLAUSE_ENDS = re.compile(r" *(?:$|\n|[^\w\s%]|[A-Z]|(?:because|as|since|for|due|on)\b)")
-_NEGATION = re.compile(r"\b(?:not|\w+n t|no|never|hardly|near|nearly|almost|than|from)(?: \w+){0,2} $")
+_NEGATION = re.compile(
+    r"\b(?:not|\w+n t|no|never|hardly|near|nearly|almost|than|from)(?: \w+){0,2} $"
+)
 
 
 def parse_gemba_answer(prompt: str, text: str) -> float | None:
     """The score in a judge's reply, or None where it holds no single valid one.
 
-    `prompt` is "da" or "sqm" (0 to 100), "stars" (1 to 5), "classes" (0 to 4) or "mqm"
-    (-25 to 0).
+    `prompt` is "meaning", "da" or "sqm" (0 to 100), "stars" (1 to 5), "classes" (0 to 4) or
+    "mqm" (-25 to 0).
     """
     scale = scale_of(prompt)
     if prompt == "mqm":

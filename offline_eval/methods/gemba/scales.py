@@ -32,13 +32,14 @@ class Scale:
 
 
 SCALES = {
+    "meaning": Scale("GEMBA-meaning", 0, 100, "Score:"),
     "da": Scale("GEMBA-DA", 0, 100, "Score:"),
     "sqm": Scale("GEMBA-SQM", 0, 100, "Score (0-100):"),
     "stars": Scale("GEMBA-stars", 1, 5, "Stars:"),
     "classes": Scale("GEMBA-classes", 0, 4, "Class:", CLASSES),
     "mqm": Scale("GEMBA-MQM", MQM_FLOOR, 0, ""),
 }
-DEFAULT_PROMPT = "da"
+DEFAULT_PROMPT = "meaning"
 
 
 def scale_of(prompt: str) -> Scale:

@@ -1,0 +1,1 @@
+"""SimpleQA (OpenAI 2024): factuality and calibration, with a local grader."""

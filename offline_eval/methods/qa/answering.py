@@ -1,0 +1,111 @@
+"""Have a model answer questions: once, with a stated confidence, or many times over."""
+
+import dataclasses
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from offline_eval.dataset import Prediction, Question
+from offline_eval.errors import InputError
+from offline_eval.methods.qa.matching import words
+from offline_eval.methods.replies import finished_part, without_thinking
+from offline_eval.request import Generate, Generation, Message, Model, ask, stable_seed
+from offline_eval.result import short_hash
+from offline_eval.templates import built_in, fill
+
+CALIBRATIONS = ("stated", "frequency")
+_CONFIDENCE_TOKENS = 12
+_PERCENTAGE = re.compile(r"(?<![\w.,-])(\d{1,3}(?:[.,]\d{1,2})?) *(?:%|per ?cent)", re.IGNORECASE)
+_RANGE = re.compile(r"\d *%? *(?:[-–]|to|or|and) *\d")
+
+
+@dataclass(frozen=True)
+class Answering:
+    calibration: str | None
+    samples: int
+    max_tokens: int
+    seed: int
+
+    def __post_init__(self) -> None:
+        if self.calibration not in (None, *CALIBRATIONS):
+            raise InputError(f"Unknown calibration {self.calibration}. Use stated or frequency.")
+
+    @property
+    def template(self) -> str:
+        # Calibration is about a best guess, so there the model is not offered a way out.
+        return built_in("qa-guess.txt" if self.calibration else "qa.txt")
+
+    @property
+    def hash(self) -> str:
+        follow_up = built_in("qa-confidence.txt") * (self.calibration == "stated")
+        return short_hash(self.template, follow_up)
+
+    def answer(self, model: Model, questions: Sequence[Question]) -> list[Prediction]:
+        if self.calibration == "frequency":
+            return self._commonest_answers(model, questions)
+        replies = model.generate([self._request(each) for each in questions], "answering")
+        predictions = [_prediction(model, *pair) for pair in zip(questions, replies, strict=True)]
+        if self.calibration is None:
+            return predictions
+        # A second turn, because small models do not keep to a format with two fields.
+        requests = [self._follow_up(each.question, each.text) for each in predictions]
+        stated = model.generate(requests, "stating confidence")
+        return [
+            dataclasses.replace(each, confidence=parse_confidence(reply))
+            for each, reply in zip(predictions, stated, strict=True)
+        ]
+
+    def longest_request(self, question: Question) -> Generate:
+        if self.calibration == "stated":
+            return self._follow_up(question, self.longest_answer)
+        return self._request(question)
+
+    @property
+    def longest_answer(self) -> str:
+        return " ".join(["word"] * self.max_tokens)
+
+    def _request(self, question: Question) -> Generate:
+        messages = ask(fill(self.template, question=question.text))
+        return Generate(messages, self.max_tokens, name=f"question {question.number}")
+
+    def _follow_up(self, question: Question, answer: str) -> Generate:
+        first = self._request(question)
+        turns = (Message("assistant", answer), *ask(built_in("qa-confidence.txt")))
+        return Generate(first.messages + turns, _CONFIDENCE_TOKENS, "Confidence:", name=first.name)
+
+    def _commonest_answers(self, model: Model, questions: Sequence[Question]) -> list[Prediction]:
+        requests = [
+            dataclasses.replace(
+                first, temperature=1.0, seed=stable_seed(self.seed, each.text, draw)
+            )
+            for each in questions
+            for first in [self._request(each)]
+            for draw in range(self.samples)
+        ]
+        replies = iter(model.generate(requests, f"answering {self.samples} times"))
+        predictions = []
+        for question in questions:
+            groups = defaultdict(list)
+            for _ in range(self.samples):
+                drawn = _prediction(model, question, next(replies))
+                groups[tuple(words(drawn.text))].append(drawn)
+            commonest = max(groups.values(), key=len)
+            share = len(commonest) / self.samples
+            predictions.append(dataclasses.replace(commonest[0], confidence=share))
+        return predictions
+
+
+def _prediction(model: Model, question: Question, reply: Generation) -> Prediction:
+    return Prediction(question, model.info.name, without_thinking(reply.text), reply.cut_off)
+
+
+def parse_confidence(reply: Generation) -> float | None:
+    """The first percentage, or a bare whole number. A range, or 0.9, could mean two things."""
+    text = unicodedata.normalize("NFKC", without_thinking(reply.text)).replace("*", "")
+    found = _PERCENTAGE.search(text) or re.fullmatch(r"(\d{1,3})\.?", finished_part(reply).strip())
+    if not found or _RANGE.search(text[: found.end() + 8]):
+        return None
+    percent = float(found[1].replace(",", "."))
+    return percent / 100 if percent <= 100 else None

@@ -1,0 +1,134 @@
+"""Grade predictions as correct, incorrect or not attempted."""
+
+import functools
+import statistics
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from offline_eval.dataset import CORRECT, GRADES, NOT_ATTEMPTED, Prediction, Question
+from offline_eval.errors import InputError
+from offline_eval.methods.qa.correction import fit_correction
+from offline_eval.methods.qa.matching import is_exact, match
+from offline_eval.request import Model, Weigh, ask
+from offline_eval.result import short_hash
+from offline_eval.templates import built_in, fill
+
+GRADERS = ("corrected", "plain")
+_LABELS = (" Correct", " Incorrect", " Not attempted")
+_CANDIDATES = (*_LABELS, *map(str.lower, _LABELS))
+_PRUNE = 0.05
+_PROMPT, _EXAMPLES = "qa-grade.txt", "qa-grader-examples.toml"
+# A judge below this on the built-in examples is too near to guessing, which gets about 0.45.
+_LEAST_SKILL = 0.6
+
+
+class Grade(NamedTuple):
+    grade: str
+    decided_by: str
+    judge_probabilities: dict[str, float] | None = None
+
+
+@dataclass(frozen=True)
+class Grader:
+    judge: Model
+    kind: str = "corrected"
+
+    def __post_init__(self) -> None:
+        if self.kind not in GRADERS:
+            raise InputError(f"Unknown grader {self.kind}. Use {' or '.join(GRADERS)}.")
+
+    @property
+    def hash(self) -> str:
+        return short_hash(built_in(_PROMPT), built_in(_EXAMPLES) * (self.kind == "corrected"))
+
+    def grade(self, predictions: Sequence[Prediction]) -> tuple[list[Grade], list[str]]:
+        grades = {index: self._settled(each) for index, each in enumerate(predictions)}
+        unsettled = [index for index, grade in grades.items() if grade is None]
+        warnings: list[str] = []
+        if unsettled:
+            judged = self._judge([predictions[index] for index in unsettled], warnings)
+            grades.update(zip(unsettled, judged, strict=True))
+        return [grade for grade in grades.values() if grade], warnings
+
+    def check(self, predictions: Sequence[Prediction]) -> None:
+        """Refuse a prompt that is too long for the judge, before any answer is generated."""
+        self.judge.check([_request(each) for each in [*predictions, *built_in_examples()]])
+        self.judge.close()
+
+    def _settled(self, prediction: Prediction) -> Grade | None:
+        if not prediction.text:
+            return Grade(NOT_ATTEMPTED, "empty")
+        if self.kind == "corrected" and is_exact(prediction):
+            return Grade(CORRECT, "exact match")
+        return None
+
+    def _judge(self, predictions: Sequence[Prediction], warnings: list[str]) -> list[Grade]:
+        probabilities = self._probabilities(predictions, "grading")
+        if (valid := statistics.fmean(probabilities.sum(axis=1))) < 0.5:
+            warnings.append(
+                f"Only {valid:.0%} of the judge's probability fell on the three grades. "
+                "It wanted to say something else: try a larger judge."
+            )
+        if self.kind == "plain":
+            alone = final = probabilities.argmax(axis=1)
+        else:
+            alone, final = self._corrected(predictions, probabilities, warnings)
+        return [
+            Grade(
+                GRADES[grade],
+                "judge" if grade == own else "judge and matching",
+                dict(zip(GRADES, row.tolist(), strict=True)),
+            )
+            for grade, own, row in zip(final, alone, probabilities, strict=True)
+        ]
+
+    def _corrected(
+        self, predictions: Sequence[Prediction], probabilities: np.ndarray, warnings: list[str]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The grades of the corrected judge alone, and of the judge with matching as evidence."""
+        examples = built_in_examples()
+        truth = np.array([GRADES.index(str(each.human)) for each in examples])
+        known = self._probabilities(examples, "measuring the judge's bias")
+        known_matches, matches = (np.array(list(map(match, p))) for p in (examples, predictions))
+        unaided = fit_correction(known, 0 * known_matches, truth)
+        alone = unaided.grades(probabilities, 0 * matches).argmax(axis=1)
+        skill = float((unaided.grades(known, 0 * known_matches).argmax(axis=1) == truth).mean())
+        if skill < _LEAST_SKILL:
+            # Beside such a judge, matching would decide alone, and pass "Paris and Lyon".
+            warnings.append(
+                f"{self.judge.info.name} grades only {skill:.0%} of the built-in examples rightly, "
+                "so its grades mean little. Use a larger --judge."
+            )
+            return alone, alone
+        aided = fit_correction(known, known_matches, truth)
+        return alone, aided.grades(probabilities, matches).argmax(axis=1)
+
+    def _probabilities(self, predictions: Sequence[Prediction], step: str) -> np.ndarray:
+        replies = np.array(self.judge.weigh([_request(each) for each in predictions], step))
+        return np.asarray(replies.reshape(len(predictions), -1, len(GRADES)).sum(axis=1))
+
+
+def _request(prediction: Prediction) -> Weigh:
+    question = prediction.question
+    text = fill(
+        built_in(_PROMPT),
+        question=question.text,
+        gold=" | ".join(question.answers),
+        prediction=prediction.text,
+    )
+    return Weigh(ask(text), _CANDIDATES, "Grade:", _PRUNE, f"grading question {question.number}")
+
+
+@functools.cache
+def built_in_examples() -> list[Prediction]:
+    entries = tomllib.loads(built_in(_EXAMPLES))["question"]
+    return [
+        Prediction(Question(0, entry["text"], tuple(entry["answers"])), "", text, human=grade)
+        for entry in entries
+        for grade in GRADES
+        for text in entry.get(grade, [])
+    ]

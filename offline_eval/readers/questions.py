@@ -1,0 +1,99 @@
+"""Read questions with gold answers: SimpleQA as published, or a table of the user's own."""
+
+import ast
+import contextlib
+import json
+import warnings
+from pathlib import Path
+from typing import Literal
+
+from offline_eval.dataset import CORRECT, GRADES, TOTAL, Prediction, Question
+from offline_eval.errors import InputError
+from offline_eval.readers.tables import Columns, TableRow, as_text, read_table
+from offline_eval.readers.text import File, Reading
+
+_QUESTIONS = Columns(
+    required={"question": ("problem",), "answer": ("answers", "gold", "gold_answer")},
+    optional={"topic": ("category",), "metadata": ()},
+)
+_PREDICTIONS = Columns(
+    required={**_QUESTIONS.required, "prediction": ("predicted_answer", "response")},
+    optional={**_QUESTIONS.optional, "human": (), "model": ()},
+)
+_LONGEST_LITERAL = 100_000
+
+
+def read_questions(path: File, reading: Reading) -> list[Question]:
+    return _questions(read_table(path, _QUESTIONS, reading), reading)
+
+
+def read_predictions(path: File, reading: Reading) -> list[Prediction]:
+    rows = read_table(path, _PREDICTIONS, reading)
+    has_model = any(row.text("model") for row in rows)
+    return [
+        Prediction(
+            question,
+            row.needed("model") if has_model else Path(path).stem,
+            row.text("prediction"),
+            human=_verdict(row),
+        )
+        for row, question in zip(rows, _questions(rows, reading), strict=True)
+    ]
+
+
+def _questions(rows: list[TableRow], reading: Reading) -> list[Question]:
+    topics = [_topic(row) for row in rows]
+    if any(topics):
+        topics = [topic or "(none)" for topic in topics]
+    if TOTAL in topics:
+        reading.warnings.append(f'The topic "{TOTAL}" is shown as "{TOTAL} (topic)".')
+        topics = [f"{TOTAL} (topic)" if topic == TOTAL else topic for topic in topics]
+    return [
+        Question(number, row.needed("question"), _answers(row), topic or None)
+        for number, (row, topic) in enumerate(zip(rows, topics, strict=True), 1)
+    ]
+
+
+def _topic(row: TableRow) -> str:
+    metadata = _literal(row.cells.get("metadata"))
+    stated = metadata.get("topic") if isinstance(metadata, dict) else None
+    return row.text("topic") or as_text(stated, f"{row.place}, topic")
+
+
+def _answers(row: TableRow) -> tuple[str, ...]:
+    cell = row.cells["answer"]
+    # In a CSV cell, ["a", "b"] lists accepted answers, while [0, 1] is itself an answer.
+    listed = _literal(cell)
+    if isinstance(listed, list) and all(isinstance(each, str) for each in listed):
+        cell = listed
+    texts = [
+        as_text(each, f"{row.place}, answer")
+        for each in (cell if isinstance(cell, list) else [cell])
+    ]
+    if not any(texts):
+        raise InputError(f"{row.place}: the answer is empty. Fill it in, or remove the row.")
+    return tuple(dict.fromkeys(filter(None, texts)))
+
+
+def _literal(cell: object) -> object:
+    """The value of a cell that spells a Python or JSON literal, as pandas and SimpleQA write it."""
+    if isinstance(cell, str) and cell.strip()[:1] in ("[", "{") and len(cell) < _LONGEST_LITERAL:
+        failures = (ValueError, TypeError, SyntaxError, RecursionError, MemoryError)
+        with contextlib.suppress(ValueError, RecursionError):
+            return json.loads(cell)
+        with contextlib.suppress(*failures), warnings.catch_warnings(action="ignore"):
+            return ast.literal_eval(cell.strip())
+    return cell
+
+
+def _verdict(row: TableRow) -> str | Literal[False] | None:
+    word = "_".join(row.text("human").casefold().removesuffix(".0").split())
+    if word in ("true", "yes", "1"):
+        return CORRECT
+    if word in ("false", "no", "0"):
+        return False
+    if word and word not in GRADES:
+        raise InputError(
+            f"{row.place}: the human verdict must be true, false, {', '.join(GRADES)}, or empty."
+        )
+    return word or None

@@ -1,0 +1,37 @@
+"""How well a stated or counted confidence matches how often a model is right."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from offline_eval.stats.intervals import mean_interval, share_interval
+
+BINS = 10
+
+
+def calibration(confidences: Sequence[float], right: Sequence[bool]) -> dict[str, Any]:
+    """The reliability table in bins of equal width, the ECE over those bins, and Brier's score."""
+    stated, outcomes = np.array(confidences, float), np.array(right, float)
+    # Rounded first, or 0.3 * 10 could fall into the bin below.
+    places = np.minimum((stated * BINS).round(9).astype(int), BINS - 1)
+    bins = [
+        {
+            "range": [place / BINS, (place + 1) / BINS],
+            "n": int(inside.sum()),
+            "confidence": float(stated[inside].mean()),
+            "accuracy": float(outcomes[inside].mean()),
+            "ci": share_interval(int(outcomes[inside].sum()), int(inside.sum())),
+        }
+        for place in range(BINS)
+        if (inside := places == place).any()
+    ]
+    gaps = [abs((stated - outcomes)[places == place].sum()) for place in range(BINS)]
+    errors = (stated - outcomes) ** 2
+    return {
+        "n": len(stated),
+        "ece": float(sum(gaps) / len(stated)) if bins else None,
+        "brier": float(errors.mean()) if bins else None,
+        "brier_ci": mean_interval(errors, (0, 1)),
+        "bins": bins,
+    }

@@ -1,0 +1,211 @@
+import re
+
+import numpy as np
+import pytest
+from sklearn.metrics import brier_score_loss, cohen_kappa_score
+
+from offline_eval.dataset import GRADES, Prediction, Question
+from offline_eval.methods.qa.answering import Answering, parse_confidence
+from offline_eval.methods.qa.evaluate import grade, qa
+from offline_eval.methods.qa.grading import Grader, built_in_examples
+from offline_eval.methods.qa.matching import contains_gold, is_exact
+from offline_eval.methods.qa.summary import summarize
+from offline_eval.request import Generation
+from offline_eval.stats.calibration import calibration
+from offline_eval.stats.rater_agreement import cohens_kappa
+from tests.scripted import ScriptedModel
+
+CAPITAL = Question(1, "What is the capital of France?", ("Paris",))
+LABELS = dict(zip(GRADES, (" Correct", " Incorrect", " Not attempted"), strict=True))
+
+
+def predicted(text, human=None, question=CAPITAL):
+    return Prediction(question, "m", text, human=human)
+
+
+def scripted_judge(opinions, bias=1.0, name="judge", events=None):
+    """Knows the built-in examples and `opinions`. `bias` scales its weight on "correct"."""
+    known = {each.text: each.human for each in built_in_examples()} | opinions
+
+    def script(request):
+        text = re.search(r"Student's answer: (.*)", request.messages[0].content)[1]
+        weights = {g: 0.9 if g == known.get(text, "incorrect") else 0.05 for g in GRADES}
+        weights["correct"] *= bias
+        return {LABELS[g]: weight / sum(weights.values()) for g, weight in weights.items()}
+
+    return ScriptedModel(script, name, events)
+
+
+def grades(judge, texts, kind="corrected"):
+    found, _ = Grader(judge, kind).grade([predicted(text) for text in texts])
+    return [(each.grade, each.decided_by) for each in found]
+
+
+@pytest.mark.parametrize(
+    ("gold", "text", "exact", "contained"),
+    [
+        ("The Beatles", " beatles.", True, True),
+        ("1,000", "1000", True, True),
+        ("北京", "首都是北京。", False, True),
+        ("Paris", "Comparison", False, False),
+        ("5", "-5", False, False),
+        ("35", "3.5", False, False),
+        ("C", "C++", False, True),
+        ("A", "The", False, False),
+        ("?", "!", False, False),
+        ("दिल", "दाल", False, False),
+    ],
+)
+def test_matching_ignores_dress_and_keeps_meaning(gold, text, exact, contained):
+    prediction = predicted(text, question=Question(1, "?", (gold,)))
+    assert (is_exact(prediction), contains_gold(prediction)) == (exact, contained)
+
+
+def test_exact_and_empty_predictions_need_no_judge():
+    judge = scripted_judge({})
+    assert grades(judge, ["paris!", ""]) == [("correct", "exact match"), ("not_attempted", "empty")]
+    assert judge.rounds == []
+
+
+@pytest.mark.parametrize("bias", [0.01, 100])
+def test_a_judge_with_signal_and_a_strong_bias_is_corrected(bias):
+    opinions = {"The City of Light": "correct", "Lyon": "incorrect", "Pass": "not_attempted"}
+    judge = scripted_judge(opinions, bias)
+    assert [found for found, _ in grades(judge, opinions)] == list(opinions.values())
+    assert [found for found, _ in grades(judge, opinions, "plain")] != list(opinions.values())
+
+
+CONTRADICTIONS = ["Paris, or perhaps Lyon", "not Paris", "It isn't Paris", "Paris oder Lyon"]
+
+
+def test_containment_does_not_overrule_a_judge_that_sees_a_contradiction():
+    assert {found for found, _ in grades(scripted_judge({}), CONTRADICTIONS)} == {"incorrect"}
+
+
+def test_beside_a_useless_judge_containment_passes_nothing():
+    judge = ScriptedModel(lambda _: dict.fromkeys(LABELS.values(), 1 / 3))
+    found, warnings = Grader(judge).grade([predicted(text) for text in CONTRADICTIONS])
+    assert "correct" not in {each.grade for each in found}
+    assert "mean little" in warnings[0]
+
+
+def test_matching_tips_an_undecided_judge_and_the_item_says_so():
+    judge = scripted_judge({})
+    sure = judge.script
+    undecided = {" Correct": 0.42, " Incorrect": 0.53, " Not attempted": 0.05}
+    judge.script = lambda r: undecided if CAPITAL.text in r.messages[0].content else sure(r)
+    assert grades(judge, ["It is Paris", "It is Lyon", "Paris or Lyon"]) == [
+        ("correct", "judge and matching"),
+        ("incorrect", "judge"),
+        ("incorrect", "judge"),
+    ]
+
+
+def items(correct, incorrect, not_attempted):
+    counts = zip(GRADES, (correct, incorrect, not_attempted), strict=True)
+    base = {"model": "m", "topic": None, "cut_off": False}
+    return [base | {"grade": name} for name, count in counts for _ in range(count)]
+
+
+def test_the_rates_of_a_worked_example():
+    (row,) = summarize(items(3, 2, 5))
+    assert [row[name] for name in (*GRADES, "correct_given_attempted")] == [0.3, 0.2, 0.5, 0.6]
+    assert row["f_score"] == pytest.approx(0.4)  # the harmonic mean of 0.3 and 0.6
+    (silent,) = summarize(items(0, 0, 4))
+    assert (silent["correct_given_attempted"], silent["f_score"]) == (None, 0)
+
+
+def test_the_f_scores_interval_covers():
+    draws = np.random.default_rng(0).multinomial(100, [0.3, 0.4, 0.3], 1500)
+    intervals = [summarize(items(*draw))[0]["f_score_ci"] for draw in draws]
+    assert 0.93 <= np.mean([low <= 0.6 / 1.7 <= high for low, high in intervals]) <= 0.98
+
+
+def test_ece_and_brier_of_a_worked_example():
+    stated, right = [0.9, 0.9, 1.0, 1.0, 0.3], [True, False, True, True, False]
+    figures = calibration(stated, right)
+    # The top bin holds four answers, stated 0.95 and right 0.75; the other one, 0.3 and 0.
+    assert figures["ece"] == pytest.approx(4 / 5 * 0.2 + 1 / 5 * 0.3)
+    assert figures["brier"] == pytest.approx((0.01 + 0.81 + 0.09) / 5)
+    assert figures["brier"] == pytest.approx(brier_score_loss(right, stated))
+    assert [(each["range"], each["n"]) for each in figures["bins"]] == [
+        ([0.3, 0.4], 1),
+        ([0.9, 1], 4),
+    ]
+    assert calibration([], [])["ece"] is None
+
+
+def test_kappa_equals_scikit_learns():
+    first, second = "aabbcabca", "abbbcacca"
+    assert cohens_kappa(first, second) == pytest.approx(cohen_kappa_score([*first], [*second]))
+    assert cohens_kappa("aa", "aa") is None
+
+
+def test_agreement_lets_false_match_either_other_grade():
+    opinions = {"Pass": "not_attempted", "The City of Light": "correct"}
+    verdicts = {"Pass": False, "Lyon": False, "The City of Light": "correct", "not Paris": False}
+    verdicts |= {"Lutetia": "correct", "Nice": None}
+    result = grade(
+        [predicted(*pair) for pair in verdicts.items()], Grader(scripted_judge(opinions))
+    )
+    row = result.summary[0]
+    assert (row["rated"], row["agreement"], row["containment"]["agreement"]) == (5, 0.8, 0.4)
+    assert row["kappa"] == pytest.approx(cohen_kappa_score([0, 0, 1, 0, 1], [0, 0, 1, 0, 0]))
+    assert row["confusion"]["not_correct"] == {"correct": 0, "incorrect": 2, "not_attempted": 1}
+    assert "1 rows with no human verdict" in result.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("reply", "confidence"),
+    [
+        *((text, 0.9) for text in (" 90%", "**90 %** sure", "about 90 percent", "90", "９０％")),
+        ("0%", 0),
+        ("99.5%", 0.995),
+        *(
+            (text, None)
+            for text in ("", "high", "0.9", "80-90%", "80% to 90%", "150%", "-5%", "1000%")
+        ),
+    ],
+)
+def test_stated_confidence(reply, confidence):
+    assert parse_confidence(Generation(reply)) == confidence
+
+
+def test_all_answer_before_the_judge_grades_with_one_model_loaded_at_a_time():
+    events = []
+    models = [ScriptedModel(lambda _: Generation("Lyon", True), name, events) for name in "ab"]
+    topical = [Question(1, "?", ("x",), "art"), Question(2, "?", ("Lyon",), "cities")]
+    judge = scripted_judge({}, name="b", events=events)
+    result = qa(models, topical, Answering(None, 100, 8, 0), Grader(judge))
+    assert [f"{what} {who}" for what, who in events if what != "check"] == (
+        ["close b", "close b", "run a", "close a", "run b", "close b", "run b", "run b"]
+    )
+    assert [(row["model"], row["topic"], row["correct"]) for row in result.summary[:3]] == (
+        [("a", "all", 0.5), ("b", "all", 0.5), ("a", "art", 0)]
+    )
+    assert "b grades its own answers" in result.warnings[0]
+    assert "2 of 2 answers of a were cut off" in result.warnings[1]
+
+
+def test_an_unreadable_confidence_is_counted_and_never_taken_as_zero():
+    def script(request):
+        if len(request.messages) == 1:
+            return "Paris"
+        return "80%" if "France" in request.messages[0].content else "Quite sure."
+
+    questions = [CAPITAL, Question(2, "Where is the Louvre?", ("Paris",))]
+    result = qa(
+        [ScriptedModel(script)], questions, Answering("stated", 2, 8, 0), Grader(scripted_judge({}))
+    )
+    figures = result.summary[0]["calibration"]
+    assert (figures["n"], figures["unreadable"], figures["ece"]) == (1, 1, pytest.approx(0.2))
+    assert "could not be read" in result.warnings[0]
+
+
+def test_frequency_groups_spellings_and_grades_only_the_commonest():
+    draws = iter(["Lyon", "Paris.", "Nice", "paris", "Lyon", "PARIS"])
+    model, judge = ScriptedModel(lambda _: next(draws)), scripted_judge({})
+    (item,) = qa([model], [CAPITAL], Answering("frequency", 6, 8, 0), Grader(judge)).items
+    assert (item["prediction"], item["confidence"], item["grade"]) == ("Paris.", 0.5, "correct")
+    assert len({(each.seed, each.temperature) for each in model.rounds[0]}) == 6
+    assert judge.rounds == []
