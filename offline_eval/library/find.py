@@ -1,5 +1,6 @@
 """From the name or path that a user typed to a checked model on disk."""
 
+import contextlib
 import difflib
 import os
 from dataclasses import dataclass
@@ -39,12 +40,19 @@ class Found:
 
 def installed() -> list[Found]:
     """The library's models, then loose GGUF files in its folder and in the project's models/."""
-    records = filter(None, map(read_record, record_names()))
-    found = [Found(each.name, each.kind, each.path, each.repository) for each in records]
+    found = list(map(_from_record, record_names()))
     for folder in (library_folder(), Path(str(resources.files("offline_eval.models")))):
         first_parts = {split_parts(path.name)[0] for path in folder.glob("*.gguf")}
         found += [Found(gguf_name(name), "gguf", folder / name) for name in sorted(first_parts)]
     return found
+
+
+def _from_record(name: str) -> Found:
+    # One unreadable record must not hide the other models.
+    with contextlib.suppress(InputError):
+        if record := read_record(name):
+            return Found(name, record.kind, record.path, record.repository)
+    return Found(name, "unreadable", library_folder() / name)
 
 
 def gguf_name(file_name: str) -> str:
@@ -64,6 +72,7 @@ def find(wanted: str | os.PathLike[str], kind: str) -> Found:
         places = ", ".join(f"{match.name} ({match.path})" for match in matches)
         raise InputError(f"{name} could mean any of these; give one's name or path: {places}")
     if matches and matches[0].kind != kind:
+        read_record(matches[0].name)  # explains an unreadable one
         raise InputError(f"{name} is of kind {matches[0].kind}, and kind {kind} is needed here.")
     if not matches:
         raise InputError(_not_found(name, kind, everything))

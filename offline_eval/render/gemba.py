@@ -89,8 +89,7 @@ def _ranking_notes(result: Result) -> list[str]:
         notes.append(checked["verdict"])
     else:
         notes.append(
-            f"This judge is untested on {settings['pair']}: run `offline-eval check-judge` with "
-            "this model and prompt."
+            f"This judge is untested on {settings['pair']}. Test it with: offline-eval check-judge"
         )
     return notes
 

@@ -80,8 +80,9 @@ def test_the_hash_covers_every_part_and_notices_a_change_in_place(tmp_path):
         chat_model(first)
 
 
-def test_a_record_of_a_later_format_is_named(home):
+def test_a_record_of_a_later_format_is_named_and_hides_no_other_model(home, small):
     (home / "models" / "new").mkdir(parents=True)
     (home / "models" / "new" / "record.json").write_text(json.dumps({"format": 2}))
     with pytest.raises(InputError, match="later offline-eval"):
         chat_model("new")
+    assert chat_model(small).name == small

@@ -133,6 +133,8 @@ def test_a_templates_last_line_is_its_cue_and_json_braces_stay():
     prompt = build_prompt("stars", None, template, False)
     (message,), cue = prompt.render(hypotheses(a=["x"])[0], GERMAN_ENGLISH)
     assert (message.content, cue) == ('Reply like {"score": 1}.\nEnglish: x', "Mark:")
+    inline = build_prompt("stars", None, Template('Rate it.\n"{target_seg}" gets:', "t"), False)
+    assert (inline.body, inline.cue) == ('Rate it.\n"{target_seg}" gets:', "Stars:")
     assert prompt.hash != build_prompt("stars", None, None, False).hash
 
 

@@ -34,7 +34,7 @@ class Prompt:
 
     @property
     def uses_reference(self) -> bool:
-        return "reference_seg" in placeholders(self.body + self.cue)
+        return "reference_seg" in placeholders(self.body)
 
     @property
     def title(self) -> str:
@@ -73,7 +73,8 @@ def build_prompt(
     else:
         text = built_in(f"gemba-{name}{'' if with_reference else '-noref'}.txt")
     body, _, cue = text.rpartition("\n")
-    if not body or not cue.endswith((":", "：")):
+    # The texts belong in the question, even where they stand on a line that ends in a colon.
+    if not cue.endswith((":", "：")) or any(name.endswith("_seg") for name in placeholders(cue)):
         body, cue = text, scale.cue if scoring == "expected" else ""
     return Prompt(name, scoring, body.rstrip(), cue.strip(), custom=template is not None)
 
