@@ -44,5 +44,7 @@ def jackknife_interval(
     # Shuffled, since a user's file may be sorted.
     membership = np.random.default_rng(0).permutation(size) % groups
     values = [statistic(np.flatnonzero(membership != group)) for group in range(groups)]
-    error = math.sqrt((groups - 1) * float(np.var(values)))
+    # The count moves in steps that the jackknife cannot see. Without the variance of rounding
+    # to a whole number, it covers 83% to 91% of the time where few answers are distinct.
+    error = math.sqrt((groups - 1) * float(np.var(values)) + (1 / 12 if estimate else 0))
     return clipped(estimate, t_quantile(groups - 1) * error, (0.0, float(size)))

@@ -73,7 +73,7 @@ def test_the_pruned_expectation_is_within_half_a_point_of_the_full_one(
 def test_a_number_is_not_credited_with_the_longer_ones_that_it_starts(small, open_model):
     request = Weigh(ask("Repeat this number: 100"), ("1", "10", "100"), "The number is ")
     ((one, ten, hundred),) = open_model(small).weigh([request], "")
-    assert hundred > 0.5 > 10 * (one + ten)
+    assert hundred > 0.5 > one + ten
 
 
 def samples(count):

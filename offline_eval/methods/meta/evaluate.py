@@ -15,9 +15,6 @@ from offline_eval.stats import metric_agreement as agreement
 from offline_eval.stats.intervals import ALPHA, Interval, Z, clipped
 from offline_eval.stats.metric_agreement import Estimate
 
-# Bounded and coarse, so their resampled values are far from normal.
-_BY_PERCENTILES = ("accuracy", "pearson")
-
 
 class _Measured(NamedTuple):
     estimates: dict[str, Estimate]
@@ -144,7 +141,11 @@ def interval(name: str, estimate: Estimate) -> Interval | None:
     values = estimate.resampled[np.isfinite(estimate.resampled)]
     if math.isnan(estimate.value) or len(values) < len(estimate.resampled) / 2:
         return None
-    if name in _BY_PERCENTILES:
+    if name == "pearson":  # near 1 it is far from normal, but Fisher's z of it is not
+        centre, *resampled = np.arctanh(np.clip([estimate.value, *values], -0.999999, 0.999999))
+        low, high = np.tanh(centre + Z * np.std(resampled, ddof=1) * np.array([-1, 1]))
+        return [float(min(low, estimate.value)), float(max(high, estimate.value))]
+    if name == "accuracy":  # a count of few pairs, too coarse for a normal curve
         low, high = np.quantile(values, [ALPHA / 2, 1 - ALPHA / 2])
         return [float(min(low, estimate.value)), float(max(high, estimate.value))]
     bounds = (0.0 if name in ("spa", "acc_eq") else -1.0, 1.0)
