@@ -31,7 +31,8 @@ class Generate:
 class Weigh:
     """Give the probability that the reply goes on with each candidate.
 
-    A branch of the candidates that is less likely than `prune` is estimated, not decoded.
+    With `prune` at 0 every candidate is decoded. Otherwise a branch less likely than `prune` is
+    estimated, and so are the first digits of numbers that matter least.
     """
 
     messages: tuple[Message, ...]

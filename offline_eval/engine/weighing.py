@@ -1,7 +1,10 @@
-"""Work out the probabilities of candidate answers, decoding only the branches that matter."""
+"""Work out the probabilities of candidate answers, decoding only the branches that matter.
+
+Many vocabularies spell numbers digit by digit. A *stem* is a number that may go on: "8" could be
+8, or the start of 85. Stems are costly, since a judge that is unsure has nine of them.
+"""
 
 import functools
-from collections import defaultdict
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,20 +13,24 @@ from offline_eval.engine.backend import Logits, ReplyVocabulary
 from offline_eval.engine.job import Candidates, Tokens
 from offline_eval.request import Probabilities
 
-# Checking that "85" is not the start of "850" moves a score far less than parting 80 from 89.
-_END_CHECK_FACTOR = 50
+# Stems behave alike. Once the weightiest are decoded, light ones are estimated from a neighbour.
+_STEMS_DECODED = 6
+_LIGHT_STEM = 0.04
+# "85" runs on to "850" about as often as any other number does, which hardly moves a mean.
+# So that is checked only for a number that stands nearly alone.
+_DOMINANT_NUMBER = 0.9
 
 
 @dataclass
 class _Node:
     children: dict[int, "_Node"] = field(default_factory=dict)
     ending_here: list[int] = field(default_factory=list)
+    below: list[int] = field(default_factory=list)
     open_ended: bool = False
-    candidates_below: int = 0
 
     @property
-    def needs_logits(self) -> bool:
-        return bool(self.children) or self.open_ended
+    def is_stem(self) -> bool:
+        return self.open_ended and bool(self.children)
 
 
 @functools.lru_cache(maxsize=64)
@@ -33,7 +40,7 @@ def _build_tree(candidates: Candidates) -> _Node:
         node = root
         for token in spelling:
             node = node.children.setdefault(token, _Node())
-            node.candidates_below += 1
+            node.below.append(index)
         node.ending_here.append(index)
         node.open_ended = candidates.open_ended[index]
     return root
@@ -45,8 +52,7 @@ class Weighing:
     def __init__(self, candidates: Candidates, vocabulary: ReplyVocabulary) -> None:
         self._candidates = candidates
         self._vocabulary = vocabulary
-        self._root = _build_tree(candidates)
-        self._reached: dict[Tokens, tuple[_Node, float]] = {(): (self._root, 1.0)}
+        self._reached: dict[Tokens, tuple[_Node, float]] = {(): (_build_tree(candidates), 1.0)}
         self._ends: dict[Tokens, float] = {}
 
     def read(self, path: Tokens, logits: Logits) -> None:
@@ -64,52 +70,60 @@ class Weighing:
 
     def probes(self) -> list[tuple[Tokens, int]]:
         """The paths to decode next, each with the number of its last tokens to read."""
+        # Candidates stand in the order of their scale, so their span is what a stem leaves open.
+        stakes = {
+            path: mass * (node.below[-1] - node.below[0])
+            for path, (node, mass) in self._reached.items()
+            if node.is_stem and len(path) == 1
+        }
+        minor_stems = sorted(stakes, key=stakes.__getitem__, reverse=True)[_STEMS_DECODED:]
         probes = []
         for path, (node, mass) in self._reached.items():
-            threshold = self._candidates.prune * (1 if node.children else _END_CHECK_FACTOR)
-            if path not in self._ends and node.needs_logits and mass >= threshold:
-                onward = _unbranched(node)
+            if path in self._ends or not (node.children or node.open_ended):
+                continue
+            least = _LIGHT_STEM if path in minor_stems else self._candidates.prune
+            if not self._candidates.prune or mass >= (least if node.children else _DOMINANT_NUMBER):
+                onward = _sole_way_on(node)
                 probes.append((path + onward, 1 + len(onward)))
         return probes
 
     def reply(self) -> Probabilities:
         probabilities = [0.0] * len(self._candidates.spellings)
-        end_shares = self._end_shares()
         for path, (node, mass) in self._reached.items():
             if path in self._ends:
                 for index in node.ending_here:
                     probabilities[index] = mass * self._ends[path]
             else:
-                _spread(node, mass, end_shares.get(len(path)), probabilities)
+                _spread(node, mass, self._neighbours_end(node), probabilities)
         return probabilities
 
-    def _end_shares(self) -> dict[int, float]:
-        """By depth, how often the decoded numbers that could go on stopped instead."""
-        shares = defaultdict(list)
-        for path, end in self._ends.items():
-            node = self._reached[path][0]
-            if node.ending_here and node.children:
-                shares[len(path)].append(end)
-        return {depth: float(np.median(ends)) for depth, ends in shares.items()}
+    def _neighbours_end(self, node: _Node) -> float | None:
+        """How often the nearest decoded stem of the same shape ended, and did not go on."""
+        if not node.is_stem:
+            return None
+        neighbours = [
+            (abs(other.below[0] - node.below[0]), end)
+            for path, end in self._ends.items()
+            if (other := self._reached[path][0]).is_stem and len(other.below) == len(node.below)
+        ]
+        return min(neighbours)[1] if neighbours else None
 
 
-def _unbranched(node: _Node) -> Tokens:
-    """The tokens after `node` that leave no choice, and so can be decoded in the same step."""
+def _sole_way_on(node: _Node) -> Tokens:
+    """The tokens after `node` that alone can need logits, and so are decoded in the same step."""
     path: list[int] = []
-    while len(node.children) == 1 and not node.ending_here:
-        ((token, node),) = node.children.items()
-        if not node.children:
-            break
+    while len(onward := [pair for pair in node.children.items() if pair[1].children]) == 1:
+        token, node = onward[0]
         path.append(token)
     return tuple(path)
 
 
 def _spread(node: _Node, mass: float, end_share: float | None, into: Probabilities) -> None:
-    """Share out a pruned branch: it ends as often as its siblings did, and is even otherwise."""
-    longer = node.candidates_below - len(node.ending_here)
-    if end_share is None or not (longer and node.ending_here):
-        end_share = len(node.ending_here) / node.candidates_below
+    """Share out a branch that was not decoded: evenly, but for a known share that ends here."""
+    if end_share is None:
+        end_share = len(node.ending_here) / len(node.below)
     for index in node.ending_here:
         into[index] = mass * end_share
+    longer = len(node.below) - len(node.ending_here)
     for child in node.children.values():
-        _spread(child, mass * (1 - end_share) * child.candidates_below / longer, None, into)
+        _spread(child, mass * (1 - end_share) * len(child.below) / longer, None, into)

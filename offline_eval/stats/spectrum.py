@@ -40,7 +40,7 @@ def jackknife_interval(
 
     A bootstrap repeats rows, which lowers the rank. Leaving rows out does not.
     """
-    groups = min(size, 100 if size <= 300 else 25)
+    groups = size if size <= 100 else 30
     # Shuffled, since a user's file may be sorted.
     membership = np.random.default_rng(0).permutation(size) % groups
     values = [statistic(np.flatnonzero(membership != group)) for group in range(groups)]

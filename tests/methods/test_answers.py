@@ -45,6 +45,9 @@ def test_labelled_answers(case):
         ("classes", "It isn't a perfect translation", None),
         ("classes", "An almost perfect translation", None),
         ("mqm", "Minor:\nnon-translation", -25),
+        ("mqm", '"a - b" - accuracy/omission - major\n"c" - fluency/grammar - minor', -6),
+        ("mqm", '"a" - non-translation - minor', -25),
+        ("mqm", '"a" - fluency/grammar - minor\n"b" - fluency/gram', None),
         ("mqm", 'Critical:\nother - "a"\nMajor:\nstyle/awkward - "b"', -25),
         (
             "mqm",

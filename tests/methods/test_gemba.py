@@ -108,6 +108,11 @@ def test_mqm_counts_errors_and_marks_a_span_that_is_not_in_the_translation():
     assert '"ghost" (not in the translation)' in worst_sheet(result, 1).rows[0][3]
 
 
+def test_a_judge_that_gives_one_score_to_all_is_flagged():
+    result = gemba(judge(lambda _: "\nno-error", "mqm"), hypotheses(a=range(10)))
+    assert "every translation 0" in result.warnings[0]
+
+
 def test_an_mqm_reply_that_was_cut_off_is_a_failure_never_a_perfect_score():
     cut = judge(lambda _: Generation("Critical:\nno-error\n", cut_off=True), "mqm")
     result = gemba(cut, hypotheses(a=["x"]))

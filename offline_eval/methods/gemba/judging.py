@@ -18,6 +18,7 @@ _TEMPERATURES = [step / 10 for step in range(11)]
 _ANSWER_TOKENS = 32
 _MQM_TOKENS = 384
 _LOW_VALID_PROBABILITY = 0.8
+_ENOUGH_TO_DIFFER = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,6 +119,12 @@ def judging_warnings(judgements: Sequence[Judgement]) -> list[str]:
             f"The judge gave no valid answer for {failed} of {len(judgements)} translations "
             f"({failed / len(judgements):.1%}). They have no score."
             + (f" {cut} of them were cut off at {_MQM_TOKENS} tokens." if cut else "")
+        )
+    scores = [each.score for each in judgements if each.score is not None]
+    if len(scores) >= _ENOUGH_TO_DIFFER and len(set(scores)) == 1:
+        warnings.append(
+            f"The judge gave every translation {scores[0]:g}, so it tells none apart. "
+            "Try another --prompt or a larger judge."
         )
     if valid := detail("valid_probability"):
         low = sum(probability < 0.5 for probability in valid)

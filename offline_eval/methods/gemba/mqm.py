@@ -10,6 +10,7 @@ from offline_eval.methods.replies import without_thinking
 
 WEIGHTS = {"critical": 25, "major": 5, "minor": 1}
 _WORST_COUNTED = 5
+_MOST_LISTED = 8
 _NON_TRANSLATION = "non-translation"
 CATEGORIES = (
     *(f"accuracy/{kind}" for kind in ("mistranslation", "omission", "addition", "untranslated")),
@@ -18,11 +19,14 @@ CATEGORIES = (
     "terminology/inappropriate",
     _NON_TRANSLATION,
 )
+# Severity comes last: under the paper's headings, a small judge fills in "Critical:" every time.
 GRAMMAR = rf"""
-root ::= "Critical:\n" errors "\nMajor:\n" errors "\nMinor:\n" errors
-errors ::= "no-error" | error ("\n" error){{0,{_WORST_COUNTED - 1}}}
-error ::= ({" | ".join(map(json.dumps, CATEGORIES))}) " - \"" [^"\n\r]+ "\""
+root ::= "\nno-error" | ("\n" error){{1,{_MOST_LISTED}}}
+error ::= "\"" [^"\n\r]+ "\" - " category " - " severity
+category ::= {" | ".join(map(json.dumps, CATEGORIES))}
+severity ::= {" | ".join(map(json.dumps, WEIGHTS))}
 """
+_OWN_LINE = re.compile(rf'"([^"]+)" - ([\w/-]+) - ({"|".join(WEIGHTS)})')
 
 _HEADING = re.compile(r"(critical|major|minor)(?: (?:errors?|issues?))? *(?::(.*)|$)", re.I)
 _NO_ERROR = re.compile(r"[(\[]?(?:no[- ]errors?|no (?:\w+ )?(?:errors?|issues?)|none|n/?a)\b", re.I)
@@ -51,7 +55,10 @@ def mqm_score(errors: Sequence[MqmError]) -> float:
 
 def parse_errors(text: str) -> list[MqmError] | None:
     """An empty list needs the judge to say that there is no error. Silence gives None."""
-    answer = without_thinking(text)
+    answer = without_thinking(text).removeprefix("Errors:").strip()
+    own = list(map(_OWN_LINE.fullmatch, answer.split("\n")))
+    if all(own):
+        return [MqmError(line[3], line[2], line[1]) for line in filter(None, own)]
     unfenced = re.sub(r"^```\w*|```$", "", answer).strip()
     return _from_json(unfenced) if unfenced.startswith("{") else _from_lines(answer)
 
