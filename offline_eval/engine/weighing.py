@@ -16,9 +16,8 @@ from offline_eval.request import Probabilities
 # Stems behave alike. Once the weightiest are decoded, light ones are estimated from a neighbour.
 _STEMS_DECODED = 6
 _LIGHT_STEM = 0.04
-# "85" runs on to "850" about as often as any other number does, which hardly moves a mean.
-# So that is checked only for a number that stands nearly alone.
-_DOMINANT_NUMBER = 0.9
+# Whether "85" runs on to "850" is checked for likely numbers, and for one that stands for the rest.
+_LIKELY_NUMBER = 0.25
 
 
 @dataclass
@@ -82,20 +81,34 @@ class Weighing:
             if path in self._ends or not (node.children or node.open_ended):
                 continue
             least = _LIGHT_STEM if path in minor_stems else self._candidates.prune
-            if not self._candidates.prune or mass >= (least if node.children else _DOMINANT_NUMBER):
+            if not self._candidates.prune or mass >= (least if node.children else _LIKELY_NUMBER):
                 onward = _sole_way_on(node)
                 probes.append((path + onward, 1 + len(onward)))
+        numbers = self._two_token_numbers()
+        if not probes and numbers and not numbers.keys() & self._ends.keys():
+            return [(max(numbers, key=numbers.__getitem__), 1)]
         return probes
 
     def reply(self) -> Probabilities:
         probabilities = [0.0] * len(self._candidates.spellings)
+        numbers = self._two_token_numbers()
+        checked = [self._ends[path] for path in numbers if path in self._ends]
+        ends = dict.fromkeys(numbers, max(checked, default=1.0)) | self._ends
         for path, (node, mass) in self._reached.items():
-            if path in self._ends:
+            if path in ends:
                 for index in node.ending_here:
-                    probabilities[index] = mass * self._ends[path]
+                    probabilities[index] = mass * ends[path]
             else:
                 _spread(node, mass, self._neighbours_end(node), probabilities)
         return probabilities
+
+    def _two_token_numbers(self) -> dict[Tokens, float]:
+        """The probabilities of the numbers such as "85", which no valid answer goes on from."""
+        return {
+            path: mass
+            for path, (node, mass) in self._reached.items()
+            if len(path) == 2 and node.open_ended and not node.children
+        }
 
     def _neighbours_end(self, node: _Node) -> float | None:
         """How often the nearest decoded stem of the same shape ended, and did not go on."""
