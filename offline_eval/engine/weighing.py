@@ -18,6 +18,7 @@ _STEMS_DECODED = 6
 _LIGHT_STEM = 0.04
 # Whether "85" runs on to "850" is checked for likely numbers, and for one that stands for the rest.
 _LIKELY_NUMBER = 0.25
+_TYPICAL_END = 0.7
 
 
 @dataclass
@@ -84,16 +85,16 @@ class Weighing:
             if not self._candidates.prune or mass >= (least if node.children else _LIKELY_NUMBER):
                 onward = _sole_way_on(node)
                 probes.append((path + onward, 1 + len(onward)))
-        numbers = self._two_token_numbers()
-        if not probes and numbers and not numbers.keys() & self._ends.keys():
-            return [(max(numbers, key=numbers.__getitem__), 1)]
+        if not probes and self._typical_end() is None:
+            numbers = self._two_token_numbers()
+            path = max(numbers.keys() - self._ends.keys(), key=numbers.__getitem__, default=())
+            if path and numbers[path] >= self._candidates.prune:
+                return [(path, 1)]
         return probes
 
     def reply(self) -> Probabilities:
         probabilities = [0.0] * len(self._candidates.spellings)
-        numbers = self._two_token_numbers()
-        checked = [self._ends[path] for path in numbers if path in self._ends]
-        ends = dict.fromkeys(numbers, max(checked, default=1.0)) | self._ends
+        ends = dict.fromkeys(self._two_token_numbers(), self._typical_end() or 1.0) | self._ends
         for path, (node, mass) in self._reached.items():
             if path in ends:
                 for index in node.ending_here:
@@ -109,6 +110,11 @@ class Weighing:
             for path, (node, mass) in self._reached.items()
             if len(path) == 2 and node.open_ended and not node.children
         }
+
+    def _typical_end(self) -> float | None:
+        """A "20" that mostly runs on to a year cannot stand for the other numbers."""
+        ends = (self._ends.get(path, 0.0) for path in self._two_token_numbers())
+        return max((end for end in ends if end >= _TYPICAL_END), default=None)
 
     def _neighbours_end(self, node: _Node) -> float | None:
         """How often the nearest decoded stem of the same shape ended, and did not go on."""

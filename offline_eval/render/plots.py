@@ -1,6 +1,7 @@
 """Figures, drawn from Results with matplotlib and no display."""
 
 from pathlib import Path
+from typing import Any
 
 from matplotlib.figure import Figure
 
@@ -12,7 +13,7 @@ from offline_eval.storage import replacing
 def calibration_figure(result: Result) -> Figure:
     figure = Figure(figsize=(5.5, 6), layout="constrained")
     axes = figure.subplots()
-    handles: list[object] = [*axes.plot([0, 1], [0, 1], "--", color="grey")]
+    handles: list[Any] = [*axes.plot([0, 1], [0, 1], "--", color="grey")]
     labels = ["perfect calibration"]
     for row in (row for row in result.summary if "calibration" in row):
         bins = row["calibration"]["bins"]
@@ -31,7 +32,7 @@ def calibration_figure(result: Result) -> Figure:
     axes.set_xlabel("Stated confidence" if stated else "Share of the commonest answer")
     axes.set_ylabel("Share correct, with 95% interval")
     axes.spines[["top", "right"]].set_visible(False)
-    figure.legend(handles, labels, loc="outside lower center", frameon=False)  # type: ignore[arg-type]
+    figure.legend(handles, labels, loc="outside lower center", frameon=False)
     return figure
 
 

@@ -133,6 +133,12 @@ def test_each_prompt_ends_with_source_reference_and_translation_as_typed(name):
         assert prompt.title.endswith("[noref]") == (reference is None)
 
 
+def test_a_segment_with_an_empty_reference_is_judged_against_its_source():
+    one = dataclasses.replace(hypotheses(a=["x"])[0], reference="")
+    with_one, without = (build_prompt(None, None, None, given) for given in (True, False))
+    assert with_one.render(one, GERMAN_ENGLISH) == without.render(one, GERMAN_ENGLISH)
+
+
 def test_a_templates_last_line_is_its_cue_and_json_braces_stay():
     template = Template('Reply like {"score": 1}.\n{target_lang}: {target_seg}\nMark:\n', "t.txt")
     prompt = build_prompt("stars", None, template, False)

@@ -82,6 +82,9 @@ def test_neither_a_tie_nor_a_failure_is_a_detection(good):
 
 
 def test_a_taste_for_long_output_is_exposed(good):
-    rows = check(lambda request: {str(min(100, len(translation_in(request)))): 1}, good)
+    by_length = judge(lambda request: {str(min(100, len(translation_in(request)))): 1})
+    result = check_judge(by_length, good, [each.translation for each in good])
+    rows = {row["damage"]: row for row in result.summary}
+    assert "invented content" in result.warnings[0]
     assert (rows["dropped clause"]["detected"], rows["invented content"]["detected"]) == (1, 0)
     assert not rows["all"]["fit"]

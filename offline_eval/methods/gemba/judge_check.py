@@ -47,7 +47,11 @@ def check_judge(judge: Judge, good: Sequence[Hypothesis], pool: Sequence[str]) -
     as_given = [dataclasses.replace(one, reference=one.translation) for one in good]
     settings = judge_settings(judge, as_given)
     line = judge_signature(f"check-judge {judge.prompt.title}", judge, settings)
-    return Result("check-judge", line, settings, summary, items, judging_warnings(judgements))
+    warnings = judging_warnings(judgements)
+    # The pooled share can hide a kind of damage that the judge never sees.
+    if blind := [row["damage"] for row in summary[1:] if row["ci"] and row["ci"][1] < 0.5]:
+        warnings.append(f"The judge does worse than a coin toss on: {', '.join(blind)}.")
+    return Result("check-judge", line, settings, summary, items, warnings)
 
 
 def verdict(model: str, pair: str, pooled: Row) -> str:

@@ -54,7 +54,11 @@ class Prompt:
             "reference_seg": hypothesis.reference or "",
             "target_seg": hypothesis.translation,
         }
-        return ask(fill(self.body, **values)), fill(self.cue, **values)
+        body = self.body
+        if hypothesis.reference == "" and not self.custom:
+            # Held against an empty reference, even a perfect translation would score low.
+            body = build_prompt(self.name, self.scoring, None, with_reference=False).body
+        return ask(fill(body, **values)), fill(self.cue, **values)
 
 
 def build_prompt(
