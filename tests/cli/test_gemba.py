@@ -109,7 +109,13 @@ def test_ctrl_c_keeps_finished_work_and_the_same_command_resumes(cli, small, wri
             tables = database.execute("SELECT name FROM sqlite_master").fetchall()
             return tables and database.execute("SELECT count(*) FROM replies").fetchone()[0]
 
-    process = subprocess.Popen(cli.command(*command), stderr=subprocess.PIPE, text=True)
+    process = subprocess.Popen(
+        cli.command(*command),
+        stderr=subprocess.PIPE,
+        text=True,
+        # A background job inherits an ignored SIGINT, which a terminal's command does not.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
     while process.poll() is None and not stored():
         time.sleep(0.05)
     process.send_signal(signal.SIGINT)
