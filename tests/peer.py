@@ -1,6 +1,6 @@
 """transformers, as the outside check on conversion, tokens and probabilities."""
 
-from datetime import datetime
+import re
 
 import huggingface_hub
 
@@ -18,13 +18,14 @@ def checkpoint_of(name):
 
 
 def _prompt(tokenizer, text):
-    return tokenizer.apply_chat_template(
+    prompt = tokenizer.apply_chat_template(
         [{"role": "user", "content": text}],
         add_generation_prompt=True,
         tokenize=False,
         enable_thinking=False,
-        strftime_now=datetime(2026, 1, 1).strftime,
     )
+    # transformers prints today's date, where the engine prints a fixed one.
+    return re.sub(r"(?m)^Today Date: .*$", "Today Date: 01 January 2026", prompt, count=1)
 
 
 def chat_tokens(checkpoint, texts):
