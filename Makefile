@@ -10,6 +10,7 @@ demo: $(if $(MODEL),.venv/installed,starters)
 
 test: lint starters
 	$(BIN)/offline-eval models pull -q smollm2-135m --quant F16
+	$(BIN)/offline-eval models pull -q whisper-tiny
 	$(BIN)/pytest
 
 test-slow: starters
@@ -39,5 +40,5 @@ ifeq ($(shell uname -s),Linux)
 		$(BIN)/pip install -q torch --index-url https://download.pytorch.org/whl/cpu
 endif
 	@echo "Installing. The first time, compiling llama.cpp takes up to 10 minutes."
-	$(BIN)/pip install -q -e '.[encoder,dev]'
+	$(BIN)/pip install -q -e '.[encoder,transcriber,cluster,dev]'
 	touch $@

@@ -10,8 +10,11 @@ from offline_eval.errors import InputError, OfflineEvalError, RunError
 from offline_eval.version import __version__
 
 if TYPE_CHECKING:
+    from offline_eval.api.choice import choice
+    from offline_eval.api.comparison import compare, export, report, validate
     from offline_eval.api.dispersion import dispersion
     from offline_eval.api.gemba import check_judge, gemba
+    from offline_eval.api.make_choices import make_choices
     from offline_eval.api.meta import meta
     from offline_eval.api.qa import grade, qa
     from offline_eval.methods.gemba.answers import parse_gemba_answer
@@ -24,24 +27,36 @@ __all__ = [
     "RunError",
     "__version__",
     "check_judge",
+    "choice",
+    "compare",
     "dispersion",
+    "export",
     "gemba",
     "grade",
+    "make_choices",
     "meta",
     "parse_gemba_answer",
     "qa",
+    "report",
+    "validate",
 ]
 
 # Imported on first use, so that --help and the workers start fast.
 _HOMES = {
     "Result": "result",
     "check_judge": "api.gemba",
+    "choice": "api.choice",
+    "compare": "api.comparison",
     "dispersion": "api.dispersion",
+    "export": "api.comparison",
     "gemba": "api.gemba",
     "grade": "api.qa",
+    "make_choices": "api.make_choices",
     "meta": "api.meta",
     "parse_gemba_answer": "methods.gemba.answers",
     "qa": "api.qa",
+    "report": "api.comparison",
+    "validate": "api.comparison",
 }
 
 

@@ -1,6 +1,8 @@
 """The checked data that readers hand to methods."""
 
 from dataclasses import dataclass
+from pathlib import Path
+from string import ascii_uppercase
 from typing import Literal, NamedTuple
 
 
@@ -77,3 +79,39 @@ class Prediction:
     confidence: float | None = None
     # People's verdict: a grade, or False for either grade that is not correct.
     human: str | Literal[False] | None = None
+
+
+LETTERS = ascii_uppercase
+
+
+@dataclass(frozen=True, slots=True)
+class ChoiceQuestion:
+    task: str
+    # Its place among the questions of its file, from 1.
+    number: int
+    text: str
+    options: tuple[str, ...]
+    answer: str
+    clip: Path | None = None
+    # AIR-Bench's speech, sound or music.
+    category: str | None = None
+    identifier: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Labelled:
+    """A clip or a text with its label: the makings of a single-choice question."""
+
+    task: str
+    label: str
+    clip: Path | None = None
+    text: str = ""
+    question: str = ""
+    wrong: tuple[str, ...] = ()
+
+
+class Phrasing(NamedTuple):
+    text: str
+    author: str
+    # None stands for every task.
+    task: str | None = None

@@ -15,6 +15,14 @@ class Message(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
+class Clip:
+    """A checked audio file. Two with the same content are the same clip."""
+
+    sha256: str
+    path: Path = field(compare=False)
+
+
+@dataclass(frozen=True, slots=True)
 class Generate:
     """Continue the reply, sampling from the model's whole distribution."""
 
@@ -25,6 +33,8 @@ class Generate:
     seed: int = 0
     grammar: str | None = None
     name: str = field(default="a prompt", compare=False)
+    # Heard before the first message's text.
+    clip: Clip | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +50,7 @@ class Weigh:
     reply_start: str = ""
     prune: float = 0.0
     name: str = field(default="a prompt", compare=False)
+    clip: Clip | None = None
 
 
 Request = Generate | Weigh
@@ -54,6 +65,13 @@ Probabilities = list[float]
 Reply = Generation | Probabilities
 
 
+class Projector(NamedTuple):
+    """The mmproj file through which a model hears."""
+
+    path: Path
+    sha256: str
+
+
 @dataclass(frozen=True)
 class ModelInfo:
     name: str
@@ -63,6 +81,7 @@ class ModelInfo:
     quantization: str
     context_length: int
     recurrent: bool = False
+    projector: Projector | None = None
 
 
 class Model(Protocol):

@@ -9,7 +9,6 @@ import numpy as np
 from offline_eval.api.run import Run, RunOptions, at_least, one_or_many
 from offline_eval.dataset import Response
 from offline_eval.engine.encoder import check_encoder_installed, encode
-from offline_eval.engine.settings import default_threads
 from offline_eval.errors import InputError
 from offline_eval.library.catalog import DEFAULT_ENCODER
 from offline_eval.library.find import Found, find
@@ -73,8 +72,7 @@ def dispersion(
         cut: list[str] = []
         if found_encoder:
             texts = [*(each.text for each in collected), *(counting.references or [])]
-            threads = run.engine.threads or default_threads()
-            vectors, cut = encode(found_encoder.path, texts, threads)
+            vectors, cut = encode(found_encoder.path, texts, run.threads)
         summary, warnings = measure_dispersion(collected, counting, vectors)
         items = [
             {

@@ -94,7 +94,7 @@ def check_judge(
         try:
             store_verdict(_subject(judge), pooled)
         except OSError as error:
-            result.warnings.append(f"The verdict could not be stored for gemba to show: {error}.")
+            run.reading.warnings.append(f"The verdict could not be stored for gemba: {error}.")
         return run.finish(result)
 
 

@@ -21,7 +21,7 @@ def pullable_models() -> list[Row]:
 
 
 def _row(found: Found) -> Row:
-    record = read_record(found.name) if found.repository else None
+    record = read_record(found.name) if found.repository and not found.short_name else None
     try:
         quantization = None
         if found.kind == "gguf":
@@ -33,6 +33,7 @@ def _row(found: Found) -> Row:
         "kind": found.kind,
         "size": sum(path.stat().st_size for path in found.files if path.is_file()),
         "quantization": quantization,
+        "source": found.source,
         "path": str(found.path),
         "repository": found.repository,
         "revision": record and record.revision,

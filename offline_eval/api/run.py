@@ -9,7 +9,7 @@ from typing import Any, Self, TypedDict, TypeVar
 
 from offline_eval.engine.journal import Journal
 from offline_eval.engine.model import LocalModel, Progress
-from offline_eval.engine.settings import EngineSettings
+from offline_eval.engine.settings import EngineSettings, default_threads
 from offline_eval.errors import InputError
 from offline_eval.library.find import chat_model
 from offline_eval.readers.text import File, Reading
@@ -49,15 +49,32 @@ class Run:
         self._journal: Journal | None = None
         self._models: list[LocalModel] = []
 
-    def models(self, wanted: File | Sequence[File]) -> list[LocalModel]:
+    @property
+    def journal(self) -> Journal:
+        if self._journal is None:
+            self._journal = Journal(home() / "journal.sqlite" if self.engine.cache else None)
+        return self._journal
+
+    @property
+    def threads(self) -> int:
+        return self.engine.threads or default_threads()
+
+    def find_models(self, wanted: File | Sequence[File]) -> list[ModelInfo]:
         """Models that are to be compared, each under a name of its own."""
         infos = [chat_model(each, self.engine.raw) for each in one_or_many(wanted)]
         names = distinct_names([info.path for info in infos], [info.name for info in infos])
         named = zip(infos, names, strict=True)
-        return [self._open(dataclasses.replace(info, name=name)) for info, name in named]
+        return [dataclasses.replace(info, name=name) for info, name in named]
+
+    def models(self, wanted: File | Sequence[File]) -> list[LocalModel]:
+        return list(map(self.open, self.find_models(wanted)))
 
     def model(self, wanted: File) -> LocalModel:
-        return self._open(chat_model(wanted, self.engine.raw))
+        return self.open(chat_model(wanted, self.engine.raw))
+
+    def open(self, info: ModelInfo) -> LocalModel:
+        self._models.append(LocalModel(info, self.engine, self.journal, self.progress))
+        return self._models[-1]
 
     def sample(self, items: Sequence[Item], limit: int | None) -> list[Item]:
         """A seeded sample in the original order. A larger limit keeps the smaller one's items."""
@@ -71,9 +88,16 @@ class Run:
         engine = self.engine.signature() if self._models else {}
         result.signature = signature(result.signature, engine | {"version": __version__})
         result.settings |= {"engine": engine or None, "version": __version__}
-        result.warnings[:0] = self.reading.warnings
-        result.warnings += self._journal.warnings if self._journal else []
+        about_files = self.reading.warnings + (self._journal.warnings if self._journal else [])
+        result.warnings[:0] = about_files
         result.run |= {
+            # These come first among the warnings, and can quote paths and text.
+            "input_warnings": len(about_files),
+            "tokens_per_second": {
+                model.info.sha256: round(model.usage.tokens_decoded / model.usage.seconds, 1)
+                for model in self._models
+                if model.usage.tokens_decoded
+            },
             "seconds": round(time.perf_counter() - self._started, 3),
             "tokens_decoded": sum(model.usage.tokens_decoded for model in self._models),
             "reused": sum(model.usage.reused for model in self._models),
@@ -88,12 +112,6 @@ class Run:
             model.close()
         if self._journal:
             self._journal.close()
-
-    def _open(self, info: ModelInfo) -> LocalModel:
-        if self._journal is None:
-            self._journal = Journal(home() / "journal.sqlite" if self.engine.cache else None)
-        self._models.append(LocalModel(info, self.engine, self._journal, self.progress))
-        return self._models[-1]
 
 
 def one_or_many(given: File | Sequence[File] | None) -> list[Any]:

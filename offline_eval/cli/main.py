@@ -10,7 +10,19 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from offline_eval.cli import check_judge, demo, dispersion, gemba, meta, models, output, qa
+from offline_eval.cli import (
+    check_judge,
+    choice,
+    comparison,
+    demo,
+    dispersion,
+    gemba,
+    make_choices,
+    meta,
+    models,
+    output,
+    qa,
+)
 from offline_eval.errors import InputError, OfflineEvalError
 from offline_eval.network import refuse_network
 from offline_eval.version import __version__
@@ -34,6 +46,11 @@ for command in (
     dispersion.dispersion,
     qa.qa,
     qa.grade,
+    choice.choice,
+    make_choices.make_choices,
+    comparison.compare,
+    comparison.validate,
+    comparison.report,
 ):
     app.command()(command)
 

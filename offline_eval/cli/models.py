@@ -7,7 +7,7 @@ from offline_eval.cli import options, output
 
 
 def list_models(
-    as_json: Annotated[bool, Option("--json", help="Print the list as JSON.")] = False,
+    as_json: Annotated[bool, Option("--json", help="Print the list as JSON, with paths.")] = False,
 ) -> None:
     """Show the models on this machine, and those that can be pulled by name."""
     from offline_eval.api import models
@@ -18,10 +18,10 @@ def list_models(
         output.print_json(json.dumps(here))
         return
     rows = [
-        [row["name"], file_size(row["size"]), row["quantization"] or row["kind"], row["path"]]
+        [row["name"], file_size(row["size"]), row["quantization"] or row["kind"], row["source"]]
         for row in here
     ]
-    sheets = [Sheet("On this machine", ["Name", ">Size", "Quantization", "Place"], rows)]
+    sheets = [Sheet("On this machine", ["Name", ">Size", "Quantization", "Kept by"], rows)]
     if pullable := [list(row.values()) for row in models.pullable_models()]:
         title = "To fetch with `offline-eval models pull NAME`"
         sheets.append(Sheet(title, ["Name", ">Download", "Note"], pullable))

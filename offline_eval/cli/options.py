@@ -40,11 +40,22 @@ Segments = Annotated[
     str | None, Option(metavar="FIRST-LAST", help="Use only these segments, as in 101-200.")
 ]
 Limit = Annotated[int | None, Option(metavar="N", help="Use a seeded sample of this size.")]
+Seed = Annotated[int, Option(metavar="N", help="Seeds all that is drawn by chance.")]
+AudioRoot = Annotated[
+    Path | None,
+    Option(metavar="DIR", help="Where the clips' paths start.", show_default="the file's folder"),
+]
+NoText = Annotated[
+    bool,
+    Option(
+        "--no-text", help="Leave your text and paths out of the output.", rich_help_panel=_OUTPUT
+    ),
+]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress.", rich_help_panel=_OUTPUT)]
 
 
 @dataclass(frozen=True)
-class Shared:
+class Output:
     """For every command that gives a Result."""
 
     json: Annotated[
@@ -56,16 +67,26 @@ class Shared:
             "--output",
             "-o",
             metavar="FILE",
-            help="Also save the result. The extension sets the format.",
+            help="Also save the result: .json, .jsonl, .csv, .tsv, .xlsx, .md, .tex or .html.",
             rich_help_panel=_OUTPUT,
         ),
     ] = None
+    no_text: NoText = False
     quiet: Quiet = False
     verbose: Annotated[
         bool,
         Option("--verbose", "-v", help="Report time, tokens and reuse.", rich_help_panel=_OUTPUT),
     ] = False
-    seed: Annotated[int, Option(metavar="N", help="Seeds all that is drawn by chance.")] = 0
+
+    def keywords(self) -> dict[str, Any]:
+        return {}
+
+
+@dataclass(frozen=True)
+class Shared(Output):
+    """For the commands that read the user's files."""
+
+    seed: Seed = 0
     encoding: Annotated[
         str | None, Option(metavar="NAME", help="The encoding of files that are not Unicode.")
     ] = None

@@ -1,13 +1,13 @@
 """Results go to stdout, and everything else to stderr."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 
-from offline_eval.cli.options import Shared, WithEngine
+from offline_eval.cli.options import Output, WithEngine
 
 if TYPE_CHECKING:
     from offline_eval.render.sheet import Sheet
@@ -29,7 +29,7 @@ def say(text: str, style: str = "") -> None:
 
 
 def evaluate(
-    method: str, function: Callable[..., "Result"], shared: Shared, /, **keywords: Any
+    method: str, function: Callable[..., "Result"], shared: Output, /, **keywords: Any
 ) -> "Result":
     """Check the outputs, run with a progress bar, and save."""
     from offline_eval.cli.progress import progress_display
@@ -41,6 +41,8 @@ def evaluate(
         if isinstance(shared, WithEngine):
             keywords["progress"] = progress
         result = function(**keywords, **shared.keywords())
+    if shared.no_text:
+        result = _redacted(result, shared.quiet)
     try:
         for path in shared.output or []:
             export(result, path)
@@ -50,7 +52,24 @@ def evaluate(
     return result
 
 
-def show(result: "Result", shared: Shared, more: Sequence["Sheet"] = ()) -> None:
+def say_labels(labels: Mapping[str, str]) -> None:
+    if labels:
+        say("Labels, for your eyes only: " + "; ".join(map(" = ".join, labels.items())))
+
+
+def _redacted(result: "Result", quiet: bool) -> "Result":
+    from offline_eval.render.redaction import Redaction
+
+    redaction = Redaction()
+    redacted = redaction.apply(result)
+    if not quiet:
+        for warning in result.warnings[: result.run["input_warnings"]]:
+            say(f"Warning: {warning}", "yellow")
+        say_labels(redaction.key)
+    return redacted
+
+
+def show(result: "Result", shared: Output, more: Sequence["Sheet"] = ()) -> None:
     from offline_eval.render.terminal import plain
     from offline_eval.render.views import sheets
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from offline_eval.engine.job import Tokens
+from offline_eval.request import Clip
 
 STEP_TOKENS = 512
 # A row of logits takes up to 1 MB.
@@ -28,6 +29,8 @@ class Backend(Protocol):
     sequences: int
 
     def decode(self, runs: Sequence[Run]) -> list[list[Logits]]: ...
+
+    def hear(self, clip: Clip, sequence: int, position: int) -> None: ...
 
     def fork(self, source: int, target: int) -> None: ...
 

@@ -15,10 +15,10 @@ from offline_eval.engine.backend import (
     ReplyVocabulary,
     Run,
 )
-from offline_eval.engine.job import Batch, Sampling, Tokens, shared_length
+from offline_eval.engine.job import AUDIO, Batch, Sampling, Tokens, shared_length
 from offline_eval.engine.sampling import Distribution, Sample
 from offline_eval.engine.weighing import Weighing
-from offline_eval.request import Reply
+from offline_eval.request import Clip, Reply
 
 _TRUNK_SEQUENCE = 0
 
@@ -54,7 +54,7 @@ class Decoder:
     def __init__(self, backend: Backend, vocabulary: ReplyVocabulary) -> None:
         self._backend = backend
         self._vocabulary = vocabulary
-        self._trunk: Tokens | None = None
+        self._trunk: tuple[Tokens, Clip | None] | None = None
         self._free = list(range(_TRUNK_SEQUENCE + 1, backend.sequences))
 
     def decode(self, batch: Batch) -> Generator[int, None, list[Reply]]:
@@ -65,18 +65,27 @@ class Decoder:
             for job in batch.jobs
         ]
         tips: list[_Tip] = []
-        yield from self._decode_trunk(batch.jobs[0].prompt[: batch.trunk])
+        yield from self._decode_trunk(batch.jobs[0].prompt[: batch.trunk], batch.jobs[0].clip)
         yield from self._decode_prompts(riders, batch.trunk, tips)
         yield from self._decode_candidates(tips)
         yield from self._decode_samples(tips)
         return [rider.reply() for _, rider in riders]
 
-    def _decode_trunk(self, trunk: Tokens) -> Steps:
+    def _decode_trunk(self, trunk: Tokens, clip: Clip | None) -> Steps:
         # Decoded alone and never extended, a kept trunk is the very state that a new one gives.
-        if trunk != self._trunk:
-            self._backend.clear()
-            yield from self._step([(Run(_TRUNK_SEQUENCE, 0, trunk, 0), None)])
-            self._trunk = trunk
+        if (trunk, clip) == self._trunk:
+            return
+        self._backend.clear()
+        position = 0
+        for audio, part in itertools.groupby(trunk, AUDIO.__eq__):
+            tokens = tuple(part)
+            if audio and clip:
+                self._backend.hear(clip, _TRUNK_SEQUENCE, position)
+                yield len(tokens)
+            else:
+                yield from self._step([(Run(_TRUNK_SEQUENCE, position, tokens, 0), None)])
+            position += len(tokens)
+        self._trunk = trunk, clip
 
     def _decode_prompts(self, riders: list[Rider], trunk: int, tips: list[_Tip]) -> Steps:
         """Walk the prompts' tree one level at a time, and leave a tip where each prompt ends."""

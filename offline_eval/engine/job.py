@@ -3,7 +3,11 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from offline_eval.request import Clip
+
 Tokens = tuple[int, ...]
+# Stands in a prompt for each position that a clip takes.
+AUDIO = -1
 
 
 class Sampling(NamedTuple):
@@ -24,6 +28,7 @@ class Candidates(NamedTuple):
 class Job:
     prompt: Tokens
     task: Sampling | Candidates
+    clip: Clip | None = None
 
     @property
     def reply_length(self) -> int:
@@ -35,7 +40,7 @@ class Job:
 
 @dataclass(frozen=True)
 class Batch:
-    """Jobs that are decoded together. All prompts start with the same `trunk` tokens."""
+    """Jobs that are decoded together. They share their first `trunk` tokens, and any clip."""
 
     trunk: int
     jobs: tuple[Job, ...]

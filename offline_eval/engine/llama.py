@@ -2,7 +2,6 @@
 
 import ctypes
 import functools
-from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,50 +11,27 @@ import numpy as np
 
 from offline_eval.engine.backend import STEP_OUTPUTS, STEP_TOKENS, Logits, Run
 from offline_eval.engine.job import Tokens
+from offline_eval.engine.llama_audio import Ear
+from offline_eval.engine.llama_setup import configure, reason
 from offline_eval.errors import InputError, RunError
+from offline_eval.request import Clip
 
-_ERROR_LEVEL = 4
 _SPECIAL = (
     llama_cpp.LLAMA_TOKEN_ATTR_CONTROL
     | llama_cpp.LLAMA_TOKEN_ATTR_USER_DEFINED
     | llama_cpp.LLAMA_TOKEN_ATTR_UNKNOWN
 )
 _TOKEN_DATA = np.dtype([("id", np.int32), ("logit", np.float32), ("p", np.float32)])
-_recent_errors: deque[str] = deque(maxlen=3)
-
-
-@llama_cpp.llama_log_callback  # type: ignore[untyped-decorator]
-def _keep_errors(level: int, text: bytes, _: object) -> None:
-    if level == _ERROR_LEVEL:
-        _recent_errors.append(text.decode(errors="replace").strip())
-
-
-llama_cpp.llama_log_set(_keep_errors, ctypes.c_void_p(0))
-llama_cpp.llama_backend_init()
-
-
-def _reason() -> str:
-    return "; ".join(_recent_errors) or "it gave no reason"
-
-
-def _configure(parameters: Any, **values: object) -> Any:
-    # ctypes would accept, and ignore, a field that a release has renamed.
-    unknown = values.keys() - {name for name, *_ in parameters._fields_}
-    if unknown:
-        raise RunError(
-            f"llama-cpp-python {llama_cpp.__version__} has no setting {min(unknown)}. "
-            "Install the version that offline-eval asks for."
-        )
-    for name, value in values.items():
-        setattr(parameters, name, value)
-    return parameters
 
 
 def _load(path: Path, **values: object) -> Any:
-    parameters = _configure(llama_cpp.llama_model_default_params(), **values)
+    parameters = configure(llama_cpp.llama_model_default_params(), **values)
     model = llama_cpp.llama_model_load_from_file(bytes(path), parameters)
     if not model:
-        raise InputError(f"llama.cpp cannot load {path}: {_reason()}. Try another GGUF file.")
+        ollama = "Many of Ollama's files load only in Ollama. " * path.name.startswith("sha256-")
+        raise InputError(
+            f"llama.cpp cannot load {path}: {reason()}. {ollama}Try another GGUF file."
+        )
     return model
 
 
@@ -117,7 +93,7 @@ class LlamaGrammar:
     def __init__(self, vocab: Any, source: str) -> None:
         self._sampler = llama_cpp.llama_sampler_init_grammar(vocab, source.encode(), b"root")
         if not self._sampler:
-            raise RunError(f"llama.cpp rejects the grammar: {_reason()}.")
+            raise RunError(f"llama.cpp rejects the grammar: {reason()}.")
 
     def allowed(self, tokens: Sequence[int]) -> np.ndarray:
         data = np.zeros(len(tokens), _TOKEN_DATA)
@@ -146,13 +122,26 @@ class LlamaBackend:
         self._context: Any = None
         self._batch: Any = None
         self._memory: Any = None
+        self._gpu_layers = gpu_layers
+        self._ear: Ear | None = None
         self.cells = 0
         self.sequences = 0
+
+    def attach_projector(self, path: Path) -> None:
+        self._ear = Ear(path, self._model, self._threads, use_gpu=self._gpu_layers != 0)
+
+    def clip_positions(self, clip: Clip) -> int:
+        assert self._ear
+        return self._ear.positions(clip)
+
+    def hear(self, clip: Clip, sequence: int, position: int) -> None:
+        assert self._ear
+        self._ear.decode(clip, self._context, sequence, position)
 
     def reserve(self, cells: int, sequences: int) -> None:
         """Make a new, empty cache."""
         self._free_context()
-        parameters = _configure(
+        parameters = configure(
             llama_cpp.llama_context_default_params(),
             n_ctx=cells,
             n_batch=STEP_TOKENS,
@@ -169,7 +158,7 @@ class LlamaBackend:
         self._context = llama_cpp.llama_init_from_model(self._model, parameters)
         if not self._context:
             raise RunError(
-                f"llama.cpp cannot make room for {cells} tokens of {self._path}: {_reason()}. "
+                f"llama.cpp cannot make room for {cells} tokens of {self._path}: {reason()}. "
                 "Free some memory, or lower --ctx-size or --gpu-layers."
             )
         self._batch = llama_cpp.llama_batch_ext_init(self._context)
@@ -184,7 +173,7 @@ class LlamaBackend:
             self._context, llama_cpp.LLAMA_PROCESS_TYPE_DECODE, self._batch
         )
         if status != 0:
-            raise RunError(f"llama.cpp failed to decode (status {status}): {_reason()}.")
+            raise RunError(f"llama.cpp failed to decode (status {status}): {reason()}.")
         return [[self._row(index) for index in indices] for indices in wanted]
 
     def fork(self, source: int, target: int) -> None:
@@ -200,6 +189,8 @@ class LlamaBackend:
     def close(self) -> None:
         # Metal aborts at exit unless the context goes first, then the model.
         self._free_context()
+        if self._ear:
+            self._ear.close()
         llama_cpp.llama_model_free(self._model)
 
     def _fill(self, runs: Sequence[Run]) -> list[range]:
@@ -211,7 +202,7 @@ class LlamaBackend:
             for offset, token in enumerate(run.tokens):
                 index = llama_cpp.llama_batch_ext_add_token(self._batch, run.sequence, token)
                 if index < 0:
-                    raise RunError(f"llama.cpp refused a token (status {index}): {_reason()}.")
+                    raise RunError(f"llama.cpp refused a token (status {index}): {reason()}.")
                 position[0] = run.position + offset
                 llama_cpp.llama_batch_ext_set_pos(self._batch, index, position)
             end += len(run.tokens)

@@ -3,13 +3,14 @@
 import dataclasses
 import hashlib
 import json
+import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from offline_eval.engine.job import Batch, Job
 from offline_eval.engine.journal import Journal
-from offline_eval.engine.planner import Limits, cells_needed, plan
+from offline_eval.engine.planner import Limits, cells_needed, plan, tokens_to_decode
 from offline_eval.engine.settings import DEFAULT_CONTEXT, EngineSettings
 from offline_eval.errors import InputError
 from offline_eval.request import Generate, Generation, ModelInfo, Probabilities, Request, Weigh
@@ -27,6 +28,8 @@ _RECURRENT_SEQUENCES, _RECURRENT_JOBS = 16, 12
 class Usage:
     tokens_decoded: int = 0
     reused: int = 0
+    # In the decoder alone, with the weights loaded.
+    seconds: float = 0.0
 
 
 class LocalModel:
@@ -44,7 +47,8 @@ class LocalModel:
         self._progress = progress or (lambda *_: None)
         self._worker: Worker | None = None
         self._decoded: set[bytes] = set()
-        self._key_base = json.dumps([info.sha256, settings.signature()])
+        projector = [info.projector.sha256] if info.projector else []
+        self._key_base = json.dumps([info.sha256, settings.signature(), *projector])
         self._sequences = _RECURRENT_SEQUENCES if info.recurrent else _SEQUENCES
         self._limits = Limits(
             context=min(settings.ctx_size or DEFAULT_CONTEXT, info.context_length),
@@ -91,12 +95,12 @@ class LocalModel:
                 batch = Batch(trunk, tuple(jobs[index] for index in missing))
                 work.append(([keys[index] for index in missing], batch, cells_needed(batch.jobs)))
         cells = max(needed for _, _, needed in work)
-        trunk = work[0][1].trunk
-        meter = _Meter(step, sum(needed - trunk for _, _, needed in work) + trunk, self._progress)
-        finished = trunk
-        for batch_keys, batch, needed in work:
-            finished += needed - trunk
-            meter.ceiling = finished
+        costs = tokens_to_decode([batch for _, batch, _ in work])
+        meter = _Meter(step, sum(costs), self._progress)
+        self._call("load")
+        started = time.perf_counter()
+        for (batch_keys, batch, _), cost in zip(work, costs, strict=True):
+            meter.ceiling += cost
             answers = self._call("decode", batch, cells, self._sequences, on_progress=meter.add)
             fresh = dict(zip(batch_keys, answers, strict=True))
             self._journal.commit(fresh)
@@ -104,6 +108,7 @@ class LocalModel:
             self._decoded.update(fresh)
             meter.reach_ceiling()
         self.usage.tokens_decoded += meter.tokens
+        self.usage.seconds += time.perf_counter() - started
 
     def _tokenize(self, requests: Sequence[Request]) -> list[Job]:
         jobs: list[Job] = self._call("tokenize", requests)
@@ -143,6 +148,8 @@ class LocalModel:
             for field in dataclasses.fields(request)
             if field.compare and getattr(request, field.name) != field.default
         }
+        if request.clip:
+            fields["clip"] = request.clip.sha256
         return hashlib.sha256((self._key_base + json.dumps(fields)).encode()).digest()
 
 

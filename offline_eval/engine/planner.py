@@ -4,11 +4,12 @@ Sorting the prompts lays the tree out flat: neighbours share the longest prefixe
 moves a quantized model's logits, so nothing here may depend on timing or on the journal.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from offline_eval.engine.job import Job, Sampling, Tokens, shared_length
+from offline_eval.engine.job import Batch, Job, Sampling, Tokens, shared_length
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,15 @@ class PlannedBatch(NamedTuple):
 
 def plan(jobs: Sequence[Job], limits: Limits) -> list[PlannedBatch]:
     """Group the indices of distinct `jobs`. A job too large for any batch gets its own."""
-    if not jobs:
-        return []
-    order = sorted(range(len(jobs)), key=lambda index: jobs[index].prompt)
+    by_clip: dict[str, list[int]] = defaultdict(list)
+    for index, job in enumerate(jobs):
+        by_clip[job.clip.sha256 if job.clip else ""].append(index)
+    # A clip comes before a prompt's text, so in its own tree it is part of the trunk.
+    return [batch for clip in sorted(by_clip) for batch in _plan_tree(jobs, by_clip[clip], limits)]
+
+
+def _plan_tree(jobs: Sequence[Job], members: list[int], limits: Limits) -> list[PlannedBatch]:
+    order = sorted(members, key=lambda index: jobs[index].prompt)
     ordered = [jobs[index] for index in order]
     shared = _shared_with_previous([job.prompt for job in ordered])
     # Every prompt keeps a token after the trunk, to read its logits from.
@@ -48,6 +55,15 @@ def cells_needed(jobs: Sequence[Job]) -> int:
     prompts = sorted(job.prompt for job in jobs)
     distinct = sum(map(len, prompts)) - sum(_shared_with_previous(prompts))
     return distinct + sum(map(_sample_room, jobs))
+
+
+def tokens_to_decode(batches: Sequence[Batch]) -> list[int]:
+    """The cells that each batch fills, less a trunk that it takes over from the one before."""
+    trunks = [(batch.jobs[0].prompt[: batch.trunk], batch.jobs[0].clip) for batch in batches]
+    return [
+        cells_needed(batch.jobs) - batch.trunk * (trunk == before)
+        for batch, trunk, before in zip(batches, trunks, [None, *trunks], strict=False)
+    ]
 
 
 def _sample_room(job: Job) -> int:

@@ -1,4 +1,4 @@
-"""The worker's side of a model. The weights load when the first batch comes."""
+"""The worker's side of a model. The weights load only when they are needed."""
 
 from collections.abc import Generator, Sequence
 
@@ -28,19 +28,31 @@ class ModelService:
         self._decoder: Decoder | None = None
 
     def tokenize(self, requests: Sequence[Request]) -> list[Job]:
-        return [self._tokenizer.job(request) for request in requests]
+        # Only the projector can tell a clip's length, and it needs the weights beside it.
+        clips = {request.clip for request in requests}
+        lengths = {clip: self._weights().clip_positions(clip) if clip else 0 for clip in clips}
+        return [self._tokenizer.job(request, lengths[request.clip]) for request in requests]
+
+    def load(self) -> None:
+        self._weights()
 
     def decode(self, batch: Batch, cells: int, sequences: int) -> Generator[int, None, list[Reply]]:
-        if self._backend is None:
-            threads = self._settings.threads or default_threads()
-            self._backend = LlamaBackend(self._info.path, threads, self._settings.gpu_layers)
+        backend = self._weights()
         # Probes of candidates take cells too, for a step at a time.
         cells += max(STEP_TOKENS, *(job.reply_length for job in batch.jobs))
-        if not self._decoder or cells > self._backend.cells or sequences != self._backend.sequences:
-            self._backend.reserve(cells, sequences)
-            self._decoder = Decoder(self._backend, self._vocabulary)
+        if not self._decoder or cells > backend.cells or sequences != backend.sequences:
+            backend.reserve(cells, sequences)
+            self._decoder = Decoder(backend, self._vocabulary)
         return self._decoder.decode(batch)
 
     def close(self) -> None:
         if self._backend:
             self._backend.close()
+
+    def _weights(self) -> LlamaBackend:
+        if self._backend is None:
+            threads = self._settings.threads or default_threads()
+            self._backend = LlamaBackend(self._info.path, threads, self._settings.gpu_layers)
+            if self._info.projector:
+                self._backend.attach_projector(self._info.projector.path)
+        return self._backend

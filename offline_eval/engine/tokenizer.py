@@ -5,11 +5,12 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from offline_eval.engine.job import Candidates, Job, Sampling, Tokens, shared_length
+from offline_eval.engine.job import AUDIO, Candidates, Job, Sampling, Tokens, shared_length
 from offline_eval.request import Generate, Message, Request
 
 # Marks where the prompt is tokenized in two parts. No valid text holds a lone surrogate.
 _SEAM = "\ud800"
+_CLIP = "\ud801"
 # Enough of a prompt's end to settle how an answer merges with it.
 _TAIL_CHARACTERS = 64
 
@@ -36,22 +37,24 @@ class Tokenizer:
         self._prompt = functools.lru_cache(maxsize=64)(self._tokenize_prompt)
         self._spell = functools.lru_cache(maxsize=64)(self._spell_candidates)
 
-    def job(self, request: Request) -> Job:
-        prompt, tail = self._prompt(request.messages, request.reply_start)
+    def job(self, request: Request, clip_positions: int = 0) -> Job:
+        prompt, tail = self._prompt(request.messages, request.reply_start, clip_positions)
         if isinstance(request, Generate):
             sampling = Sampling(
                 request.max_tokens, request.temperature, request.seed, request.grammar
             )
-            return Job(prompt, sampling)
+            return Job(prompt, sampling, request.clip)
         merged, candidates = self._spell(tail, request.candidates, request.prune)
-        return Job(prompt[: len(prompt) - merged], candidates)
+        return Job(prompt[: len(prompt) - merged], candidates, request.clip)
 
     def _tokenize_prompt(
-        self, messages: tuple[Message, ...], reply_start: str
+        self, messages: tuple[Message, ...], reply_start: str, clip_positions: int
     ) -> tuple[Tokens, str]:
         defused = [Message(role, self._defuse(content)) for role, content in messages]
-        text = self._render(defused) + self._defuse(reply_start)
-        tokens = self._tokenize(text)
+        if clip_positions:
+            defused[0] = defused[0]._replace(content=f"{_CLIP}\n{defused[0].content}")
+        before, _, text = (self._render(defused) + self._defuse(reply_start)).rpartition(_CLIP)
+        tokens = self._tokenize(before) + (AUDIO,) * clip_positions + self._tokenize(text)
         leading = self._vocabulary.leading_token
         if leading is not None and tokens[:1] != (leading,):
             tokens = (leading, *tokens)
@@ -78,5 +81,5 @@ class Tokenizer:
         return self._special_start.sub(rf"\1{_SEAM}", text)
 
     def _tokenize(self, text: str) -> Tokens:
-        parts = map(self._vocabulary.tokenize, text.split(_SEAM))
+        parts = map(self._vocabulary.tokenize, filter(None, text.split(_SEAM)))
         return tuple(token for part in parts for token in part)

@@ -64,9 +64,10 @@ class Weighing:
         total = float(weights.sum())
         for token, child in node.children.items():
             self._reached[(*path, token)] = (child, mass * float(weights[token]) / total)
-        # A number ends where no digit follows. Words count as said, whatever follows them.
-        digits = float(weights[self._vocabulary.digit_tokens].sum()) if node.open_ended else 0.0
-        self._ends[path] = max(0.0, 1 - digits / total)
+        # An answer ends unless it grows into another: "Niger" into "Nigeria", or 8 into 85.
+        digits = self._vocabulary.digit_tokens if node.open_ended else []
+        onward = [*digits, *sorted(node.children.keys() - digits)]
+        self._ends[path] = max(0.0, 1 - float(weights[onward].sum()) / total)
 
     def probes(self) -> list[tuple[Tokens, int]]:
         """The paths to decode next, each with the number of its last tokens to read."""

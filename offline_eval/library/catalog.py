@@ -18,6 +18,8 @@ class Entry:
     download: str
     note: str
     file: str | None = None
+    # The repository has an mmproj file, through which the model hears.
+    projector: bool = False
 
 
 @functools.cache

@@ -3,19 +3,21 @@
 import contextlib
 import difflib
 import os
+from collections import Counter
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
 
 from offline_eval.errors import InputError
 from offline_eval.library.catalog import DEFAULT_QUANTIZATION, catalog, catalog_entry
+from offline_eval.library.discover import discover
 from offline_eval.library.fingerprint import joint_sha256
-from offline_eval.library.header import SPLIT_SUFFIX, describe, read_header, split_parts
+from offline_eval.library.header import describe, gguf_name, read_header, split_parts
 from offline_eval.library.records import RECORD_FILE, library_folder, read_record, record_names
-from offline_eval.request import ModelInfo
+from offline_eval.request import ModelInfo, Projector
 
 # What a folder of each kind of model must hold.
-_MARKER_FILES = {"encoder": "config.json"}
+_MARKER_FILES = {"encoder": "config.json", "transcriber": "preprocessor_config.json"}
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,9 @@ class Found:
     kind: str
     path: Path
     repository: str | None = None
+    source: str = "offline-eval"
+    # What another tool calls it, where our name for it had to be longer.
+    short_name: str = ""
 
     @property
     def files(self) -> list[Path]:
@@ -39,12 +44,12 @@ class Found:
 
 
 def installed() -> list[Found]:
-    """The library's models, then loose GGUF files in its folder and in the project's models/."""
+    """The library's models, loose GGUF files in it and in the project's models/, other tools'."""
     found = list(map(_from_record, record_names()))
     for folder in (library_folder(), Path(str(resources.files("offline_eval.models")))):
         first_parts = {split_parts(path.name)[0] for path in folder.glob("*.gguf")}
         found += [Found(gguf_name(name), "gguf", folder / name) for name in sorted(first_parts)]
-    return found
+    return found + _from_other_tools({each.name.lower() for each in found})
 
 
 def _from_record(name: str) -> Found:
@@ -55,8 +60,16 @@ def _from_record(name: str) -> Found:
     return Found(name, "unreadable", library_folder() / name)
 
 
-def gguf_name(file_name: str) -> str:
-    return SPLIT_SUFFIX.sub("", file_name).removesuffix(".gguf")
+def _from_other_tools(taken: set[str]) -> list[Found]:
+    """A name that is not unique is lengthened with the tool's and the repository's."""
+    others = discover()
+    names = Counter(each.name.lower() for each in others)
+    found = []
+    for source, name, repository, path in others:
+        clash = names[name.lower()] > 1 or name.lower() in taken
+        full = f"{source}/{name}" if source == "ollama" else f"{source}/{repository}/{name}"
+        found.append(Found(full if clash else name, "gguf", path, repository, source, name))
+    return found
 
 
 def find(wanted: str | os.PathLike[str], kind: str) -> Found:
@@ -101,12 +114,27 @@ def chat_model(wanted: str | os.PathLike[str], raw: bool = False) -> ModelInfo:
     return ModelInfo(found.name, found.path, joint_sha256(found.files), size, **facts)
 
 
+def projector(wanted: str | os.PathLike[str]) -> Projector:
+    path = Path(wanted).expanduser().absolute()
+    header = read_header(path)
+    if describe(header)["role"] != "projector" or not header.get("clip.has_audio_encoder"):
+        raise InputError(f"{path} is no audio projector. Give the mmproj file of an audio model.")
+    return Projector(path, joint_sha256([path]))
+
+
+def pulled_projector(model: ModelInfo) -> Path | None:
+    record = read_record(model.path.parent.name)
+    return record.projector if record and record.path == model.path else None
+
+
 def _matches(name: str, models: list[Found]) -> list[Found]:
     entry = catalog_entry(name)
     plain = (entry.name if entry else name).lower().removesuffix(".gguf")
-    for spelling in (plain, plain.removesuffix(f"-{DEFAULT_QUANTIZATION.lower()}")):
-        if matches := [model for model in models if model.name.lower() == spelling]:
-            return matches
+    unsuffixed = plain.removesuffix(f"-{DEFAULT_QUANTIZATION.lower()}")
+    for spelling in (plain, unsuffixed, f"{plain}:latest"):
+        for field in ("name", "short_name"):
+            if matches := [m for m in models if getattr(m, field).lower() == spelling != ""]:
+                return matches
     return [model for model in models if (model.repository or "").lower() == name.lower()]
 
 
@@ -119,8 +147,12 @@ def _not_found(name: str, kind: str, models: list[Found]) -> str:
             f"{entry.name} is not on this machine. Run `offline-eval models pull {entry.name}` "
             f"on a connected machine (a download of {entry.download})."
         )
-    names = {model.name for model in models if model.kind == kind} | set(catalog())
-    near = difflib.get_close_matches(name.lower(), sorted(names))
+    known = [*catalog(), *(m.short_name or m.name for m in models if m.kind == kind)]
+    names = {each.lower(): each for each in known}
+    near = difflib.get_close_matches(name.lower(), names) or [
+        each for each in names if name and name.lower() in each
+    ]
+    near = [names[each] for each in near[:5]]
     hint = f" Did you mean {' or '.join(near)}?" if near else ""
     return (
         f"{name} is neither a file nor a model's name.{hint} See `offline-eval models list`, "

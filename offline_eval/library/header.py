@@ -25,6 +25,10 @@ def split_parts(first: str) -> list[str]:
     return [f"{stem}-{part:05d}-of-{count:05d}.gguf" for part in range(1, max(count, 1) + 1)]
 
 
+def gguf_name(file_name: str) -> str:
+    return SPLIT_SUFFIX.sub("", file_name).removesuffix(".gguf")
+
+
 def read_header(path: Path) -> dict[str, Any]:
     """The metadata other than arrays. Refuses a file that is shorter than its header says."""
     try:

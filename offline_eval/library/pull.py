@@ -9,10 +9,9 @@ from offline_eval.errors import InputError
 from offline_eval.library import hub
 from offline_eval.library.catalog import DEFAULT_QUANTIZATION, Entry, catalog_entry
 from offline_eval.library.convert import check_convertible
-from offline_eval.library.find import gguf_name
-from offline_eval.library.header import describe, read_header, split_parts
+from offline_eval.library.header import describe, gguf_name, read_header, split_parts
 from offline_eval.library.quantize import build_from_checkpoint, check_quantization, variant_name
-from offline_eval.library.records import Record, install, read_record, staging
+from offline_eval.library.records import Record, install, is_projector_name, read_record, staging
 
 Say = Callable[[str], None]
 
@@ -39,9 +38,11 @@ def pull(wanted: str, quantization: str | None, file: str | None, say: Say) -> R
     if kind != "gguf":
         return _pull_folder(repository, name, kind)
     if entry and entry.file and not (file or quantization):
-        return _pull_gguf(repository, name, _choose_gguf(repository, entry.file, None))
-    first = _choose_gguf(repository, file, quantization)
-    return _pull_gguf(repository, gguf_name(PurePosixPath(first).name).lower(), first)
+        first = _choose_gguf(repository, entry.file, None)
+    else:
+        first = _choose_gguf(repository, file, quantization)
+        name = gguf_name(PurePosixPath(first).name).lower()
+    return _pull_gguf(repository, name, first, with_projector=bool(entry and entry.projector))
 
 
 def _already_pulled(entry: Entry, quantization: str | None) -> Record | None:
@@ -53,6 +54,8 @@ def _already_pulled(entry: Entry, quantization: str | None) -> Record | None:
 def _kind(repository: hub.Repository, file: str | None) -> str:
     if file or any(name.lower().endswith(".gguf") for name in repository.files):
         return "gguf"
+    if "whisper" in repository.name.lower() and "preprocessor_config.json" in repository.files:
+        return "transcriber"
     return "encoder" if "modules.json" in repository.files else "checkpoint"
 
 
@@ -95,7 +98,7 @@ def _choose_gguf(repository: hub.Repository, file: str | None, quantization: str
         {
             split_parts(name)[0]
             for name in repository.files
-            if name.lower().endswith(".gguf") and "mmproj" not in name.lower()
+            if name.lower().endswith(".gguf") and not is_projector_name(name)
         }
     )
     if file:
@@ -114,11 +117,15 @@ def _choose_gguf(repository: hub.Repository, file: str | None, quantization: str
     return matches[0]
 
 
-def _pull_gguf(repository: hub.Repository, name: str, first: str) -> Record:
+def _pull_gguf(repository: hub.Repository, name: str, first: str, with_projector: bool) -> Record:
     if record := _existing(name, repository):
         return record
     with staging() as staged:
         parts = split_parts(first)
+        if with_projector:
+            # Of several precisions, 16 bits lose nothing and take half the room of 32.
+            projectors = sorted(filter(is_projector_name, repository.files))
+            parts += sorted(projectors, key=lambda file: "f16" not in file.lower())[:1]
         hub.download(repository, [*filter(_PAPERS.fullmatch, repository.files), *parts], staged)
         header, *_ = [read_header(staged / part) for part in parts]
         licence = _licence(staged) or header.get("general.license")

@@ -20,7 +20,7 @@ RECORD_FILE = "record.json"
 @dataclass(frozen=True)
 class Record:
     name: str
-    kind: str  # "gguf" or "encoder"
+    kind: str  # "gguf", "encoder" or "transcriber"
     repository: str | None
     revision: str | None
     licence: str | None
@@ -38,7 +38,16 @@ class Record:
         """What gets loaded: a GGUF's first part, or the whole folder."""
         if self.kind != "gguf":
             return self.folder
-        return self.folder / min(name for name in self.sha256 if name.lower().endswith(".gguf"))
+        files = [name for name in self.sha256 if name.lower().endswith(".gguf")]
+        return self.folder / min(files, key=lambda name: (is_projector_name(name), name))
+
+    @property
+    def projector(self) -> Path | None:
+        return next((self.folder / name for name in self.sha256 if is_projector_name(name)), None)
+
+
+def is_projector_name(file_name: str) -> bool:
+    return "mmproj" in file_name.lower() and file_name.lower().endswith(".gguf")
 
 
 def library_folder() -> Path:

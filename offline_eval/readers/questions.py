@@ -1,15 +1,11 @@
 """Read questions with gold answers: SimpleQA as published, or a table of the user's own."""
 
-import ast
-import contextlib
-import json
-import warnings
 from pathlib import Path
 from typing import Literal
 
 from offline_eval.dataset import CORRECT, GRADES, TOTAL, Prediction, Question
 from offline_eval.errors import InputError
-from offline_eval.readers.tables import Columns, TableRow, as_text, read_table
+from offline_eval.readers.tables import Columns, TableRow, as_text, literal, read_table
 from offline_eval.readers.text import File, Reading
 
 _QUESTIONS = Columns(
@@ -20,7 +16,6 @@ _PREDICTIONS = Columns(
     required={**_QUESTIONS.required, "prediction": ("predicted_answer", "response")},
     optional={**_QUESTIONS.optional, "human": (), "model": ()},
 )
-_LONGEST_LITERAL = 100_000
 
 
 def read_questions(path: File, reading: Reading) -> list[Question]:
@@ -55,7 +50,7 @@ def _questions(rows: list[TableRow], reading: Reading) -> list[Question]:
 
 
 def _topic(row: TableRow) -> str:
-    metadata = _literal(row.cells.get("metadata"))
+    metadata = literal(row.cells.get("metadata"))
     stated = metadata.get("topic") if isinstance(metadata, dict) else None
     return row.text("topic") or as_text(stated, f"{row.place}, topic")
 
@@ -63,7 +58,7 @@ def _topic(row: TableRow) -> str:
 def _answers(row: TableRow) -> tuple[str, ...]:
     cell = row.cells["answer"]
     # In a CSV cell, ["a", "b"] lists accepted answers, while [0, 1] is itself an answer.
-    listed = _literal(cell)
+    listed = literal(cell)
     if isinstance(listed, list) and all(isinstance(each, str) for each in listed):
         cell = listed
     texts = [
@@ -73,17 +68,6 @@ def _answers(row: TableRow) -> tuple[str, ...]:
     if not any(texts):
         raise InputError(f"{row.place}: the answer is empty. Fill it in, or remove the row.")
     return tuple(dict.fromkeys(filter(None, texts)))
-
-
-def _literal(cell: object) -> object:
-    """The value of a cell that spells a Python or JSON literal, as pandas and SimpleQA write it."""
-    if isinstance(cell, str) and cell.strip()[:1] in ("[", "{") and len(cell) < _LONGEST_LITERAL:
-        failures = (ValueError, TypeError, SyntaxError, RecursionError, MemoryError)
-        with contextlib.suppress(ValueError, RecursionError):
-            return json.loads(cell)
-        with contextlib.suppress(*failures), warnings.catch_warnings(action="ignore"):
-            return ast.literal_eval(cell.strip())
-    return cell
 
 
 def _verdict(row: TableRow) -> str | Literal[False] | None:

@@ -1,9 +1,12 @@
 """Read a table by its column names, whether CSV, TSV, JSON, JSON Lines or a spreadsheet."""
 
+import ast
+import contextlib
 import datetime
 import io
 import json
 import re
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +19,7 @@ from offline_eval.result import listing
 
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON_FILES = (".jsonl", ".ndjson", ".json")
+_LONGEST_LITERAL = 100_000
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,10 @@ class TableRow:
     def text(self, column: str) -> str:
         return as_text(self.cells.get(column), f"{self.place}, {column}")
 
+    def verbatim(self, column: str) -> str:
+        """For a file's name, which must keep the spelling that it has on the disk."""
+        return str(self.cells[column]).strip().replace("\0", "\ufffd")
+
     def needed(self, column: str) -> str:
         if text := self.text(column):
             return text
@@ -58,6 +66,17 @@ def as_text(value: object, place: str) -> str:
     if isinstance(value, datetime.date):
         value = value.isoformat()
     return "" if value is None or value != value else clean(str(value))
+
+
+def literal(cell: object) -> object:
+    """The value of a cell that spells a Python or JSON literal, as pandas and SimpleQA write it."""
+    if isinstance(cell, str) and cell.strip()[:1] in ("[", "{") and len(cell) < _LONGEST_LITERAL:
+        failures = (ValueError, TypeError, SyntaxError, RecursionError, MemoryError)
+        with contextlib.suppress(ValueError, RecursionError):
+            return json.loads(cell)
+        with contextlib.suppress(*failures), warnings.catch_warnings(action="ignore"):
+            return ast.literal_eval(cell.strip())
+    return cell
 
 
 def read_table(path: File, columns: Columns, reading: Reading) -> list[TableRow]:

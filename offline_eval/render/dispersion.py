@@ -10,7 +10,9 @@ def dispersion_sheets(result: Result) -> list[Sheet]:
     sheets = []
     for topic in dict.fromkeys(row["topic"] for row in result.summary):
         rows = [row for row in result.summary if row["topic"] == topic]
-        sheets += [_counts(topic, rows), _commonest(rows)]
+        sheets.append(_counts(topic, rows))
+        if not result.settings.get("no_text"):
+            sheets.append(_commonest(rows))
     return sheets
 
 
@@ -32,12 +34,12 @@ def _counts(topic: str, summary: list[Row]) -> Sheet:
         f"Response dispersion: {topic} (lower goes with more knowledge)",
         ["Model", "Embedding", ">Count", ">Interp.", ">95% interval", ">Distinct"],
         rows,
-        [_finding(group) for group in groups if len(group) > 1],
+        [topic_finding(group) for group in groups if len(group) > 1],
         rules_between(embeddings),
     )
 
 
-def _finding(ranked: list[Row]) -> str:
+def topic_finding(ranked: list[Row]) -> str:
     start = f"By {ranked[0]['embedding']},"
     findings = [
         f"{row['model']} is likelier to know this topic than {' or '.join(row['lower_than'])}"

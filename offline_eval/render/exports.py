@@ -1,19 +1,40 @@
 """Write a Result to a file, in the format that the file's name asks for."""
 
+import contextlib
+import functools
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from offline_eval.dataset import score_file_name
 from offline_eval.errors import InputError, RunError
+from offline_eval.render import data_files, documents
 from offline_eval.result import Result
-from offline_eval.storage import write_whole
+from offline_eval.storage import replacing
 
 _SEGMENT_SCORES = ".seg.score"
 
 
+def _html(result: Result) -> str:
+    from offline_eval.render.report.page import report_page
+
+    return report_page([result])
+
+
+_TEXT_FORMATS: dict[str, Callable[[Result], str]] = {
+    ".json": lambda result: result.to_json() + "\n",
+    ".jsonl": data_files.json_lines,
+    ".csv": functools.partial(data_files.delimited, delimiter=","),
+    ".tsv": functools.partial(data_files.delimited, delimiter="\t"),
+    ".md": documents.markdown,
+    ".tex": documents.latex,
+    ".html": _html,
+}
+
+
 def check_output(path: Path, method: str, inputs: Iterable[Path] = ()) -> None:
-    check_writable(path, [".json", *([_SEGMENT_SCORES] if method == "gemba" else [])], inputs)
+    endings = [*_TEXT_FORMATS, ".xlsx", *[_SEGMENT_SCORES] * (method == "gemba")]
+    check_writable(path, endings, inputs)
 
 
 def check_writable(path: Path, endings: list[str], inputs: Iterable[Path] = ()) -> None:
@@ -27,13 +48,28 @@ def check_writable(path: Path, endings: list[str], inputs: Iterable[Path] = ()) 
 
 
 def export(result: Result, path: Path) -> None:
+    ending = "." + path.name.lower().rpartition(".")[2]
+    if ending == ".xlsx":
+        with writing(path) as scratch:
+            data_files.write_workbook(result, scratch)
+    elif ending in _TEXT_FORMATS:
+        _write(path, _TEXT_FORMATS[ending](result))
+    else:
+        _write_score_files(result, path)
+
+
+@contextlib.contextmanager
+def writing(path: Path) -> Iterator[Path]:
     try:
-        if path.name.lower().endswith(_SEGMENT_SCORES):
-            _write_score_files(result, path)
-        else:
-            result.save(path)
+        with replacing(path) as scratch:
+            yield scratch
     except OSError as error:
         raise RunError(f"Cannot write {path}: {error.strerror}. Give -o another place.") from None
+
+
+def _write(path: Path, text: str) -> None:
+    with writing(path) as scratch:
+        scratch.write_bytes(text.encode(errors="backslashreplace"))
 
 
 def _write_score_files(result: Result, path: Path) -> None:
@@ -43,6 +79,6 @@ def _write_score_files(result: Result, path: Path) -> None:
     segments = range(1, result.settings["last_segment"] + 1)
     names = {system: score_file_name(system) for system in sorted(means)}
     lines = (f"{names[s]}\t{scores.get((s, segment))}\n" for s in names for segment in segments)
-    write_whole(path, "".join(lines))
+    _write(path, "".join(lines))
     beside = path.with_name(path.name[: -len(_SEGMENT_SCORES)] + ".sys.score")
-    write_whole(beside, "".join(f"{names[system]}\t{means[system]}\n" for system in names))
+    _write(beside, "".join(f"{names[system]}\t{means[system]}\n" for system in names))

@@ -8,6 +8,7 @@ from offline_eval.render.sheet import (
     number,
     p_value,
     rules_between,
+    verdict,
     with_interval,
 )
 from offline_eval.result import Result, Row, counted
@@ -102,7 +103,7 @@ def _against_baseline(result: Result) -> Sheet:
             number(row["difference"], "+z.2f"),
             interval(row["difference_ci"], "+z.2f"),
             p_value(row["p"]),
-            "cannot tell" if row["p"] >= 0.05 else "better" if row["difference"] > 0 else "worse",
+            verdict(row["difference"], row["p"]),
         ]
         for row in others
     ]
@@ -156,5 +157,5 @@ def _texts(item: Row) -> str:
     for error in item.get("errors") or []:
         elsewhere = " (in the source)" if error["in_source"] else " (not in the translation)"
         mark = "" if error["in_translation"] else elsewhere
-        lines.append(f'{error["severity"]} {error["category"]}: "{error["span"]}"{mark}')
+        lines.append(f'{error["severity"]} {error["category"]}: "{error["span"] or ""}"{mark}')
     return "\n".join(lines)

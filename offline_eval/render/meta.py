@@ -24,7 +24,7 @@ def meta_sheets(result: Result) -> list[Sheet]:
         pooled = {row["metric"]: row for row in result.summary}
         sheets.append(_sheet(f"Pooled over {', '.join(pairs)}", pooled))
     given = [row for row in result.summary if not row["baseline"]]
-    sheets[-1].notes = [_LEGEND, *map(_finding, given)]
+    sheets[-1].notes = [_LEGEND, *map(metric_finding, given)]
     return sheets
 
 
@@ -42,7 +42,7 @@ def _sheet(title: str, figures: dict[str, Row]) -> Sheet:
     return Sheet(title, headings, rows, rules=set(range(len(rows))))
 
 
-def _finding(row: Row) -> str:
+def metric_finding(row: Row) -> str:
     leads = {name: lead for name, lead in row["acc_eq_leads"].items() if lead["ci"]}
     if not leads:
         return f"{row['metric']} has too few scores to be held against a baseline."

@@ -5,9 +5,9 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from offline_eval.render.exports import writing
 from offline_eval.render.sheet import harmless, number
 from offline_eval.result import Result
-from offline_eval.storage import replacing
 
 
 def calibration_figure(result: Result) -> Figure:
@@ -24,18 +24,18 @@ def calibration_figure(result: Result) -> Figure:
             style = {"fontsize": 8, "color": line[0].get_color(), "textcoords": "offset points"}
             axes.annotate(f"n={each['n']}", point, (5, 6), **style)
         handles.append(line)
-        # A dollar sign would start a formula.
-        name = harmless(row["model"]).replace("$", r"\$")
-        labels.append(f"{name} (ECE {number(row['calibration']['ece'])})")
+        labels.append(f"{harmless(row['model'])} (ECE {number(row['calibration']['ece'])})")
     stated = result.settings["calibration"] == "stated"
     axes.set(xlim=(0, 1.02), ylim=(0, 1.02), aspect="equal", title="Calibration")
     axes.set_xlabel("Stated confidence" if stated else "Share of the commonest answer")
     axes.set_ylabel("Share correct, with 95% interval")
     axes.spines[["top", "right"]].set_visible(False)
-    figure.legend(handles, labels, loc="outside lower center", frameon=False)
+    legend = figure.legend(handles, labels, loc="outside lower center", frameon=False)
+    for text in legend.get_texts():
+        text.set_parse_math(False)  # a dollar sign in a name would start a formula
     return figure
 
 
 def save_figure(figure: Figure, path: Path) -> None:
-    with replacing(path) as scratch:
+    with writing(path) as scratch:
         figure.savefig(scratch, format=path.suffix[1:].lower(), dpi=150)

@@ -53,8 +53,13 @@ def p_value(p: float | None) -> str:
     return "<0.001" if p is not None and p < 0.001 else number(p, ".3f")
 
 
-def shortened(text: str, most: int) -> str:
-    text = " ".join(text.split())
+def verdict(difference: float, p: float) -> str:
+    return "cannot tell" if p >= 0.05 else "better" if difference > 0 else "worse"
+
+
+def shortened(text: str | None, most: int) -> str:
+    """None is text that --no-text has left out."""
+    text = " ".join((text or "").split())
     return text if len(text) <= most else text[: most - 1] + "…"
 
 

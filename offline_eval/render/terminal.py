@@ -21,4 +21,6 @@ def draw(sheet: Sheet) -> Group:
         table.add_column(plain(heading.removeprefix(">")), justify=justify, overflow="fold")  # type: ignore[arg-type]
     for index, row in enumerate(sheet.rows):
         table.add_row(*map(plain, row), end_section=index in sheet.rules)
-    return Group(plain(sheet.title, "bold"), table, *map(plain, sheet.notes))
+    return Group(
+        plain(sheet.title, "bold"), *[table] * bool(sheet.headings), *map(plain, sheet.notes)
+    )

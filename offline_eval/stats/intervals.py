@@ -41,7 +41,7 @@ def share_interval(hits: float, trials: float) -> Interval | None:
     return [0.0 if hits == 0 else centre - margin, 1.0 if hits == trials else centre + margin]
 
 
-def clustered_share_interval(groups: Sequence[Sequence[bool]]) -> Interval | None:
+def clustered_share_interval(groups: Sequence[Sequence[float]]) -> Interval | None:
     """Wilson's interval on the effective sample size, for trials that go together in groups."""
     hits = np.array([sum(group) for group in groups], float)
     sizes = np.array([len(group) for group in groups], float)

@@ -88,10 +88,16 @@ def decode(jobs, limits):
 def alone(job):
     """The reply by the definition, with no sharing."""
     if isinstance(job.task, Candidates):
+        spellings = job.task.spellings
+
+        def onward(s, open_ended):
+            longer = {o[len(s)] for o in spellings if len(o) > len(s) and o[: len(s)] == s}
+            return list(longer | {1, 2} if open_ended else longer)
+
         return [
             math.prod(probabilities_after(job.prompt + s[:i])[t] for i, t in enumerate(s))
-            * (1 - probabilities_after(job.prompt + s)[[1, 2]].sum() if open_ended else 1)
-            for s, open_ended in zip(job.task.spellings, job.task.open_ended, strict=True)
+            * (1 - probabilities_after(job.prompt + s)[onward(s, open_ended)].sum())
+            for s, open_ended in zip(spellings, job.task.open_ended, strict=True)
         ]
     generator, drawn = np.random.default_rng(job.task.seed), ()
     while len(drawn) < job.task.max_tokens:

@@ -7,10 +7,12 @@ import pytest
 from offline_eval.engine.journal import Journal
 from offline_eval.engine.model import LocalModel
 from offline_eval.engine.settings import EngineSettings
-from offline_eval.library.find import chat_model
+from offline_eval.library.catalog import catalog_entry
+from offline_eval.library.find import chat_model, pulled_projector
 from offline_eval.request import Weigh, ask
 from tests.gguf_files import CHAT, write_gguf
 from tests.peer import checkpoint_of, continuation_probabilities
+from tests.projector import write_projector
 
 CARD = b"---\nlicense: mit\n---\n"
 
@@ -99,3 +101,16 @@ def test_a_quantized_file_is_not_quantized_twice(cli, tmp_path):
     path = write_gguf(tmp_path / "toy.gguf", CHAT)
     assert "already quantized" in cli("models", "quantize", path, "Q8_0", code=2).stderr
     assert "Q4_K_M" in cli("models", "quantize", path, "Q9", code=2).stderr
+
+
+def test_a_catalog_models_projector_is_pulled_with_it(cli, mock_hub, tmp_path):
+    entry = catalog_entry("gemma-4-e4b")
+    projector = write_projector(tmp_path / "p.gguf", 8).read_bytes()
+    mock_hub[entry.repository] = {
+        entry.file: write_gguf(tmp_path / "m.gguf", CHAT).read_bytes(),
+        "gemma-4-E4B-it-mmproj.gguf": projector,
+    }
+    cli("models", "pull", entry.name)
+    model = chat_model(entry.name)
+    assert model.path.name == entry.file
+    assert pulled_projector(model).read_bytes() == projector

@@ -1,0 +1,113 @@
+"""`choice`."""
+
+import dataclasses
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Unpack
+
+from offline_eval.api.run import Run, RunOptions, at_least, one_or_many
+from offline_eval.dataset import ChoiceQuestion
+from offline_eval.engine.transcriber import Transcriber
+from offline_eval.errors import InputError
+from offline_eval.library.find import find, projector, pulled_projector
+from offline_eval.library.fingerprint import joint_sha256
+from offline_eval.methods.choice import evaluate
+from offline_eval.methods.choice.asking import Asking, Hearing
+from offline_eval.readers.choices import read_choice_responses, read_choices
+from offline_eval.readers.clips import check_clips
+from offline_eval.readers.text import File
+from offline_eval.request import Clip, ModelInfo
+from offline_eval.result import Result, Row, counted, short_hash, signature
+
+
+def choice(
+    data: File | Sequence[File] | None = None,
+    models: File | Sequence[File] | None = None,
+    *,
+    scoring: str = "letter",
+    rotate: bool = False,
+    responses: File | None = None,
+    audio_root: File | None = None,
+    mmproj: File | None = None,
+    transcriber: File | None = None,
+    audio: bool = True,
+    per_task: int | None = None,
+    limit: int | None = None,
+    **options: Unpack[RunOptions],
+) -> Result:
+    """Have each model answer the single-choice questions in `data`.
+
+    `responses` is an AIR-Bench results file, which is scored with no model.
+    """
+    with Run(options) as run:
+        asking = Asking(scoring, rotate, run.seed)
+        if responses is not None:
+            if data or models or rotate or mmproj or transcriber or per_task:
+                raise InputError("--responses scores a finished file. Give it alone.")
+            rows = run.sample(read_choice_responses(responses, run.reading), limit)
+            return run.finish(evaluate.score_responses(rows, run.seed))
+        if not data or not models:
+            raise InputError("Give files of questions with --model, or else --responses alone.")
+        if bool(mmproj) + bool(transcriber) + (not audio) > 1:
+            raise InputError("Give only one of --mmproj, --transcriber and --no-audio.")
+        questions = read_choices(one_or_many(data), audio_root, run.reading)
+        questions = run.sample(_per_task(questions, per_task, run), limit)
+        paths = [each.clip for each in questions if each.clip]
+        if not paths and (mmproj or transcriber):
+            raise InputError("No question has a clip. Name the clips' column path.")
+        infos = run.find_models(models)
+        heard: Row | None = {"route": "none"} if paths else None
+        hearing = Hearing()
+        if paths and audio and transcriber:
+            hearing, heard = _transcribed(paths, transcriber, run)
+        elif paths and audio:
+            infos = [_with_projector(info, mmproj, len(paths)) for info in infos]
+            clips = _checked(paths)
+            hearing = Hearing(clips)
+            hashes = dict.fromkeys(info.projector.sha256[:12] for info in infos if info.projector)
+            heard = _route("mmproj", "+".join(hashes), clips)
+        result = evaluate.choice(list(map(run.open, infos)), questions, asking, hearing)
+        result.settings["audio"] = heard
+        line = heard and ",".join(heard.values())
+        result.signature = signature(result.signature, {"audio": line})
+        return run.finish(result)
+
+
+def _per_task(questions: list[ChoiceQuestion], most: int | None, run: Run) -> list[ChoiceQuestion]:
+    if most is None:
+        return questions
+    tasks = defaultdict(list)
+    for question in questions:
+        tasks[question.task].append(question)
+    at_least(1, most, "--per-task")
+    return [each for own in tasks.values() for each in run.sample(own, most)]
+
+
+def _checked(paths: Sequence[Path]) -> dict[Path, Clip]:
+    return check_clips(paths, "Name their folder with --audio-root, or replace them.")
+
+
+def _route(name: str, through: str, clips: dict[Path, Clip]) -> Row:
+    content = short_hash(*(clip.sha256 for clip in clips.values()))
+    return {"route": name, "through": through, "clips_hash": content}
+
+
+def _transcribed(paths: Sequence[Path], wanted: File, run: Run) -> tuple[Hearing, Row]:
+    found = find(wanted, "transcriber")
+    whisper = Transcriber(found.name, found.path, joint_sha256(found.files))
+    clips = _checked(paths)
+    texts = whisper.transcribe(clips.values(), run.journal, run.threads, run.progress)
+    hearing = Hearing(transcripts={path: texts[clip] for path, clip in clips.items()})
+    return hearing, _route("transcriber", f"{found.name},{whisper.sha256[:12]}", clips)
+
+
+def _with_projector(model: ModelInfo, mmproj: File | None, clips: int) -> ModelInfo:
+    path = mmproj or pulled_projector(model)
+    if path is None:
+        raise InputError(
+            f"The set has {counted(clips, 'question')} with a clip, and {model.name} has no way "
+            "to hear them. Give --transcriber whisper-base for speech, --mmproj FILE for an "
+            "audio model, or --no-audio to see what can be guessed."
+        )
+    return dataclasses.replace(model, projector=projector(path))

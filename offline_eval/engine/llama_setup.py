@@ -1,0 +1,39 @@
+"""Start llama.cpp, keep its recent errors for our messages, and fill in its settings."""
+
+import ctypes
+from collections import deque
+from typing import Any
+
+import llama_cpp
+
+from offline_eval.errors import RunError
+
+_ERROR_LEVEL = 4
+_recent_errors: deque[str] = deque(maxlen=3)
+
+
+@llama_cpp.llama_log_callback  # type: ignore[untyped-decorator]
+def keep_errors(level: int, text: bytes, _: object) -> None:
+    if level == _ERROR_LEVEL:
+        _recent_errors.append(text.decode(errors="replace").strip())
+
+
+llama_cpp.llama_log_set(keep_errors, ctypes.c_void_p(0))
+llama_cpp.llama_backend_init()
+
+
+def reason() -> str:
+    return "; ".join(_recent_errors) or "it gave no reason"
+
+
+def configure(parameters: Any, **values: object) -> Any:
+    # ctypes would accept, and ignore, a field that a release has renamed.
+    unknown = values.keys() - {name for name, *_ in parameters._fields_}
+    if unknown:
+        raise RunError(
+            f"llama-cpp-python {llama_cpp.__version__} has no setting {min(unknown)}. "
+            "Install the version that offline-eval asks for."
+        )
+    for name, value in values.items():
+        setattr(parameters, name, value)
+    return parameters

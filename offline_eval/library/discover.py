@@ -1,0 +1,76 @@
+"""Find the GGUF files that other tools have downloaded. Nothing is copied or changed."""
+
+import contextlib
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from offline_eval.library.header import gguf_name, split_parts
+from offline_eval.library.records import is_projector_name
+
+_OLLAMA_WEIGHTS = "application/vnd.ollama.image.model"
+_OLLAMA_OWN = "registry.ollama.ai/"
+
+
+class Discovered(NamedTuple):
+    source: str
+    name: str
+    repository: str
+    path: Path
+
+
+def discover() -> list[Discovered]:
+    found: list[Discovered] = []
+    for search in (_hugging_face, _lm_studio, _ollama):
+        # A folder that we may not read must not hide the others.
+        with contextlib.suppress(OSError):
+            found.extend(search())
+    return list(dict.fromkeys(found))
+
+
+def _folder(variable: str, default: Path) -> Path:
+    return Path(os.environ.get(variable) or default).expanduser().absolute()
+
+
+def _first_parts(folder: Path) -> list[Path]:
+    files = (path for path in folder.rglob("*.gguf") if not is_projector_name(path.name))
+    firsts = {path.with_name(split_parts(path.name)[0]) for path in files}
+    # "._NAME" is macOS's note on a file, and a link may point to a download that never ended.
+    return sorted(path for path in firsts if path.is_file() and not path.name.startswith("."))
+
+
+def _hugging_face() -> Iterator[Discovered]:
+    home = _folder("HF_HOME", _folder("XDG_CACHE_HOME", Path.home() / ".cache") / "huggingface")
+    for folder in sorted(_folder("HF_HUB_CACHE", home / "hub").glob("models--*")):
+        repository = folder.name.removeprefix("models--").replace("--", "/")
+        main = folder / "refs" / "main"
+        current = main.read_text("ascii", "replace").strip() if main.is_file() else ""
+        # Of a file in several snapshots the current one counts, or else the newest.
+        snapshots = sorted(
+            filter(Path.is_dir, folder.glob("snapshots/*")),
+            key=lambda path: (path.name == current, path.stat().st_mtime),
+        )
+        files = {p.relative_to(each): p for each in snapshots for p in _first_parts(each)}
+        for path in files.values():
+            yield Discovered("huggingface", gguf_name(path.name), repository, path)
+
+
+def _lm_studio() -> Iterator[Discovered]:
+    for root in (Path.home() / ".lmstudio/models", Path.home() / ".cache/lm-studio/models"):
+        for path in _first_parts(root):
+            repository = "/".join(path.parent.relative_to(root).parts[:2])
+            yield Discovered("lmstudio", gguf_name(path.name), repository, path)
+
+
+def _ollama() -> Iterator[Discovered]:
+    root = _folder("OLLAMA_MODELS", Path.home() / ".ollama/models")
+    for manifest in sorted(root.glob("manifests/*/*/*/*")):
+        place = manifest.parent.relative_to(root / "manifests").as_posix()
+        model = place.removeprefix(f"{_OLLAMA_OWN}library/").removeprefix(_OLLAMA_OWN)
+        with contextlib.suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
+            for layer in json.loads(manifest.read_bytes())["layers"]:
+                blob = root / "blobs" / Path(layer["digest"].replace(":", "-")).name
+                if layer["mediaType"] == _OLLAMA_WEIGHTS and blob.is_file():
+                    yield Discovered("ollama", f"{model}:{manifest.name}", model, blob)

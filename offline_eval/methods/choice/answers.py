@@ -1,0 +1,68 @@
+"""Read which option a free reply picks. A reply that could be read two ways picks none."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from offline_eval.dataset import LETTERS
+from offline_eval.methods.replies import without_thinking
+
+# "A dog" and "I think" start with no option's letter, but "A because" does.
+_LETTER = r"(?:[B-HJ-Z]|[AI](?! +(?!is\b|because\b|or\b|and\b)[\w\"']))(?![\w'’#+-]|\.\w)"
+_BARE = re.compile(r"\W*([A-Za-z])\W*")
+_LEADING = re.compile(r"\W*([A-Z])(?:[.):\]]\s|(?=\s*\n)|,\s|\s+[-–(]|\s+(?:is|because)\b)")
+_ANNOUNCED = re.compile(
+    r"(?i:\b(?:answer|option|choice|letter|choose|pick|it is|it's)\b(?:\W+(?:is|would be))?"
+    rf"(?:\W+option)?\W*)({_LETTER})"
+)
+_RIVALS = re.compile(r"\b[A-Z]\b[.)]?\s*(?:,|/|&|or|and)\s*(?:option\s+)?\(?[A-Z]\b(?! +[a-z])")
+_LISTED = re.compile(r"(?:^|\s)\(?([A-Z])[.)]\s", re.MULTILINE)
+_DENIAL = re.compile(r"\b(?:not|no|neither|none|cannot|unable|incorrect|wrong)\b|n['’]t\b", re.I)
+
+
+def parse_choice(reply: str, options: Sequence[str]) -> int | None:
+    """The index of the option that the reply names, by its letter or by its words."""
+    text = unicodedata.normalize("NFKC", without_thinking(reply))
+    text = re.sub(r"[*`]|\\boxed", "", text).strip()
+    letters = LETTERS[: len(options)]
+    if (bare := _BARE.fullmatch(text)) and bare[1].upper() in letters:
+        return letters.index(bare[1].upper())
+    spelled = [_words(option) for option in options]
+    if _words(text).strip() and spelled.count(_words(text)) == 1:
+        return spelled.index(_words(text))
+    if _RIVALS.search(text) or len(set(_LISTED.findall(text)) & set(letters)) > 1:
+        return None
+    found = _LEADING.match(text) or _ANNOUNCED.search(text)
+    # Reasons may follow the pick and speak of other options, so only its sentence is read.
+    start = found.end() if found else 0
+    stop = re.compile(r"(?<=\w\w)[.!?]\s|\n|\bbecause\b|, not\b").search(text, start)
+    sentence = _words(text[: stop.start() if stop and found else None])
+    named = _named(sentence, spelled)
+    for index in named:
+        sentence = sentence.replace(spelled[index], " ")
+    if _DENIAL.search(sentence.replace("n t ", "n't ")):
+        return None
+    if not found:
+        return named[0] if len(named) == 1 else None
+    if found[1] not in letters:
+        return None
+    picked = letters.index(found[1])
+    named = _named(_words(text[start : stop.start() if stop else None]), spelled)
+    return picked if not named or picked in named else None
+
+
+def _named(sentence: str, spelled: list[str]) -> list[int]:
+    """The options in the sentence, but not "York" where it is only part of "New York"."""
+    named = []
+    for index in sorted(range(len(spelled)), key=lambda index: -len(spelled[index])):
+        # A lone "a" or "I" is a word far more often than it is an option.
+        if spelled[index].strip() not in ("", "a", "i") and spelled[index] in sentence:
+            named.append(index)
+            sentence = sentence.replace(spelled[index], " | ")
+    return named
+
+
+def _words(text: str) -> str:
+    plain = unicodedata.normalize("NFKC", text).casefold()
+    words = re.findall(r"(?<!\w)-?\d+(?:[.,]\d+)*|[\u3040-\u9fff]|[^\W\u3040-\u9fff]+[+#]*", plain)
+    return f" {' '.join(words)} "

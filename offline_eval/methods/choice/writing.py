@@ -1,0 +1,65 @@
+"""Have a model write parts of a question set: phrasings, and wrong options."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from offline_eval.methods.replies import without_thinking
+from offline_eval.request import Generate, Generation, Model, ask, stable_seed
+from offline_eval.templates import built_in, fill
+
+_ROUNDS = 4
+_PHRASING_TOKENS, _OPTION_TOKENS = 28, 16
+_LIST_MARK = re.compile(r"^(?:[-*•#]+|\(?\w[.)])\s+")
+
+
+def write_phrasings(
+    model: Model, examples: Sequence[str], labels: Collection[str], count: int, seed: int
+) -> list[str]:
+    """Up to `count` new phrasings. One that names a label could give the answer away."""
+    messages = ask(fill(built_in("choice-phrasings.txt"), examples="\n".join(examples)))
+    leak = re.compile(rf"\b(?:{'|'.join(map(re.escape, labels))})\b", re.IGNORECASE)
+    allowed = {match.casefold() for example in examples for match in leak.findall(example)}
+    seen = {example.casefold() for example in examples}
+    written: list[str] = []
+    for attempt in range(_ROUNDS):
+        requests = [
+            Generate(messages, _PHRASING_TOKENS, "", 1.0, stable_seed(seed, attempt, draw))
+            for draw in range(count - len(written))
+        ]
+        for text in map(_first_line, model.generate(requests, "writing questions")):
+            named = {match.casefold() for match in leak.findall(text)}
+            if text.endswith(("?", "？")) and text.casefold() not in seen and named <= allowed:
+                seen.add(text.casefold())
+                written.append(text)
+    return written
+
+
+def write_wrong_options(
+    model: Model, questions: Sequence[tuple[str, str]], count: int, seed: int
+) -> list[list[str]]:
+    """For each question with its answer, up to `count` options that differ from all others."""
+    options: list[list[str]] = [[] for _ in questions]
+    for attempt in range(_ROUNDS):
+        wanted = [(i, draw) for i, own in enumerate(options) for draw in range(count - len(own))]
+        requests = [
+            _option_request(*questions[index], stable_seed(seed, index, attempt, draw))
+            for index, draw in wanted
+        ]
+        replies = model.generate(requests, "writing wrong options")
+        for (index, _), reply in zip(wanted, replies, strict=True):
+            text, answer = _first_line(reply).removesuffix("."), questions[index][1]
+            repeats_answer = re.search(rf"(?<!\w){re.escape(answer)}(?!\w)", text, re.IGNORECASE)
+            known = text.casefold() in map(str.casefold, options[index])
+            if text and not repeats_answer and not known:
+                options[index].append(text)
+    return options
+
+
+def _option_request(question: str, answer: str, seed: int) -> Generate:
+    text = fill(built_in("choice-wrong-option.txt"), question=question, answer=answer)
+    return Generate(ask(text), _OPTION_TOKENS, "Wrong answer:", 1.0, seed)
+
+
+def _first_line(reply: Generation) -> str:
+    line, end, _ = without_thinking(reply.text).partition("\n")
+    return "" if reply.cut_off and not end else _LIST_MARK.sub("", line).strip(' "“”*')

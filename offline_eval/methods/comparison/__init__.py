@@ -1,0 +1,1 @@
+"""Hold saved results against each other. Nothing here needs a model."""

@@ -1,0 +1,70 @@
+"""Read OpenTriviaQA's text files as they are, though their lines mix encodings."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from offline_eval.dataset import LETTERS
+from offline_eval.readers.text import File, Reading, clean, read_bytes, unify_line_ends
+from offline_eval.result import listing
+
+_START = re.compile(r"[\s\ufeff]*#Q\b")
+# Some UTF-8 lines passed through Windows-1252, which turned the bytes that it lacks into "?".
+_BROKEN_UTF8 = re.compile(rb"[\xe0-\xef][\x80-\xbf]\?|[\xc2-\xdf]\?[A-Za-z\xc2-\xdf]")
+_LOST = "\ufffd"
+
+
+class Entry(NamedTuple):
+    place: str
+    question: str
+    answer: str
+    options: list[str]
+    fault: str | None
+
+
+def is_trivia(path: File) -> bool:
+    start = read_bytes(path)[:200]
+    return any(_START.match(start.decode(name, "ignore")) for name in ("utf-8", "utf-16"))
+
+
+def read_trivia(path: File, reading: Reading) -> Iterator[Entry]:
+    lines = _decode_lines(path, reading)
+    starts = [index for index, line in enumerate(lines) if _START.match(line)]
+    for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
+        yield _entry(f"{path}, line {start + 1}", [clean(line) for line in lines[start:end]])
+
+
+def _entry(place: str, lines: list[str]) -> Entry:
+    # The answer's line ends the question, whose own lines may start with "A ".
+    middle = next((i for i, line in enumerate(lines) if line.startswith("^")), len(lines))
+    question = "\n".join(filter(None, lines[:middle])).removeprefix("#Q").strip()
+    parts: list[str] = []
+    marks = f"^{LETTERS}"
+    for line in filter(None, lines[middle:]):
+        mark, _, text = line.replace("\t", " ", 1).partition(" ")
+        if mark == marks[len(parts) : len(parts) + 1]:
+            parts.append(text.strip())
+        elif parts:
+            parts[-1] += f" {line}"
+    answer, *options = parts or [""]
+    fault = "damaged characters" if any(_LOST in line for line in lines) else None
+    return Entry(place, question, answer, options, fault)
+
+
+def _decode_lines(path: File, reading: Reading) -> list[str]:
+    data = read_bytes(path)
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"#\0Q\0" in data[:200]:
+        return unify_line_ends(data.decode("utf-16", "replace")).split("\n")
+    fallback = reading.encoding or "cp1252"
+    lines, legacy = [], []
+    for number, line in enumerate(data.split(b"\n" if b"\n" in data else b"\r"), 1):
+        try:
+            lines.append(line.decode())
+        except UnicodeDecodeError:
+            broken = _BROKEN_UTF8.search(line)
+            lines.append(line.decode("utf-8" if broken else fallback, "replace"))
+            legacy += [] if broken else [number]
+    if legacy and not reading.encoding:
+        reading.warnings.append(f"{path}: line {listing(legacy)} is not UTF-8; read as cp1252.")
+    return lines

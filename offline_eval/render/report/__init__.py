@@ -1,0 +1,1 @@
+"""The HTML report: one file that loads nothing from outside."""

@@ -1,0 +1,89 @@
+import csv
+import dataclasses
+import json
+import zipfile
+
+import pytest
+import python_calamine
+from markdown_it import MarkdownIt
+
+import offline_eval
+from offline_eval import RunError
+from tests.results import HOSTILE, MARKER
+
+FORMATS = ["json", "jsonl", "csv", "tsv", "xlsx", "md", "tex"]
+
+
+def content(path):
+    if path.suffix != ".xlsx":
+        return path.read_text("utf-8")
+    with zipfile.ZipFile(path) as book:
+        return "".join(book.read(name).decode() for name in book.namelist())
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_no_marker_survives_no_text_in_any_export(results, tmp_path, ending):
+    path = tmp_path / f"out.{ending}"
+    for name, result in results.items():
+        assert MARKER in result.to_json(), name
+        offline_eval.export(result, path, text=False)
+        assert MARKER not in content(path), name
+        assert str(tmp_path.parent) not in content(path), name
+
+
+def test_no_text_keeps_the_figures_and_the_models_names(results, tmp_path, cli):
+    offline_eval.export(results["gemba"], tmp_path / "a.seg.score", text=False)
+    assert (
+        MARKER
+        not in (tmp_path / "a.seg.score").read_text() + (tmp_path / "a.sys.score").read_text()
+    )
+    results["choice"].save(tmp_path / f"{MARKER}.json")
+    done = cli(
+        "compare", tmp_path / f"{MARKER}.json", "--no-text", "--json", "-o", tmp_path / "c.html"
+    )
+    assert MARKER not in done.stdout + (tmp_path / "c.html").read_text("utf-8")
+    assert f"result 1 = {MARKER}.json" in done.stderr
+    shown = {
+        r["model"]: r["figures"]["choice accuracy"]["value"]
+        for r in json.loads(done.stdout)["summary"]
+    }
+    assert shown == {row["model"]: row["accuracy"] for row in results["choice"].summary[:3]}
+
+
+@pytest.mark.parametrize(("ending", "delimiter"), [("csv", ","), ("tsv", "\t")])
+def test_a_formula_stays_text_and_a_negative_score_a_number(results, tmp_path, ending, delimiter):
+    path = tmp_path / f"out.{ending}"
+    offline_eval.export(results["mqm"], path)
+    with path.open(newline="", encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file, delimiter=delimiter))
+    assert len(rows) == 90
+    assert rows[0]["source"].startswith(f"'{HOSTILE}")
+    assert float(rows[0]["score"]) == -5
+
+
+def test_a_spreadsheet_holds_text_as_typed_and_no_formula(results, tmp_path):
+    path = tmp_path / "out.xlsx"
+    offline_eval.export(results["mqm"], path)
+    book = python_calamine.CalamineWorkbook.from_path(str(path))
+    first = dict(zip(*book.get_sheet_by_name("items").to_python()[:2], strict=True))
+    assert (first["source"], first["score"]) == (results["mqm"].items[0]["source"], -5)
+    assert "<f>" not in content(path)
+
+
+def test_a_failed_export_leaves_the_earlier_file(results, write):
+    path = write("out.xlsx", "earlier")
+    too_long = dataclasses.replace(results["gemba"], items=[{"source": "x" * 40_000}])
+    with pytest.raises(RunError, match="Row 2 of the items"):
+        offline_eval.export(too_long, path)
+    assert [each.read_text() for each in path.parent.iterdir()] == ["earlier"]
+
+
+def test_markup_stays_text_in_markdown_and_latex(results, tmp_path):
+    for ending in ("md", "tex"):
+        offline_eval.export(results["question"], tmp_path / f"out.{ending}")
+    blocks = MarkdownIt("commonmark").enable("table").parse(content(tmp_path / "out.md"))
+    inline = [child for block in blocks for child in block.children or []]
+    assert {child.type for child in inline} == {"text"}
+    assert any(HOSTILE in child.content for child in inline)
+    assert "table_open" in {block.type for block in blocks}
+    assert r"{[}b{]}\{x\} \textbackslash{}input\textbar{}\%\&" in content(tmp_path / "out.tex")
