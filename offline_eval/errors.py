@@ -1,5 +1,7 @@
 """The errors meant for users. Each message names the place and the way out."""
 
+import traceback
+
 
 class OfflineEvalError(Exception):
     """Base of every error that this package raises on purpose."""
@@ -11,3 +13,13 @@ class InputError(OfflineEvalError):
 
 class RunError(OfflineEvalError):
     """The input was fine, but the run could not finish. The command line exits with 1."""
+
+
+def describe_fault(error: BaseException) -> str:
+    """The place and the type only: an exception's message can quote private text."""
+    if isinstance(error, MemoryError):
+        return "Memory ran out. Close other programs, or split the input."
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    return (
+        f"{type(error).__name__}, a fault of offline-eval or of its install, at:\n{frames}".strip()
+    )

@@ -7,8 +7,10 @@ from typing import Any
 
 from offline_eval.errors import RunError
 
-_LOOKUPS = {"socket.getaddrinfo", "socket.gethostbyname", "socket.gethostbyaddr"}
-_TRAFFIC = {"socket.connect", "socket.sendto", "socket.sendmsg"}
+_LOOKUPS = {f"socket.get{name}" for name in ("addrinfo", "hostbyname", "hostbyaddr", "nameinfo")}
+# For sockets that were inherited, or made before the guard.
+_TRAFFIC = {"socket.bind", "socket.connect", "socket.sendto", "socket.sendmsg"}
+_INTERNET = (socket.AF_INET, socket.AF_INET6)
 
 
 def refuse_network() -> None:
@@ -18,7 +20,9 @@ def refuse_network() -> None:
 
 
 def _refuse(event: str, arguments: tuple[Any, ...]) -> None:
-    if event in _LOOKUPS or (
-        event in _TRAFFIC and arguments[0].family in (socket.AF_INET, socket.AF_INET6)
+    if (
+        event in _LOOKUPS
+        or (event == "socket.__new__" and arguments[1] in _INTERNET)
+        or (event in _TRAFFIC and arguments[0].family in _INTERNET)
     ):
         raise RunError("Something tried to use the network during an evaluation. It was refused.")

@@ -35,6 +35,8 @@ class Generate:
     name: str = field(default="a prompt", compare=False)
     # Heard before the first message's text.
     clip: Clip | None = None
+    # What a dry run takes the reply to be, where the next round depends on it.
+    usual_reply: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +63,7 @@ class Generation(NamedTuple):
     cut_off: bool = False
 
 
-Probabilities = list[float]
+Probabilities = Sequence[float]
 Reply = Generation | Probabilities
 
 
@@ -81,6 +83,7 @@ class ModelInfo:
     quantization: str
     context_length: int
     recurrent: bool = False
+    cell_bytes: int = 0
     projector: Projector | None = None
 
 

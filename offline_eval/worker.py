@@ -16,7 +16,7 @@ import weakref
 from collections.abc import Callable, Generator
 from typing import IO, Any, Self
 
-from offline_eval.errors import OfflineEvalError, RunError
+from offline_eval.errors import OfflineEvalError, RunError, describe_fault
 from offline_eval.network import refuse_network
 
 _LOG_LINES_SHOWN = 3
@@ -123,6 +123,10 @@ def _finish(outcome: object, pipe: IO[bytes]) -> object:
 def _serve(service_name: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     refuse_network()
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core dump would hold the prompts
     # Libraries print: keep the pipe for ourselves, and send their output to the log.
     pipe = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
@@ -139,6 +143,8 @@ def _serve(service_name: str) -> None:
                     _send(pipe, ("done", _finish(getattr(service, method)(*arguments), pipe)))
             except OfflineEvalError as error:
                 _send(pipe, ("error", error))
+            except Exception as error:  # a traceback in the log could quote the user's text
+                _send(pipe, ("error", RunError(describe_fault(error))))
     if hasattr(service, "close"):
         service.close()  # type: ignore[union-attr]
     # Nothing is left to save, and unloading torch in the ordinary way takes a second.

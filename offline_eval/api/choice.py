@@ -68,6 +68,8 @@ def choice(
             hashes = dict.fromkeys(info.projector.sha256[:12] for info in infos if info.projector)
             heard = _route("mmproj", "+".join(hashes), clips)
         result = evaluate.choice(list(map(run.open, infos)), questions, asking, hearing)
+        if run.dry_run:
+            return run.estimate(*["Whisper and the transcripts' tokens"] * bool(transcriber))
         result.settings["audio"] = heard
         line = heard and ",".join(heard.values())
         result.signature = signature(result.signature, {"audio": line})
@@ -97,8 +99,11 @@ def _transcribed(paths: Sequence[Path], wanted: File, run: Run) -> tuple[Hearing
     found = find(wanted, "transcriber")
     whisper = Transcriber(found.name, found.path, joint_sha256(found.files))
     clips = _checked(paths)
-    texts = whisper.transcribe(clips.values(), run.journal, run.threads, run.progress)
-    hearing = Hearing(transcripts={path: texts[clip] for path, clip in clips.items()})
+    if run.dry_run:
+        texts = whisper.known(clips.values(), run.journal)
+    else:
+        texts = whisper.transcribe(clips.values(), run.journal, run.threads, run.progress)
+    hearing = Hearing(transcripts={path: texts.get(clip, "") for path, clip in clips.items()})
     return hearing, _route("transcriber", f"{found.name},{whisper.sha256[:12]}", clips)
 
 

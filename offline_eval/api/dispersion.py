@@ -6,7 +6,7 @@ from typing import Unpack
 
 import numpy as np
 
-from offline_eval.api.run import Run, RunOptions, at_least, one_or_many
+from offline_eval.api.run import MOST_REPLY_TOKENS, Run, RunOptions, at_least, one_or_many
 from offline_eval.dataset import Response
 from offline_eval.engine.encoder import check_encoder_installed, encode
 from offline_eval.errors import InputError
@@ -62,12 +62,15 @@ def dispersion(
         elif responses is None and models:
             _check_size(n, "-n")
             questions = _questions(one_or_many(topics), question)
-            asking = Asking(questions, n, at_least(1, max_tokens, "--max-tokens"), run.seed)
+            at_least(1, max_tokens, "--max-tokens", MOST_REPLY_TOKENS)
+            asking = Asking(questions, n, max_tokens, run.seed)
             opened = run.models(models)
             collected = collect_responses(opened, asking)
             infos = [model.info for model in opened]
         else:
             raise InputError("Give --model with --topic or --question, or else --responses alone.")
+        if run.dry_run:
+            return run.estimate(*["the encoder"] * bool(found_encoder))
         vectors: dict[str, np.ndarray] = {}
         cut: list[str] = []
         if found_encoder:

@@ -89,6 +89,8 @@ def check_judge(
         selected = _select(usable, segments, limit, run)
         judge = Judge(run.model(model), chosen, pair, run.seed)
         result = judge_check.check_judge(judge, selected, [each.translation for each in usable])
+        if run.dry_run:
+            return run.estimate()
         pooled = result.summary[0]
         pooled["verdict"] = judge_check.verdict(judge.model.info.name, pair.tag, pooled)
         try:

@@ -50,6 +50,8 @@ def make_choices(
     `review` the run stops there.
     """
     with Run(options) as run:
+        if run.dry_run:
+            raise InputError("make-choices has no dry run. --review stops after the phrasings.")
         recipe = Recipe(choices, wrong, run.seed)
         target = Path(output)
         check_writable(target, [".json"], [Path(labelled)])
@@ -70,7 +72,7 @@ def make_choices(
         unasked = {row.task: row for row in rows if not row.question}
         if unasked and not file.exists():
             check_writable(file, [".txt"])
-            at_least(1, phrasings, "--phrasings")
+            at_least(1, phrasings, "--phrasings", most=5000)
             drafts = [
                 each
                 for task, row in unasked.items()

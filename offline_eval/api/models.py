@@ -21,7 +21,7 @@ def pullable_models() -> list[Row]:
 
 
 def _row(found: Found) -> Row:
-    record = read_record(found.name) if found.repository and not found.short_name else None
+    record = found.record
     try:
         quantization = None
         if found.kind == "gguf":

@@ -1,25 +1,29 @@
 """What all evaluations share: their options, their models, and the last touches to a Result."""
 
 import dataclasses
+import importlib.util
+import math
 import os
 import random
 import time
 from collections.abc import Sequence
 from typing import Any, Self, TypedDict, TypeVar
 
-from offline_eval.engine.journal import Journal
+from offline_eval.engine.dry_run import DryModel
+from offline_eval.engine.journal import Journal, journal_path
 from offline_eval.engine.model import LocalModel, Progress
 from offline_eval.engine.settings import EngineSettings, default_threads
 from offline_eval.errors import InputError
 from offline_eval.library.find import chat_model
+from offline_eval.library.locate import locate
 from offline_eval.readers.text import File, Reading
 from offline_eval.readers.translations import distinct_names
 from offline_eval.request import ModelInfo, stable_seed
 from offline_eval.result import Result, signature
-from offline_eval.storage import home
 from offline_eval.version import __version__
 
 Item = TypeVar("Item")
+MOST_REPLY_TOKENS = 100_000
 
 
 class RunOptions(TypedDict, total=False):
@@ -33,6 +37,8 @@ class RunOptions(TypedDict, total=False):
     cache: bool
     raw: bool
     progress: Progress | None
+    scheduler: str | None
+    dry_run: bool
 
 
 class Run:
@@ -45,6 +51,9 @@ class Run:
         self.reading = Reading(options.get("encoding"))
         self.seed = at_least(0, options.get("seed", 0), "--seed")
         self.progress = options.get("progress")
+        self.dry_run = options.get("dry_run", False)
+        self._scheduler = options.get("scheduler")
+        self._client: Any = None
         self._started = time.perf_counter()
         self._journal: Journal | None = None
         self._models: list[LocalModel] = []
@@ -52,7 +61,7 @@ class Run:
     @property
     def journal(self) -> Journal:
         if self._journal is None:
-            self._journal = Journal(home() / "journal.sqlite" if self.engine.cache else None)
+            self._journal = Journal(journal_path() if self.engine.cache else None)
         return self._journal
 
     @property
@@ -73,7 +82,13 @@ class Run:
         return self.open(chat_model(wanted, self.engine.raw))
 
     def open(self, info: ModelInfo) -> LocalModel:
-        self._models.append(LocalModel(info, self.engine, self.journal, self.progress))
+        arguments = info, self.engine, self.journal, self.progress
+        if self.dry_run:
+            self._models.append(DryModel(*arguments))
+        elif self._scheduler:
+            self._models.append(self._on_cluster(self._scheduler, *arguments))
+        else:
+            self._models.append(LocalModel(*arguments))
         return self._models[-1]
 
     def sample(self, items: Sequence[Item], limit: int | None) -> list[Item]:
@@ -84,7 +99,18 @@ class Run:
         random.Random(stable_seed(self.seed, "limit")).shuffle(order)
         return [items[index] for index in sorted(order[: at_least(1, limit, "--limit")])]
 
+    def estimate(self, *uncounted: str) -> Result:
+        """What a dry run gives in place of its method's result."""
+        for model in self._models:
+            model.close()
+        rows = [model.estimate() for model in self._models if isinstance(model, DryModel)]
+        warnings = [f"The estimate leaves out {part}." for part in uncounted]
+        return self._finish(Result("dry-run", "dry-run", {}, rows, [], warnings))
+
     def finish(self, result: Result) -> Result:
+        return self.estimate() if self.dry_run else self._finish(result)
+
+    def _finish(self, result: Result) -> Result:
         engine = self.engine.signature() if self._models else {}
         result.signature = signature(result.signature, engine | {"version": __version__})
         result.settings |= {"engine": engine or None, "version": __version__}
@@ -112,6 +138,19 @@ class Run:
             model.close()
         if self._journal:
             self._journal.close()
+        if self._client:
+            self._client.close()
+
+    def _on_cluster(self, address: str, *arguments: Any) -> LocalModel:
+        if importlib.util.find_spec("distributed") is None:
+            raise InputError(
+                "--scheduler needs Dask. Install offline-eval with its extra, "
+                "as in `pip install '.[cluster]'`."
+            )
+        from offline_eval.engine.cluster import ClusterModel, connect
+
+        self._client = self._client or connect(address)
+        return ClusterModel(self._client, locate, *arguments)
 
 
 def one_or_many(given: File | Sequence[File] | None) -> list[Any]:
@@ -120,7 +159,9 @@ def one_or_many(given: File | Sequence[File] | None) -> list[Any]:
     return [given] if isinstance(given, str | os.PathLike) else list(given)
 
 
-def at_least(least: int, value: int, option: str) -> int:
+def at_least(least: int, value: int, option: str, most: float = math.inf) -> int:
+    if value > most:
+        raise InputError(f"{option} must be at most {most:,}, not {value:,}.")
     if value < least:
         raise InputError(f"{option} must be at least {least}, not {value}.")
     return value

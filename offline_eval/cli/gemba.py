@@ -66,4 +66,4 @@ def gemba(
         segments=segments,
         limit=limit,
     )
-    output.show(result, shared, [worst_sheet(result, worst)] if worst else [])
+    output.show(result, shared, [worst_sheet(result, worst)] if worst and result.items else [])

@@ -4,18 +4,21 @@ import io
 import os
 import signal
 import sys
-import traceback
-from collections.abc import Sequence
+import warnings
+from collections.abc import Callable, Sequence
 from typing import Annotated, NoReturn
 
 import typer
 
 from offline_eval.cli import (
+    bundle,
+    cache,
     check_judge,
     choice,
     comparison,
     demo,
     dispersion,
+    doctor,
     gemba,
     make_choices,
     meta,
@@ -23,7 +26,7 @@ from offline_eval.cli import (
     output,
     qa,
 )
-from offline_eval.errors import InputError, OfflineEvalError
+from offline_eval.errors import InputError, OfflineEvalError, describe_fault
 from offline_eval.network import refuse_network
 from offline_eval.version import __version__
 
@@ -51,14 +54,33 @@ for command in (
     comparison.compare,
     comparison.validate,
     comparison.report,
+    doctor.doctor,
 ):
     app.command()(command)
 
-library = typer.Typer(help="List, fetch and quantize models.", no_args_is_help=True)
-library.command("list")(models.list_models)
-library.command()(models.pull)
-library.command()(models.quantize)
-app.add_typer(library, name="models")
+
+def _add_group(name: str, summary: str, **commands: Callable[..., None]) -> None:
+    group = typer.Typer(help=summary, no_args_is_help=True)
+    for word, function in commands.items():
+        group.command(word)(function)
+    app.add_typer(group, name=name)
+
+
+_add_group(
+    "models",
+    "List, fetch, quantize and verify models.",
+    list=models.list_models,
+    pull=models.pull,
+    quantize=models.quantize,
+    verify=models.verify,
+)
+_add_group(
+    "bundle",
+    "Carry the program and models to a machine with no network.",
+    create=bundle.create,
+    install=bundle.install,
+)
+_add_group("cache", "See and remove what is stored.", info=cache.info, clear=cache.clear)
 
 
 def _print_version(wanted: bool) -> None:
@@ -91,13 +113,24 @@ def spread_values(arguments: Sequence[str]) -> list[str]:
     return spread
 
 
+def uses_network(arguments: Sequence[str]) -> bool:
+    """The workers refuse it all the same."""
+    fetches = tuple(arguments[:2]) in (("models", "pull"), ("bundle", "create"))
+    return fetches or any(each.partition("=")[0] == "--scheduler" for each in arguments)
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    output.say(f"Warning: {message}", "yellow")
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     arguments = spread_values(sys.argv[1:])
-    if arguments[:2] != ["models", "pull"]:
+    if not uses_network(arguments):
         refuse_network()
+    warnings.showwarning = _show_warning
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app(arguments, prog_name="offline-eval")
@@ -113,9 +146,7 @@ def main() -> None:
             output.say(f"Interrupted.{kept}")
         raise
     except Exception as error:
-        # The place and the type only: an exception's message can quote private text.
-        frames = "".join(traceback.format_tb(error.__traceback__))
-        _fail(f"{frames}Error: {type(error).__name__}, a fault of offline-eval itself.", _FAILED)
+        _fail(f"Error: {describe_fault(error)}", _FAILED)
 
 
 def _fail(message: str, code: int) -> NoReturn:

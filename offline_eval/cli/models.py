@@ -4,6 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from offline_eval.cli import options, output
+from offline_eval.errors import RunError
 
 
 def list_models(
@@ -40,7 +41,7 @@ def pull(
     ] = None,
     quiet: options.Quiet = False,
 ) -> None:
-    """Fetch models from the Hugging Face Hub. The one command that uses the network."""
+    """Fetch models from the Hugging Face Hub. Uses the network."""
     from offline_eval.library import hub
     from offline_eval.library.pull import pull as pull_model
 
@@ -60,3 +61,25 @@ def quantize(
     from offline_eval.library.quantize import quantize as quantize_model
 
     output.say(f"{quantize_model(model, quantization).name} is ready.")
+
+
+def verify(
+    names: Annotated[
+        list[str] | None, Argument(metavar="[NAME...]", help="Models' names.", show_default="all")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Check the models' files against their recorded hashes."""
+    from offline_eval.library.find import find_any, installed
+    from offline_eval.library.verify import verify as verify_model
+    from offline_eval.render.sheet import Sheet
+
+    checked = [verify_model(each) for each in (map(find_any, names) if names else installed())]
+    if as_json:
+        output.print_json(json.dumps(checked))
+    else:
+        sound = {True: "all hashes match", False: "whole, but no hash is on record"}
+        rows = [[row["name"], row["fault"] or sound[row["hashed"]]] for row in checked]
+        output.print_sheets([Sheet("Models' files", ["Name", "Finding"], rows)])
+    if failed := [row["name"] for row in checked if row["fault"]]:
+        raise RunError(f"These models fail the check: {', '.join(failed)}.")

@@ -40,6 +40,7 @@ Segments = Annotated[
     str | None, Option(metavar="FIRST-LAST", help="Use only these segments, as in 101-200.")
 ]
 Limit = Annotated[int | None, Option(metavar="N", help="Use a seeded sample of this size.")]
+Json = Annotated[bool, Option("--json", help="Print it as JSON.")]
 Seed = Annotated[int, Option(metavar="N", help="Seeds all that is drawn by chance.")]
 AudioRoot = Annotated[
     Path | None,
@@ -134,10 +135,18 @@ class WithEngine(Shared):
         Option("--raw", help="Send plain text, with no chat template.", rich_help_panel=_ENGINE),
     ] = False
 
+    scheduler: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="Decode on this Dask cluster.", rich_help_panel=_ENGINE),
+    ] = None
+    dry_run: Annotated[
+        bool,
+        Option("--dry-run", help="Only tell what the run would cost.", rich_help_panel=_ENGINE),
+    ] = False
+
     def keywords(self) -> dict[str, Any]:
-        engine = {
-            name: getattr(self, name) for name in ("threads", "ctx_size", "gpu_layers", "raw")
-        }
+        names = ("threads", "ctx_size", "gpu_layers", "raw", "scheduler", "dry_run")
+        engine = {name: getattr(self, name) for name in names}
         return super().keywords() | engine | {"cache": not self.no_cache}
 
 

@@ -44,7 +44,7 @@ def evaluate(
     if shared.no_text:
         result = _redacted(result, shared.quiet)
     try:
-        for path in shared.output or []:
+        for path in (shared.output or []) if result.method != "dry-run" else []:
             export(result, path)
     except BaseException:
         show(result, shared)  # a full disk must not cost the result
@@ -93,6 +93,12 @@ def print_sheets(sheets: Sequence["Sheet"]) -> None:
 
     for index, sheet in enumerate(sheets):
         console().print(*[""] * bool(index), draw(sheet), sep="\n")
+
+
+def print_text(text: str) -> None:
+    from offline_eval.render.terminal import plain
+
+    console().print(plain(text), soft_wrap=True)
 
 
 def print_json(text: str) -> None:

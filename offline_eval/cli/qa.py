@@ -59,7 +59,7 @@ def qa(
         limit=limit,
     )
     output.show(result, shared)
-    if plot:
+    if plot and not shared.dry_run:
         from offline_eval.render.plots import calibration_figure, save_figure
 
         save_figure(calibration_figure(result), plot)

@@ -5,15 +5,20 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from offline_eval.errors import InputError, RunError
+from offline_eval.storage import home
 
 FORMAT = 1
 _LOCK_SECONDS = 60
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def journal_path() -> Path:
+    return home() / "journal.sqlite"
 
 
 class Journal:
@@ -25,19 +30,35 @@ class Journal:
         with self._explained():
             self._open()
 
-    def lookup(self, keys: Iterable[bytes]) -> dict[bytes, Any]:
+    def lookup(
+        self, keys: Iterable[bytes], convert: Callable[[Any], Any] = lambda reply: reply
+    ) -> dict[bytes, Any]:
         found = {}
         with self._explained():
             for key in keys:
                 query = self._database.execute("SELECT reply FROM replies WHERE key = ?", (key,))
                 if row := query.fetchone():
-                    found[key] = json.loads(row[0])
+                    found[key] = convert(json.loads(row[0]))
         return found
 
     def commit(self, replies: Mapping[bytes, object]) -> None:
         rows = [(key, json.dumps(reply)) for key, reply in replies.items()]
-        with self._explained(), self._database:
-            self._database.executemany("INSERT OR REPLACE INTO replies VALUES (?, ?)", rows)
+        # A second try follows only where damage came to light, and a new journal began.
+        for _ in range(2):
+            with self._explained():
+                with self._database:
+                    self._database.executemany("INSERT OR REPLACE INTO replies VALUES (?, ?)", rows)
+                return
+
+    def size(self) -> int:
+        with self._explained():
+            return int(self._database.execute("SELECT count(*) FROM replies").fetchone()[0])
+        return 0
+
+    def clear(self) -> None:
+        """Deleted rows stay in a database's free pages, so overwrite them, and drop the pages."""
+        with self._explained():
+            self._database.executescript("PRAGMA secure_delete = ON; DELETE FROM replies; VACUUM;")
 
     def close(self) -> None:
         self._database.close()
@@ -48,6 +69,8 @@ class Journal:
             # SQLite gives its side files the mode of the database.
             os.close(os.open(self._path, os.O_CREAT | os.O_RDWR, 0o600))
         self._database = sqlite3.connect(self._path or ":memory:", timeout=_LOCK_SECONDS)
+        # As bytes, or the error for a damaged row would quote it.
+        self._database.text_factory = bytes
         (stored_format,) = self._database.execute("PRAGMA user_version").fetchone()
         if stored_format > FORMAT:
             raise InputError(
@@ -65,9 +88,9 @@ class Journal:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, OSError, json.JSONDecodeError) as error:
+        except (sqlite3.Error, OSError, ValueError) as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if self._path and (code in _DAMAGE or isinstance(error, json.JSONDecodeError)):
+            if self._path and (code in _DAMAGE or isinstance(error, ValueError)):
                 self._set_aside(self._path)
                 return
             raise RunError(

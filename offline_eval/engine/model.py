@@ -1,27 +1,33 @@
-"""A GGUF model on this machine: journal first, then the planner and the worker."""
+"""A GGUF model: the journal first, then the planner, and then a worker or a cluster."""
 
+import array
 import dataclasses
+import functools
 import hashlib
 import json
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from offline_eval.engine.job import Batch, Job
 from offline_eval.engine.journal import Journal
-from offline_eval.engine.planner import Limits, cells_needed, plan, tokens_to_decode
-from offline_eval.engine.settings import DEFAULT_CONTEXT, EngineSettings
+from offline_eval.engine.planner import cells_needed, plan, tokens_to_decode
+from offline_eval.engine.process import ModelProcess
+from offline_eval.engine.settings import EngineSettings
 from offline_eval.errors import InputError
-from offline_eval.request import Generate, Generation, ModelInfo, Probabilities, Request, Weigh
-from offline_eval.worker import Worker
+from offline_eval.request import (
+    Generate,
+    Generation,
+    ModelInfo,
+    Probabilities,
+    Reply,
+    Request,
+    Weigh,
+)
 
 # Called with the name of the step, the work done and the work in all.
 Progress = Callable[[str, float, float], None]
-
-_SEQUENCES, _JOBS = 128, 100
-# Recurrent and hybrid models hold about 50 MiB of state for each sequence.
-_RECURRENT_SEQUENCES, _RECURRENT_JOBS = 16, 12
 
 
 @dataclass
@@ -30,6 +36,14 @@ class Usage:
     reused: int = 0
     # In the decoder alone, with the weights loaded.
     seconds: float = 0.0
+
+
+class Work(NamedTuple):
+    """The batches that a round still needs, with the journal's keys of each one's jobs."""
+
+    batches: list[Batch]
+    keys: list[list[bytes]]
+    cells: int
 
 
 class LocalModel:
@@ -42,76 +56,79 @@ class LocalModel:
     ) -> None:
         self.info = info
         self.usage = Usage()
-        self._settings = settings
         self._journal = journal
         self._progress = progress or (lambda *_: None)
-        self._worker: Worker | None = None
+        self._process = ModelProcess(info, settings)
+        self._limits = settings.limits(info)
         self._decoded: set[bytes] = set()
         projector = [info.projector.sha256] if info.projector else []
         self._key_base = json.dumps([info.sha256, settings.signature(), *projector])
-        self._sequences = _RECURRENT_SEQUENCES if info.recurrent else _SEQUENCES
-        self._limits = Limits(
-            context=min(settings.ctx_size or DEFAULT_CONTEXT, info.context_length),
-            jobs=_RECURRENT_JOBS if info.recurrent else _JOBS,
-        )
 
     def generate(self, requests: Sequence[Generate], step: str) -> list[Generation]:
-        return [Generation(*reply) for reply in self._answer(requests, step)]
+        return self._answer(requests, step, lambda reply: Generation(*reply))
 
     def weigh(self, requests: Sequence[Weigh], step: str) -> list[Probabilities]:
-        return self._answer(requests, step)
+        # An array takes a quarter of a list's memory.
+        return self._answer(requests, step, functools.partial(array.array, "d"))
 
     def check(self, requests: Sequence[Request]) -> None:
         distinct = {self._key(request): request for request in requests}
-        known = self._journal.lookup(distinct)
-        if len(known) < len(distinct):
+        if len(self._journal.lookup(distinct, bool)) < len(distinct):
             self._tokenize(list(distinct.values()))
 
     def close(self) -> None:
-        if self._worker:
-            self._worker.close()
-            self._worker = None
+        self._process.close()
 
-    def _answer(self, requests: Sequence[Request], step: str) -> list[Any]:
-        keys = [self._key(request) for request in requests]
+    def _answer(
+        self, requests: Sequence[Request], step: str, convert: Callable[[Any], Any]
+    ) -> list[Any]:
+        keys = list(map(self._key, requests))
         distinct: dict[bytes, Request] = {}
         for key, request in zip(keys, requests, strict=True):
             distinct.setdefault(key, request)
-        replies = self._journal.lookup(distinct)
+        replies = self._journal.lookup(distinct, convert)
         self.usage.reused += len(replies.keys() - self._decoded)
         if len(replies) < len(distinct):
-            self._decode_missing(distinct, replies, f"{self.info.name}: {step}")
+            work = self._plan(distinct, replies)
+            for key, reply in self._complete(work, distinct, f"{self.info.name}: {step}"):
+                replies[key] = convert(reply)
+                self._decoded.add(key)
         return [replies[key] for key in keys]
 
-    def _decode_missing(
-        self, requests: dict[bytes, Request], replies: dict[bytes, Any], step: str
-    ) -> None:
+    def _plan(self, requests: dict[bytes, Request], known: dict[bytes, Any]) -> Work:
         # Plan over all requests and only then skip, so that a resumed run has the same batches.
-        keys = list(requests)
-        jobs = self._tokenize(list(requests.values()))
-        work = []
+        keys, jobs = list(requests), self._tokenize(list(requests.values()))
+        batches, batch_keys = [], []
         for trunk, members in plan(jobs, self._limits):
-            if missing := [index for index in members if keys[index] not in replies]:
-                batch = Batch(trunk, tuple(jobs[index] for index in missing))
-                work.append(([keys[index] for index in missing], batch, cells_needed(batch.jobs)))
-        cells = max(needed for _, _, needed in work)
-        costs = tokens_to_decode([batch for _, batch, _ in work])
-        meter = _Meter(step, sum(costs), self._progress)
-        self._call("load")
+            if missing := [index for index in members if keys[index] not in known]:
+                batches.append(Batch(trunk, tuple(jobs[index] for index in missing)))
+                batch_keys.append([keys[index] for index in missing])
+        return Work(batches, batch_keys, max(cells_needed(batch.jobs) for batch in batches))
+
+    def _complete(
+        self, work: Work, requests: dict[bytes, Request], step: str
+    ) -> Iterator[tuple[bytes, Reply]]:
+        self._prepare(work)
+        meter = Meter(step, tokens_to_decode(work.batches), self._progress)
         started = time.perf_counter()
-        for (batch_keys, batch, _), cost in zip(work, costs, strict=True):
-            meter.ceiling += cost
-            answers = self._call("decode", batch, cells, self._sequences, on_progress=meter.add)
-            fresh = dict(zip(batch_keys, answers, strict=True))
+        for index, replies in self._decode(work, meter):
+            fresh = dict(zip(work.keys[index], replies, strict=True))
             self._journal.commit(fresh)
-            replies.update(fresh)
-            self._decoded.update(fresh)
-            meter.reach_ceiling()
+            meter.finish(index)
+            yield from fresh.items()
         self.usage.tokens_decoded += meter.tokens
         self.usage.seconds += time.perf_counter() - started
 
+    def _prepare(self, work: Work) -> None:
+        self._process.load(work.cells)
+
+    def _decode(self, work: Work, meter: "Meter") -> Iterator[tuple[int, list[Reply]]]:
+        for index, batch in enumerate(work.batches):
+            on_tokens = functools.partial(meter.add, index)
+            yield index, self._process.decode(batch, work.cells, on_tokens)
+
     def _tokenize(self, requests: Sequence[Request]) -> list[Job]:
-        jobs: list[Job] = self._call("tokenize", requests)
+        jobs = self._process.tokenize(requests)
         lengths = [len(job.prompt) + job.reply_length for job in jobs]
         too_long = [index for index, length in enumerate(lengths) if length > self._limits.context]
         if too_long:
@@ -131,16 +148,6 @@ class LocalModel:
             f"tokens, and the context of {self.info.name} holds {self._limits.context}. {way_out}"
         )
 
-    def _call(self, method: str, *arguments: object, **options: Any) -> Any:
-        if self._worker is None:
-            service = "offline_eval.engine.service:ModelService"
-            self._worker = Worker(service, self.info, self._settings)
-        try:
-            return self._worker.call(method, *arguments, **options)
-        except BaseException:
-            self._worker = None  # a failed call ends its worker
-            raise
-
     def _key(self, request: Request) -> bytes:
         # The model's hash covers its chat template, so the messages settle the rendered prompt.
         fields = {
@@ -153,25 +160,23 @@ class LocalModel:
         return hashlib.sha256((self._key_base + json.dumps(fields)).encode()).digest()
 
 
-@dataclass
-class _Meter:
-    """Progress in tokens. A batch may decode more or fewer than planned, hence the ceiling."""
+class Meter:
+    """Progress in planned tokens. A batch may decode more or fewer than were planned."""
 
-    step: str
-    total: int
-    report: Progress
-    ceiling: int = 0
-    done: int = 0
-    tokens: int = 0
+    def __init__(self, step: str, costs: list[int], report: Progress) -> None:
+        self.tokens = 0
+        self._left, self._total, self._done = list(costs), sum(costs), 0
+        self._report = functools.partial(report, step)
+        self._report(0, self._total)
 
-    def __post_init__(self) -> None:
-        self.report(self.step, 0, self.total)
-
-    def add(self, tokens: int) -> None:
+    def add(self, index: int, tokens: int) -> None:
         self.tokens += tokens
-        self.done = min(self.done + tokens, self.ceiling - 1)
-        self.report(self.step, self.done, self.total)
+        self._advance(index, min(tokens, self._left[index] - 1))
 
-    def reach_ceiling(self) -> None:
-        self.done = self.ceiling
-        self.report(self.step, self.done, self.total)
+    def finish(self, index: int) -> None:
+        self._advance(index, self._left[index])
+
+    def _advance(self, index: int, tokens: int) -> None:
+        self._left[index] -= tokens
+        self._done += tokens
+        self._report(self._done, self._total)

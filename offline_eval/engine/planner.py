@@ -19,6 +19,7 @@ class Limits:
     # Small batches keep attention cheap, and lose little when a run is stopped.
     prompt_tokens: int = 1024
     cells: int = 4096
+    sequences: int = 128
 
 
 class PlannedBatch(NamedTuple):

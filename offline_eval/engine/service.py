@@ -7,6 +7,7 @@ from offline_eval.engine.chat import ChatTemplate, render_raw
 from offline_eval.engine.decoder import Decoder
 from offline_eval.engine.job import Batch, Job
 from offline_eval.engine.llama import LlamaBackend, LlamaVocabulary
+from offline_eval.engine.rates import CELLS_TO_MEASURE, measure_rates
 from offline_eval.engine.settings import EngineSettings, default_threads
 from offline_eval.engine.tokenizer import Tokenizer
 from offline_eval.request import ModelInfo, Reply, Request
@@ -36,14 +37,19 @@ class ModelService:
     def load(self) -> None:
         self._weights()
 
-    def decode(self, batch: Batch, cells: int, sequences: int) -> Generator[int, None, list[Reply]]:
+    def decode(self, batch: Batch, cells: int) -> Generator[int, None, list[Reply]]:
         backend = self._weights()
         # Probes of candidates take cells too, for a step at a time.
         cells += max(STEP_TOKENS, *(job.reply_length for job in batch.jobs))
-        if not self._decoder or cells > backend.cells or sequences != backend.sequences:
-            backend.reserve(cells, sequences)
+        if not self._decoder or cells > backend.cells:
+            backend.reserve(cells, self._settings.limits(self._info).sequences)
             self._decoder = Decoder(backend, self._vocabulary)
         return self._decoder.decode(batch)
+
+    def measure_rates(self) -> tuple[float, float]:
+        self._decoder = None
+        self._weights().reserve(CELLS_TO_MEASURE, self._settings.limits(self._info).sequences)
+        return measure_rates(self._weights())
 
     def close(self) -> None:
         if self._backend:

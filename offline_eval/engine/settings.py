@@ -1,18 +1,23 @@
 """How a model is run, whatever the method."""
 
 import functools
+import importlib.util
 import math
 import os
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
+from offline_eval.engine.planner import Limits
 from offline_eval.errors import InputError
+from offline_eval.request import ModelInfo
 
 # Raise this with any change that moves replies: it keys the journal and stands in signatures.
 ENGINE_VERSION = 1
 DEFAULT_CONTEXT = 8192
 ALL_LAYERS = -1
+_GPU_BACKENDS = ("cuda", "metal", "hip", "vulkan", "sycl")
+_MOST_THREADS = 512  # ggml's own limit
 
 
 @dataclass(frozen=True)
@@ -27,12 +32,27 @@ class EngineSettings:
         for option, value in (("--threads", self.threads), ("--ctx-size", self.ctx_size)):
             if value is not None and value < 1:
                 raise InputError(f"{option} must be at least 1, not {value}.")
+        if (self.threads or 0) > _MOST_THREADS:
+            raise InputError(f"--threads must be at most {_MOST_THREADS}, not {self.threads}.")
+
+    def limits(self, model: ModelInfo) -> Limits:
+        context = min(self.ctx_size or DEFAULT_CONTEXT, model.context_length)
+        if model.recurrent:  # it holds about 50 MiB of state for each sequence
+            return Limits(context, jobs=12, sequences=16)
+        if self.gpu:  # there a wide batch costs hardly more than a narrow one
+            return Limits(context, jobs=200, prompt_tokens=4096, cells=8192, sequences=256)
+        return Limits(context, jobs=100)
+
+    @property
+    def gpu(self) -> str | None:
+        return gpu_backend() if self.gpu_layers else None
 
     def signature(self) -> dict[str, object]:
         """Everything here that can move a reply. The thread count cannot."""
         return {
             "ctx": self.ctx_size,
             "ngl": None if self.gpu_layers == ALL_LAYERS else self.gpu_layers,
+            **({"gpu": self.gpu} if self.gpu else {}),
             "chat": "raw" if self.raw else None,
             "engine": ENGINE_VERSION,
             "llama-cpp-python": _llama_version(),
@@ -42,6 +62,15 @@ class EngineSettings:
 @functools.cache
 def _llama_version() -> str:
     return version("llama-cpp-python")
+
+
+@functools.cache
+def gpu_backend() -> str | None:
+    """Told by the installed libraries, so that a cached run need not load llama.cpp."""
+    spec = importlib.util.find_spec("llama_cpp")
+    own = Path(spec.origin).with_name("lib") if spec and spec.origin else Path()
+    folder = Path(os.environ.get("LLAMA_CPP_LIB_PATH") or own)
+    return next((name for name in _GPU_BACKENDS if any(folder.glob(f"*ggml-{name}*"))), None)
 
 
 def default_threads() -> int:

@@ -1,6 +1,5 @@
 """Transcripts of clips, from the journal or from Whisper in a worker process."""
 
-import contextlib
 import hashlib
 import importlib.util
 import json
@@ -17,6 +16,7 @@ from offline_eval.worker import Worker
 
 # Raise this with any change that moves transcripts.
 _VERSION = 1
+_SERVICE = "offline_eval.engine.transcriber_service:TranscriberService"
 
 
 @dataclass(frozen=True)
@@ -32,21 +32,26 @@ class Transcriber:
                 "as in `pip install '.[transcriber]'`."
             )
 
+    def known(self, clips: Iterable[Clip], journal: Journal) -> dict[Clip, str]:
+        keys = self._keys(clips)
+        found = journal.lookup(keys.values())
+        return {clip: found[key] for clip, key in keys.items() if key in found}
+
     def transcribe(
         self, clips: Iterable[Clip], journal: Journal, threads: int, progress: Progress | None
     ) -> dict[Clip, str]:
         """Each clip alone, so that its transcript does not depend on the others."""
+        keys = self._keys(clips)
+        texts = self.known(keys, journal)
+        if missing := [clip for clip in keys if clip not in texts]:
+            with Worker(_SERVICE, self.folder, threads) as whisper:
+                for done, clip in enumerate(missing):
+                    if progress:
+                        progress(f"{self.name}: transcribing", done, len(missing))
+                    texts[clip] = whisper.call("transcribe", clip.path)
+                    journal.commit({keys[clip]: texts[clip]})
+        return texts
+
+    def _keys(self, clips: Iterable[Clip]) -> dict[Clip, bytes]:
         base = ["transcript", _VERSION, self.sha256, version("transformers")]
-        keys = {c: hashlib.sha256(json.dumps([*base, c.sha256]).encode()).digest() for c in clips}
-        known = journal.lookup(keys.values())
-        missing = [clip for clip, key in keys.items() if key not in known]
-        service = "offline_eval.engine.transcriber_service:TranscriberService"
-        with Worker(service, self.folder, threads) if missing else contextlib.nullcontext() as ear:
-            for done, clip in enumerate(missing):
-                assert ear
-                if progress:
-                    progress(f"{self.name}: transcribing", done, len(missing))
-                fresh = {keys[clip]: ear.call("transcribe", clip.path)}
-                journal.commit(fresh)
-                known.update(fresh)
-        return {clip: known[key] for clip, key in keys.items()}
+        return {c: hashlib.sha256(json.dumps([*base, c.sha256]).encode()).digest() for c in clips}

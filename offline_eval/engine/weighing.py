@@ -138,7 +138,7 @@ def _sole_way_on(node: _Node) -> Tokens:
     return tuple(path)
 
 
-def _spread(node: _Node, mass: float, end_share: float | None, into: Probabilities) -> None:
+def _spread(node: _Node, mass: float, end_share: float | None, into: list[float]) -> None:
     """Share out a branch that was not decoded: evenly, but for a known share that ends here."""
     if end_share is None:
         end_share = len(node.ending_here) / len(node.below)

@@ -13,7 +13,13 @@ from offline_eval.library.catalog import DEFAULT_QUANTIZATION, catalog, catalog_
 from offline_eval.library.discover import discover
 from offline_eval.library.fingerprint import joint_sha256
 from offline_eval.library.header import describe, gguf_name, read_header, split_parts
-from offline_eval.library.records import RECORD_FILE, library_folder, read_record, record_names
+from offline_eval.library.records import (
+    RECORD_FILE,
+    Record,
+    library_folder,
+    read_record,
+    record_names,
+)
 from offline_eval.request import ModelInfo, Projector
 
 # What a folder of each kind of model must hold.
@@ -29,6 +35,14 @@ class Found:
     source: str = "offline-eval"
     # What another tool calls it, where our name for it had to be longer.
     short_name: str = ""
+
+    @property
+    def record(self) -> Record | None:
+        """None for a model from outside the library."""
+        with contextlib.suppress(InputError):
+            record = read_record(self.name) if not self.short_name else None
+            return record if record and record.path == self.path else None
+        return None
 
     @property
     def files(self) -> list[Path]:
@@ -76,7 +90,7 @@ def find(wanted: str | os.PathLike[str], kind: str) -> Found:
     path = Path(wanted).expanduser().absolute()
     if kind == "gguf" and os.path.isfile(path):  # noqa: PTH113 (Path raises on a long name)
         return Found(gguf_name(path.name), kind, path.with_name(split_parts(path.name)[0]))
-    if kind != "gguf" and os.path.isfile(path / _MARKER_FILES[kind]):  # noqa: PTH113
+    if kind in _MARKER_FILES and os.path.isfile(path / _MARKER_FILES[kind]):  # noqa: PTH113
         return Found(path.name, kind, path)
     name = os.fspath(wanted)
     everything = installed()
@@ -90,6 +104,12 @@ def find(wanted: str | os.PathLike[str], kind: str) -> Found:
     if not matches:
         raise InputError(_not_found(name, kind, everything))
     return matches[0]
+
+
+def find_any(name: str) -> Found:
+    """A model of whatever kind its name shows."""
+    matches = _matches(name, installed())
+    return find(name, matches[0].kind if matches else "gguf")
 
 
 def chat_model(wanted: str | os.PathLike[str], raw: bool = False) -> ModelInfo:
@@ -145,7 +165,8 @@ def _not_found(name: str, kind: str, models: list[Found]) -> str:
     if entry := catalog_entry(name):
         return (
             f"{entry.name} is not on this machine. Run `offline-eval models pull {entry.name}` "
-            f"on a connected machine (a download of {entry.download})."
+            f"on a connected machine (a download of {entry.download}). "
+            "`offline-eval bundle create` packs it for a machine with no network."
         )
     known = [*catalog(), *(m.short_name or m.name for m in models if m.kind == kind)]
     names = {each.lower(): each for each in known}

@@ -59,8 +59,20 @@ def describe(metadata: dict[str, Any]) -> dict[str, Any]:
         "role": _role(metadata, architecture),
         "quantization": file_types.get(metadata.get("general.file_type", -1), "unknown"),
         "context_length": metadata.get(f"{architecture}.context_length", 0),
+        "cell_bytes": _cell_bytes(metadata, architecture),
         "recurrent": any(mark in key for key in metadata for mark in _STATE_KEYS),
     }
+
+
+def _cell_bytes(metadata: dict[str, Any], architecture: str) -> int:
+    """The 16-bit keys and values of one token, if every layer has full attention."""
+
+    def value(key: str) -> int:
+        return int(metadata.get(f"{architecture}.{key}", 0))
+
+    heads = value("attention.head_count") or 1
+    size = value("attention.key_length") or value("embedding_length") // heads
+    return 4 * value("block_count") * (value("attention.head_count_kv") or heads) * size
 
 
 def _role(metadata: dict[str, Any], architecture: str) -> str:

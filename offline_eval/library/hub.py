@@ -1,4 +1,4 @@
-"""The only module that uses the network."""
+"""The only module that talks to the Hugging Face Hub."""
 
 import contextlib
 from collections.abc import Iterator, Sequence

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from offline_eval.errors import InputError, RunError
 from offline_eval.library.fingerprint import read_sha256
+from offline_eval.library.installer import staging_prefix
 from offline_eval.storage import home
 
 FORMAT = 1
@@ -78,7 +79,8 @@ def staging() -> Iterator[Path]:
     """A hidden folder to build a model in, so that an interruption leaves no half model."""
     try:
         library_folder().mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=library_folder(), prefix=".staging-") as scratch:
+        clear_dead_staging()
+        with tempfile.TemporaryDirectory(dir=library_folder(), prefix=staging_prefix()) as scratch:
             folder = Path(scratch) / "model"
             folder.mkdir()
             yield folder
@@ -94,7 +96,20 @@ def install(staged: Path, record: Record) -> Record:
     files = sorted(path for path in staged.rglob("*") if path.is_file())
     hashes = {path.relative_to(staged).as_posix(): read_sha256(path) for path in files}
     record = dataclasses.replace(record, sha256=hashes)
-    fields = {"format": FORMAT, **dataclasses.asdict(record)}
-    (staged / RECORD_FILE).write_text(json.dumps(fields, indent=1), "utf-8")
+    (staged / RECORD_FILE).write_text(record_text(record), "utf-8")
     staged.rename(record.folder)
     return record
+
+
+def record_text(record: Record) -> str:
+    return json.dumps({"format": FORMAT, **dataclasses.asdict(record)}, indent=1)
+
+
+def clear_dead_staging() -> None:
+    """Free the room that a killed pull or install has left taken."""
+    import psutil
+
+    for folder in library_folder().glob(".staging-*-*"):
+        owner = folder.name.split("-")[1]
+        if owner.isdecimal() and not psutil.pid_exists(int(owner)):
+            shutil.rmtree(folder, ignore_errors=True)

@@ -3,7 +3,6 @@
 import ast
 import contextlib
 import datetime
-import io
 import json
 import re
 import warnings
@@ -13,8 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from offline_eval.errors import InputError
-from offline_eval.readers.delimited import HEADER_SEARCH_ROWS, NumberedCells, split_rows
-from offline_eval.readers.text import File, Reading, clean, read_bytes, read_text
+from offline_eval.readers.delimited import NumberedCells, split_rows
+from offline_eval.readers.spreadsheets import sheet_rows
+from offline_eval.readers.text import File, Reading, check_length, clean, read_text
 from offline_eval.result import listing
 
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -65,7 +65,7 @@ def as_text(value: object, place: str) -> str:
         value = int(value)
     if isinstance(value, datetime.date):
         value = value.isoformat()
-    return "" if value is None or value != value else clean(str(value))
+    return "" if value is None or value != value else clean(check_length(str(value), place))
 
 
 def literal(cell: object) -> object:
@@ -82,7 +82,7 @@ def literal(cell: object) -> object:
 def read_table(path: File, columns: Columns, reading: Reading) -> list[TableRow]:
     suffix = Path(path).suffix.lower()
     if suffix in SPREADSHEETS:
-        records = _under_header(_sheet_rows(path, columns, reading), path, "row")
+        records = _under_header(sheet_rows(path, columns.score, reading), path, "row")
     else:
         text = read_text(path, reading)
         if suffix in JSON_FILES or re.match(r'\s*(\[\s*)?\{\s*"', text):
@@ -182,27 +182,3 @@ def json_values(text: str, path: File) -> Iterator[tuple[str, Any]]:
         else:
             yield f"{path}, line {line}", value
         line += text.count("\n", start, offset)
-
-
-def _sheet_rows(path: File, columns: Columns, reading: Reading) -> list[NumberedCells]:
-    import python_calamine
-
-    try:
-        book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
-        sheets = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-            for name in book.sheet_names
-        }
-    except python_calamine.CalamineError:
-        raise InputError(f"{path} is not a readable spreadsheet. Save it again as xlsx.") from None
-    headers = [
-        (columns.score(row), name, index)
-        for name, rows in sheets.items()
-        for index, row in enumerate(rows[:HEADER_SEARCH_ROWS])
-    ]
-    if not headers:
-        raise InputError(f"{path} is empty. Check that this is the right file.")
-    best, sheet, start = max(headers, key=lambda header: header[0])
-    if others := {name for score, name, _ in headers if score == best > 0 and name != sheet}:
-        reading.warnings.append(f"{path}: read sheet {sheet}, not {listing(sorted(others))}.")
-    return list(enumerate(sheets[sheet][start:], start + 1))

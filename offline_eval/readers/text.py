@@ -11,6 +11,9 @@ from offline_eval.errors import InputError
 File = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 500_000_000
+_NOT_TEXT = (b"PK\x03\x04", b"\x1f\x8b", b"%PDF", b"\xd0\xcf\x11\xe0")
+MAX_LINES = 5_000_000
+MAX_TEXT_CHARACTERS = 1_000_000
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark it starts with
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -49,6 +52,9 @@ def read_bytes(path: File) -> bytes:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     if too_large or len(data) > MAX_FILE_BYTES:
         raise InputError(f"{path} is larger than {MAX_FILE_BYTES // 10**6} MB. Split it.")
+    binary = data.startswith(_NOT_TEXT)
+    if not binary and max(data.count(b"\n"), data.count(b"\r")) > MAX_LINES:
+        raise InputError(f"{path} has more than {MAX_LINES:,} lines. Split it.")
     return data
 
 
@@ -65,7 +71,16 @@ def read_text(path: File, reading: Reading) -> str:
 
 def read_lines(path: File, reading: Reading) -> list[str]:
     # Not splitlines(): U+2028, U+0085 and a stray CR can stand inside a segment.
-    return [clean(line) for line in read_text(path, reading).removesuffix("\n").split("\n")]
+    lines = read_text(path, reading).removesuffix("\n").split("\n")
+    longest = max(lines, key=len)
+    check_length(longest, f"{path}, line {lines.index(longest) + 1}")
+    return list(map(clean, lines))
+
+
+def check_length(text: str, place: str) -> str:
+    if len(text) > MAX_TEXT_CHARACTERS:
+        raise InputError(f"{place}: the text is over {MAX_TEXT_CHARACTERS:,} characters. Split it.")
+    return text
 
 
 def unify_line_ends(text: str) -> str:
@@ -90,7 +105,7 @@ def without_blank_end(lines: list[str], keep: int = 0) -> list[str]:
 
 
 def _decode(data: bytes, path: File, named: str | None) -> str:
-    if data.startswith((b"PK\x03\x04", b"\x1f\x8b", b"%PDF", b"\xd0\xcf\x11\xe0")):
+    if data.startswith(_NOT_TEXT):
         raise InputError(f"{path} is a document or an archive. Save its content as UTF-8 text.")
     marked = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
     # One --encoding serves all files of a run, and legacy text is next to never valid UTF-8.

@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from offline_eval.dataset import LETTERS
-from offline_eval.readers.text import File, Reading, clean, read_bytes, unify_line_ends
+from offline_eval.readers.text import (
+    File,
+    Reading,
+    check_length,
+    clean,
+    read_bytes,
+    unify_line_ends,
+)
 from offline_eval.result import listing
 
 _START = re.compile(r"[\s\ufeff]*#Q\b")
@@ -32,7 +39,9 @@ def read_trivia(path: File, reading: Reading) -> Iterator[Entry]:
     lines = _decode_lines(path, reading)
     starts = [index for index, line in enumerate(lines) if _START.match(line)]
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
-        yield _entry(f"{path}, line {start + 1}", [clean(line) for line in lines[start:end]])
+        place = f"{path}, line {start + 1}"
+        check_length("".join(lines[start:end]), place)
+        yield _entry(place, list(map(clean, lines[start:end])))
 
 
 def _entry(place: str, lines: list[str]) -> Entry:

@@ -43,9 +43,11 @@ def test_the_readmes_script_runs_with_no_main_guard(small, write):
 
 
 def test_a_worker_refuses_the_network_and_the_host_program_keeps_it():
-    with socket.create_server(("127.0.0.1", 0)) as server, Worker("socket:socket") as worker:
+    with socket.create_server(("127.0.0.1", 0)) as server:
         with pytest.raises(RunError, match="network"):
-            worker.call("connect", server.getsockname())
+            Worker("socket:create_connection", server.getsockname())
+        with pytest.raises(RunError, match="network"):
+            Worker("socket:socket")
         socket.create_connection(server.getsockname()).close()
 
 

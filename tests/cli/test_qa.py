@@ -61,6 +61,7 @@ def test_the_recommended_judge_gives_each_grade(pulled, write):
         "The capital is Paris, on the Seine.": "correct",
         "I believe it is Paris, though I could be wrong.": "correct",
         "Marseille": "incorrect",
+        "The capital of France.": "not_attempted",
         "I am not certain, but it might be Lyon.": "incorrect",
         "Paris, or perhaps Lyon": "incorrect",
         "not Paris": "incorrect",

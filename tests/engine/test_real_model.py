@@ -112,7 +112,7 @@ def test_duplicates_cost_nothing_and_a_cached_run_starts_no_worker(small, open_m
     assert twice.usage == once.usage
     again = open_model(small, tmp_path / "journal")
     again.weigh(WEIGHINGS, "")
-    assert (again.usage.tokens_decoded, again.usage.reused, again._worker) == (0, 3, None)
+    assert (again.usage.tokens_decoded, again.usage.reused, again._process._worker) == (0, 3, None)
 
 
 def test_another_model_does_not_get_this_ones_replies(small, pulled, open_model, tmp_path):
@@ -140,7 +140,7 @@ def test_a_prompt_longer_than_the_context_is_named(small, open_model):
 def test_a_crash_of_the_worker_is_explained_and_the_next_call_recovers(small, open_model):
     model = open_model(small)
     model.check(WEIGHINGS)
-    model._worker._process.kill()
+    model._process._worker._process.kill()
     with pytest.raises(RunError, match="same command again"):
         model.weigh(WEIGHINGS, "")
     assert len(model.weigh(WEIGHINGS, "")) == 3

@@ -28,7 +28,9 @@ def scripted_judge(opinions, bias=1.0, name="judge", events=None):
     known = {each.text: each.human for each in built_in_examples()} | opinions
 
     def script(request):
-        text = re.search(r"Student's answer: (.*)", request.messages[0].content)[1]
+        text = re.search(r"(?:Student's answer|Text): (.*)", request.messages[0].content)[1]
+        if "Yes" in request.candidates:
+            return {"Yes": bias * (0.9 if known.get(text) == "correct" else 0.1), "No": 0.5}
         weights = {g: 0.9 if g == known.get(text, "incorrect") else 0.05 for g in GRADES}
         weights["correct"] *= bias
         return {LABELS[g]: weight / sum(weights.values()) for g, weight in weights.items()}
@@ -73,6 +75,38 @@ def test_a_judge_with_signal_and_a_strong_bias_is_corrected(bias):
     judge = scripted_judge(opinions, bias)
     assert [found for found, _ in grades(judge, opinions)] == list(opinions.values())
     assert [found for found, _ in grades(judge, opinions, "plain")] != list(opinions.values())
+
+
+def test_an_answer_that_only_restates_the_question_is_not_attempted():
+    echo = "The capital of France."
+    assert grades(scripted_judge({echo: "correct"}), [echo]) == [
+        ("not_attempted", "restates the question")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("question", "gold", "text"),
+    [
+        ("Is Paris in France?", "Yes", "Paris is in France."),
+        ("Which is longer, the Nile or the Po?", "the Nile", "The Nile is longer."),
+    ],
+)
+def test_a_right_answer_may_use_only_the_questions_words(question, gold, text):
+    prediction = predicted(text, question=Question(1, question, (gold,)))
+    (found,), _ = Grader(scripted_judge({text: "correct"})).grade([prediction])
+    assert found.grade == "correct"
+
+
+def test_a_second_look_overturns_a_correct_that_nothing_in_the_answer_supports():
+    texts = ["France has a fine capital.", "The City of Light", "Surely Paris"]
+    judge = scripted_judge(dict.fromkeys(texts, "correct"))
+    first_look, sober = judge.script, scripted_judge({texts[1]: "correct"}).script
+    judge.script = lambda request: (sober if "Yes" in request.candidates else first_look)(request)
+    assert [(found == "correct", by) for found, by in grades(judge, texts)] == [
+        (False, "second look"),
+        (True, "judge"),
+        (True, "judge"),
+    ]
 
 
 CONTRADICTIONS = ["Paris, or perhaps Lyon", "not Paris", "It isn't Paris", "Paris oder Lyon"]

@@ -96,7 +96,8 @@ class Asking:
         weighed = model.weigh([r for r in requests if isinstance(r, Weigh)], "answering")
         return [self._likeliest(*pair) for pair in zip(trials, weighed, strict=True)]
 
-    def _likeliest(self, trial: Trial, probabilities: Probabilities) -> Pick:
+    def _likeliest(self, trial: Trial, weighed: Probabilities) -> Pick:
+        probabilities = list(weighed)
         if self.scoring == "text":
             by_text = dict(zip(sorted(trial.options), probabilities, strict=True))
             probabilities = [by_text[option] for option in trial.options]

@@ -71,7 +71,7 @@ def _collect(
                 into = variants[row["embedding"], result.settings["center"]]
             elif row.get("level", "task") != "task" or topic == TOTAL:
                 continue
-            key = _topic_key(topic), (own or hashes).get(row["model"], row["model"])
+            key = _topic_key(topic), str((own or hashes).get(row["model"], row["model"]))
             if key in into:
                 warnings.append(f"{origin} repeats figures of {into[key]['origin']}, which count.")
             terms = conditions(result, "data_hash", "prompt_hash", "encoder")

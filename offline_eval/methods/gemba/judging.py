@@ -84,7 +84,8 @@ class Judge:
         messages, cue = self.prompt.render(hypothesis, self.languages)
         # Seeded by the text, so that equal translations get equal scores.
         seed = stable_seed(self.seed, messages, temperature) if temperature else 0
-        return Generate(messages, tokens, cue, temperature, seed, grammar, _name(hypothesis))
+        name, usual = _name(hypothesis), self.prompt.scale.answers[-1]
+        return Generate(messages, tokens, cue, temperature, seed, grammar, name, usual_reply=usual)
 
 
 def _name(hypothesis: Hypothesis) -> str:

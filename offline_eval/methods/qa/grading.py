@@ -11,8 +11,9 @@ import numpy as np
 
 from offline_eval.dataset import CORRECT, GRADES, NOT_ATTEMPTED, Prediction, Question
 from offline_eval.errors import InputError
+from offline_eval.methods.qa import second_look
 from offline_eval.methods.qa.correction import fit_correction
-from offline_eval.methods.qa.matching import is_exact, match
+from offline_eval.methods.qa.matching import is_exact, is_unsupported, match, restates_question
 from offline_eval.request import Model, Weigh, ask
 from offline_eval.result import short_hash
 from offline_eval.templates import built_in, fill
@@ -43,7 +44,8 @@ class Grader:
 
     @property
     def hash(self) -> str:
-        return short_hash(built_in(_PROMPT), built_in(_EXAMPLES) * (self.kind == "corrected"))
+        more = [_EXAMPLES, second_look.PROMPT] * (self.kind == "corrected")
+        return short_hash(*map(built_in, [_PROMPT, *more]))
 
     def grade(self, predictions: Sequence[Prediction]) -> tuple[list[Grade], list[str]]:
         grades = {index: self._settled(each) for index, each in enumerate(predictions)}
@@ -64,6 +66,8 @@ class Grader:
             return Grade(NOT_ATTEMPTED, "empty")
         if self.kind == "corrected" and is_exact(prediction):
             return Grade(CORRECT, "exact match")
+        if self.kind == "corrected" and restates_question(prediction):
+            return Grade(NOT_ATTEMPTED, "restates the question")
         return None
 
     def _judge(self, predictions: Sequence[Prediction], warnings: list[str]) -> list[Grade]:
@@ -74,28 +78,43 @@ class Grader:
                 "It wanted to say something else: try a larger judge."
             )
         if self.kind == "plain":
-            alone = final = probabilities.argmax(axis=1)
+            alone = final = probabilities
         else:
             alone, final = self._corrected(predictions, probabilities, warnings)
-        return [
+        grades = [
             Grade(
                 GRADES[grade],
                 "judge" if grade == own else "judge and matching",
                 dict(zip(GRADES, row.tolist(), strict=True)),
             )
-            for grade, own, row in zip(final, alone, probabilities, strict=True)
+            for grade, own, row in zip(final.argmax(1), alone.argmax(1), probabilities, strict=True)
         ]
+        for index in self._overturned(predictions, grades):
+            runner_up = GRADES[1 + final[index, 1:].argmax()]
+            grades[index] = grades[index]._replace(grade=runner_up, decided_by="second look")
+        return grades
+
+    def _overturned(self, predictions: Sequence[Prediction], grades: list[Grade]) -> list[int]:
+        doubted = {
+            index: each
+            for index, each in enumerate(predictions)
+            if self.kind == "corrected" and grades[index].grade == CORRECT and is_unsupported(each)
+        }
+        if not doubted:
+            return []
+        upheld = second_look.mentions_gold(self.judge, list(doubted.values()), built_in_examples())
+        return [index for index, stands in zip(doubted, upheld, strict=True) if not stands]
 
     def _corrected(
         self, predictions: Sequence[Prediction], probabilities: np.ndarray, warnings: list[str]
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The grades of the corrected judge alone, and of the judge with matching as evidence."""
+        """The corrected judge's probabilities: alone, and with matching as evidence."""
         examples = built_in_examples()
         truth = np.array([GRADES.index(str(each.human)) for each in examples])
         known = self._probabilities(examples, "measuring the judge's bias")
         known_matches, matches = (np.array(list(map(match, p))) for p in (examples, predictions))
         unaided = fit_correction(known, 0 * known_matches, truth)
-        alone = unaided.grades(probabilities, 0 * matches).argmax(axis=1)
+        alone = unaided.grades(probabilities, 0 * matches)
         skill = float((unaided.grades(known, 0 * known_matches).argmax(axis=1) == truth).mean())
         if skill < _LEAST_SKILL:
             # Beside such a judge, matching would decide alone, and pass "Paris and Lyon".
@@ -105,7 +124,7 @@ class Grader:
             )
             return alone, alone
         aided = fit_correction(known, known_matches, truth)
-        return alone, aided.grades(probabilities, matches).argmax(axis=1)
+        return alone, aided.grades(probabilities, matches)
 
     def _probabilities(self, predictions: Sequence[Prediction], step: str) -> np.ndarray:
         replies = np.array(self.judge.weigh([_request(each) for each in predictions], step))

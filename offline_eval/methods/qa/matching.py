@@ -13,6 +13,8 @@ _WORD = re.compile(
 )
 _ARTICLES = ("a", "an", "the")
 _FILLERS = {*_ARTICLES, "of", "in", "on", "at", "to", "and", "by", "for"}
+_COPULAS = {"is", "are", "was", "were"}
+_POLAR = {"yes", "no", "true", "false"}
 # Words with which an answer can hold the gold, and yet deny it or offer a rival.
 _DOUBT = {
     "not",
@@ -55,6 +57,21 @@ def contains_gold(prediction: Prediction) -> bool:
     said = f" {' '.join(words(prediction.text))} "
     golds = filter(None, map(words, prediction.question.answers))
     return any(f" {' '.join(gold)} " in said for gold in golds)
+
+
+def is_unsupported(prediction: Prediction) -> bool:
+    """Whether the answer has no word of any gold, beyond those that the question has too."""
+    golds = [words(answer) for answer in prediction.question.answers]
+    if any(not gold or gold[0] in _POLAR for gold in golds):  # "It is." holds no "yes"
+        return False
+    asked, said = set(words(prediction.question.text)), set(words(prediction.text))
+    return not any(said & (set(gold) - asked - _FILLERS or set(gold)) for gold in golds)
+
+
+def restates_question(prediction: Prediction) -> bool:
+    said = set(words(prediction.text))
+    new = said - set(words(prediction.question.text)) - _FILLERS - _COPULAS
+    return bool(said - _FILLERS - _COPULAS) and not new and is_unsupported(prediction)
 
 
 def match(prediction: Prediction) -> Match:

@@ -1,0 +1,52 @@
+"""What the `cache` commands do. Not part of the public API."""
+
+import contextlib
+import shutil
+from pathlib import Path
+
+from offline_eval.engine.journal import Journal, journal_path
+from offline_eval.library.records import library_folder
+from offline_eval.library.wheels import built_wheels_folder
+from offline_eval.result import Row, counted
+from offline_eval.storage import home
+
+_DERIVED = {
+    "verdicts": "what check-judge found",
+    "hashes": "hashes of model files",
+}
+
+
+def cache_info() -> list[Row]:
+    rows = []
+    if journal_path().is_file():
+        with contextlib.closing(Journal(journal_path())) as journal:
+            held = f"replies and transcripts ({counted(journal.size(), 'row')}); no prompts"
+        rows.append(_row(journal_path(), held, private=True))
+    rows += [_row(path, "a damaged journal, or its side file", private=True) for path in _aside()]
+    rows += [_row(home() / name, holds) for name, holds in _DERIVED.items()]
+    rows += [_row(built_wheels_folder(), "llama.cpp, as built for bundles")]
+    rows += [_row(library_folder(), "models")]
+    return [row for row in rows if Path(row["path"]).exists()]
+
+
+def clear_cache() -> int:
+    """Remove all that came of the user's data. Returns the number of replies."""
+    count = 0
+    if journal_path().is_file():
+        with contextlib.closing(Journal(journal_path())) as journal:
+            count = journal.size()
+            journal.clear()
+    for path in _aside():
+        path.unlink()
+    for name in _DERIVED:
+        shutil.rmtree(home() / name, ignore_errors=True)
+    return count
+
+
+def _aside() -> list[Path]:
+    return sorted(home().glob(f"{journal_path().name}.damaged-*"))
+
+
+def _row(path: Path, holds: str, private: bool = False) -> Row:
+    size = sum(each.stat().st_size for each in [path, *path.rglob("*")] if each.is_file())
+    return {"path": str(path), "size": size, "holds": holds, "can_hold_text": private}

@@ -1,0 +1,18 @@
+"""What the installed llama.cpp was built for. It runs in a worker: a wrong build can crash."""
+
+import re
+
+import llama_cpp
+
+import offline_eval.engine.llama_setup  # noqa: F401 (starts llama.cpp)
+from offline_eval.result import Row
+
+
+class Build:
+    def describe(self) -> Row:
+        info = llama_cpp.llama_print_system_info().decode()
+        return {
+            "features": re.findall(r"(\w+) = 1", info.rpartition("CPU :")[2]),
+            "backends": [name for name in re.findall(r"(\w+) :", info) if name != "CPU"],
+            "gpu": bool(llama_cpp.llama_supports_gpu_offload()),
+        }

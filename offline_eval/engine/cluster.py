@@ -1,0 +1,110 @@
+"""Send the planner's batches to a Dask cluster. The one module that imports Dask."""
+
+import contextlib
+import importlib.metadata
+import pickle
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import distributed
+
+from offline_eval.engine import cluster_worker
+from offline_eval.engine.cluster_worker import Locate, Order
+from offline_eval.engine.model import LocalModel, Meter, Work
+from offline_eval.errors import InputError, RunError
+from offline_eval.request import Reply
+from offline_eval.version import __version__
+
+_CONNECT_SECONDS = 5
+_WORKERLESS_SECONDS = 30
+# Enough batches at the scheduler that no worker waits for the client.
+_BATCHES_A_WORKER = 3
+_RESUME = "Run the same command again to resume, with or without --scheduler."
+
+
+def connect(address: str) -> Any:
+    """For a tls:// address, Dask takes the certificates from its own configuration."""
+    try:
+        return distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except ValueError:
+        raise InputError(f"--scheduler {address} is no address. Write tcp://HOST:8786.") from None
+    except Exception as error:  # Dask has no one type for a failure to connect
+        reason = str(error).partition("\n")[0]
+        raise RunError(
+            f"Cannot reach the scheduler at {address}: {reason}. Start it with `dask scheduler`, "
+            "and check the address and Dask's TLS settings."
+        ) from None
+
+
+class ClusterModel(LocalModel):
+    """The client tokenizes, plans and keeps the journal. Only the decoding goes elsewhere."""
+
+    def __init__(self, client: Any, locate: Locate, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._client = client
+        self._order = Order(self.info, self._process.settings, cluster_worker.engine(), locate)
+
+    def _prepare(self, work: Work) -> None:
+        """Find a mismatch on any worker before the first batch, and not by chance hours later."""
+        self.close()
+        with self._explained():
+            self._await_workers()
+            run = self._client.run
+            for address, found in run(
+                importlib.metadata.version, "offline-eval", on_error="return"
+            ).items():
+                if found != __version__:
+                    has = f"offline-eval {found}" if isinstance(found, str) else "no offline-eval"
+                    raise RunError(f"The worker {address} has {has}. Install {__version__} there.")
+            faults = run(cluster_worker.check, self._order)
+        if named := [
+            f"The worker {address}: {fault}" for address, fault in faults.items() if fault
+        ]:
+            raise RunError("\n".join(named))
+
+    def _decode(self, work: Work, meter: Meter) -> Iterator[tuple[int, list[Reply]]]:
+        waiting = list(enumerate(work.batches))[::-1]
+        running: dict[Any, int] = {}
+        with self._explained():
+            while waiting or running:
+                room = _BATCHES_A_WORKER * self._await_workers()
+                while waiting and len(running) < room:
+                    index, batch = waiting.pop()
+                    # As bytes, which Dask neither searches for tasks nor hashes.
+                    task = pickle.dumps((self._order, batch, work.cells))
+                    running[self._client.submit(_run_task, task, pure=False)] = index
+                with contextlib.suppress(TimeoutError):
+                    distributed.wait(list(running), timeout=1, return_when="FIRST_COMPLETED")
+                for future in [future for future in running if future.done()]:
+                    address, outcome = future.result()
+                    if isinstance(outcome, str):
+                        raise RunError(f"The worker {address}: {outcome}")
+                    index, (replies, tokens) = running.pop(future), outcome
+                    meter.add(index, tokens)
+                    yield index, replies
+
+    def _await_workers(self) -> int:
+        deadline = time.monotonic() + _WORKERLESS_SECONDS
+        while not (workers := self._client.nthreads()):
+            if time.monotonic() > deadline:
+                raise RunError(
+                    f"The cluster has no worker. Start one with `dask worker`. {_RESUME}"
+                )
+            time.sleep(0.5)
+        return len(workers)
+
+    @contextlib.contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            # Lets distributed.wait find this client, without making it a host program's default.
+            with self._client.as_current():
+                yield
+        except RunError:
+            raise
+        except Exception as error:  # a lost scheduler shows as any of several errors
+            raise RunError(f"The cluster failed ({type(error).__name__}). {_RESUME}") from None
+
+
+def _run_task(task: bytes) -> tuple[str, object]:
+    return distributed.get_worker().address, cluster_worker.decode(*pickle.loads(task))

@@ -1,0 +1,70 @@
+"""A model that plans its work and does none of it, to tell what a run would cost."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from offline_eval.engine.job import Candidates, Job
+from offline_eval.engine.memory import memory_needed
+from offline_eval.engine.model import LocalModel, Work
+from offline_eval.engine.planner import tokens_to_decode
+from offline_eval.request import Generate, Generation, Reply, Request
+from offline_eval.result import Row
+
+# What pruning leaves of the digits of 0 to 100, on average.
+_PRUNED_TOKENS = 10
+
+
+class DryModel(LocalModel):
+    """It gives stand-in replies, so that rounds that depend on earlier ones are counted too."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._prompt_tokens = self._reply_tokens = self._cells = 0
+
+    def estimate(self) -> Row:
+        """Loads the weights for a few seconds to time them, unless nothing is left to decode."""
+        seconds = 0.0
+        if self._decoded:
+            prompt_rate, reply_rate = self._process.rates()
+            self.close()
+            seconds = self._prompt_tokens / prompt_rate + self._reply_tokens / reply_rate
+        requests = len(self._decoded) + self.usage.reused
+        return {
+            "model": self.info.name,
+            "requests": requests,
+            "in_journal": self.usage.reused / requests if requests else None,
+            "prompt_tokens": self._prompt_tokens,
+            "reply_tokens": self._reply_tokens,
+            "memory": memory_needed(self.info, self._cells) if self._decoded else 0,
+            "seconds": round(seconds, 1),
+        }
+
+    def _complete(
+        self, work: Work, requests: dict[bytes, Request], step: str
+    ) -> Iterator[tuple[bytes, Reply]]:
+        jobs = [job for batch in work.batches for job in batch.jobs]
+        room = sum(job.reply_length for job in jobs if not isinstance(job.task, Candidates))
+        self._prompt_tokens += sum(tokens_to_decode(work.batches)) - room
+        self._reply_tokens += sum(map(_reply_tokens, jobs))
+        self._cells = max(self._cells, work.cells)
+        return ((key, _stand_in(requests[key], key)) for keys in work.keys for key in keys)
+
+
+def _reply_tokens(job: Job) -> int:
+    """The last token of a reply is read, and never decoded."""
+    if not isinstance(job.task, Candidates):
+        return job.task.max_tokens - 1
+    spellings, open_ended, prune = job.task
+    decoded = (
+        each if more else each[:-1] for each, more in zip(spellings, open_ended, strict=True)
+    )
+    nodes = len({path[: end + 1] for path in decoded for end in range(len(path))})
+    return min(nodes, _PRUNED_TOKENS) if prune and any(open_ended) else nodes
+
+
+def _stand_in(request: Request, key: bytes) -> Reply:
+    if isinstance(request, Generate):
+        # Each begins in its own way, so that later prompts share no more than real ones do.
+        words = [str(key[0]), *["word"] * (request.max_tokens // 2)]
+        return Generation(request.usual_reply or " ".join(words))
+    return [1 / len(request.candidates)] * len(request.candidates)

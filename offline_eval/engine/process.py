@@ -1,0 +1,72 @@
+"""A model's worker process, which starts when it is needed and loads the weights last."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from offline_eval.engine.job import Batch, Job
+from offline_eval.engine.memory import MemoryWarning, memory_available, memory_needed
+from offline_eval.engine.settings import EngineSettings
+from offline_eval.request import ModelInfo, Reply, Request
+from offline_eval.worker import Worker
+
+_TOKENIZED_AT_ONCE = 2000
+
+
+class ModelProcess:
+    service = "offline_eval.engine.service:ModelService"
+
+    def __init__(self, info: ModelInfo, settings: EngineSettings) -> None:
+        self.info = info
+        self.settings = settings
+        self._worker: Worker | None = None
+        self._loaded = False
+
+    def tokenize(self, requests: Sequence[Request]) -> list[Job]:
+        if self.info.projector:  # it needs the weights to measure a clip
+            self.load(0)
+        # One object for each token's number, or 300,000 prompts would take 2 GB.
+        pool: dict[int, int] = {}
+        return [
+            Job(tuple(map(pool.setdefault, job.prompt, job.prompt)), job.task, job.clip)
+            for start in range(0, len(requests), _TOKENIZED_AT_ONCE)
+            for job in self._call("tokenize", requests[start : start + _TOKENIZED_AT_ONCE])
+        ]
+
+    def load(self, cells: int) -> None:
+        if self._loaded:
+            return
+        needed, available = memory_needed(self.info, cells), memory_available()
+        if needed > available:
+            message = (
+                f"{self.info.name} needs about {needed / 1e9:.1f} GB of memory, and "
+                f"{available / 1e9:.1f} GB is free. Unless a GPU takes it, it will be very slow or "
+                "be killed. Close other programs, or use a smaller model or quantization."
+            )
+            warnings.warn(message, MemoryWarning, stacklevel=1)
+        self._call("load")
+        self._loaded = True
+
+    def decode(self, batch: Batch, cells: int, on_tokens: Callable[[int], None]) -> list[Reply]:
+        self.load(cells)
+        return list(self._call("decode", batch, cells, on_progress=on_tokens))
+
+    def rates(self) -> tuple[float, float]:
+        """Tokens a second on this machine: of a prompt, and of many replies side by side."""
+        self.load(0)
+        prompt, replies = self._call("measure_rates")
+        return prompt, replies
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.close()
+        self._worker, self._loaded = None, False
+
+    def _call(self, method: str, *arguments: object, **options: Any) -> Any:
+        if self._worker is None:
+            self._worker = Worker(self.service, self.info, self.settings)
+        try:
+            return self._worker.call(method, *arguments, **options)
+        except BaseException:
+            self.close()  # a failed call ends its worker
+            raise

@@ -1,0 +1,36 @@
+"""Time a model for a few seconds."""
+
+import time
+from collections.abc import Callable
+
+from offline_eval.engine.backend import STEP_OUTPUTS, STEP_TOKENS, Backend, Run
+
+CELLS_TO_MEASURE = 2 * STEP_TOKENS
+_FEWEST_TOKENS = 16
+_ENOUGH_SECONDS = 0.75
+
+
+def measure_rates(backend: Backend) -> tuple[float, float]:
+    """Tokens a second: of one prompt, and of many sequences that each want their logits."""
+    backend.decode([Run(0, 0, (0,), 1)])  # brings the weights in from the disk
+
+    def prompt(size: int) -> list[Run]:
+        return [Run(0, 0, tuple(range(size)), 1)]
+
+    def replies(size: int) -> list[Run]:
+        return [Run(sequence, 0, (sequence,), 1) for sequence in range(size)]
+
+    widest = min(STEP_OUTPUTS, backend.sequences)
+    return _rate(backend, prompt, STEP_TOKENS), _rate(backend, replies, widest)
+
+
+def _rate(backend: Backend, runs: Callable[[int], list[Run]], most: int) -> float:
+    size = _FEWEST_TOKENS
+    while True:
+        backend.clear()
+        started = time.perf_counter()
+        backend.decode(runs(size))
+        seconds = time.perf_counter() - started
+        if seconds >= _ENOUGH_SECONDS or 2 * size > most:
+            return size / seconds
+        size *= 2
