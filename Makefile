@@ -1,9 +1,10 @@
 PYTHON ?= python3
-WMT ?= ../shared/data/wmt22-sample
+DATA ?= ../shared/data
+RUNS ?= 1
 BIN := .venv/bin
 STARTERS := smollm2-135m smollm2-360m minilm
 
-.PHONY: demo test test-slow lint bench starters
+.PHONY: demo test test-slow test-airgap lint bench bench-scale starters
 
 demo: $(if $(MODEL),.venv/installed,starters)
 	@$(BIN)/offline-eval demo $(if $(MODEL),--model "$(MODEL)")
@@ -11,11 +12,16 @@ demo: $(if $(MODEL),.venv/installed,starters)
 test: lint starters
 	$(BIN)/offline-eval models pull -q smollm2-135m --quant F16
 	$(BIN)/offline-eval models pull -q whisper-tiny
-	$(BIN)/pytest
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
 test-slow: starters
 	$(BIN)/offline-eval models pull smollm3-3b
 	$(BIN)/pytest -m slow
+
+# Needs Linux with unshare and strace, and the network to make the bundle.
+test-airgap: starters
+	$(BIN)/offline-eval models pull -q whisper-tiny
+	$(BIN)/pytest -m airgap
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -24,7 +30,11 @@ lint: .venv/installed
 	$(BIN)/lint-imports
 
 bench: starters
-	$(BIN)/python benchmarks/against_loop.py "$(WMT)"
+	$(BIN)/python -m benchmarks.speed "$(DATA)" --runs $(RUNS)
+
+bench-scale: starters
+	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m benchmarks.cluster "$(DATA)"
 
 # Uses the network only for a model that is missing.
 starters: .venv/installed

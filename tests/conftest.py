@@ -16,6 +16,14 @@ PULLED = library_folder()
 ROOT = Path(__file__).parent.parent
 
 
+def pytest_configure():
+    """Give each of xdist's processes its own cores. llama.cpp crawls where threads share one."""
+    worker = os.environ.get("PYTEST_XDIST_WORKER")
+    if worker and hasattr(os, "sched_setaffinity"):
+        cores, count = sorted(os.sched_getaffinity(0)), int(os.environ["PYTEST_XDIST_WORKER_COUNT"])
+        os.sched_setaffinity(0, cores[int(worker.removeprefix("gw")) % count :: count] or cores)
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """An empty home for each test, so that none reads or writes the user's journal."""

@@ -23,10 +23,19 @@ _BATCHES_A_WORKER = 3
 _RESUME = "Run the same command again to resume, with or without --scheduler."
 
 
+class _Client(distributed.Client):  # type: ignore[misc]
+    def start(self, **options: Any) -> None:
+        try:
+            super().start(**options)
+        except Exception:
+            self.close()  # or it would hang, and print a traceback, as Python exits
+            raise
+
+
 def connect(address: str) -> Any:
     """For a tls:// address, Dask takes the certificates from its own configuration."""
     try:
-        return distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        return _Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except ValueError:
         raise InputError(f"--scheduler {address} is no address. Write tcp://HOST:8786.") from None
     except Exception as error:  # Dask has no one type for a failure to connect

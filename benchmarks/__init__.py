@@ -1,0 +1,1 @@
+"""Timings, which are never tests. Run each as `python -m benchmarks.NAME`."""

@@ -1,0 +1,74 @@
+"""The jobs that are timed: as our command line, and as the prompts that a peer gets."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from offline_eval.methods.choice.asking import Asking as ChoiceAsking
+from offline_eval.methods.choice.asking import Hearing
+from offline_eval.methods.dispersion.asking import Asking, topic_question
+from offline_eval.methods.gemba.judging import Judge
+from offline_eval.methods.gemba.prompt import build_prompt
+from offline_eval.readers.choices import read_choices
+from offline_eval.readers.languages import parse_pair
+from offline_eval.readers.text import Reading
+from offline_eval.readers.translations import read_parallel
+from offline_eval.request import Request
+
+SEGMENTS, SAMPLES, SAMPLE_TOKENS, QUESTIONS = 25, 300, 24, 60
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    arguments: list[object]
+    # Those that share most stand in one group, as one segment's systems do.
+    groups: list[list[Request]]
+    sampling: dict[str, float]
+
+    @property
+    def requests(self) -> list[Request]:
+        return [request for group in self.groups for request in group]
+
+
+def prompt_text(request: Request) -> str:
+    """A peer's chat call cannot start the reply, so it gets the cue at the prompt's end."""
+    return f"{request.messages[0].content}\n{request.reply_start}".strip()
+
+
+def gemba(data: Path, prompt: str = "da", segments: int = SEGMENTS) -> Workload:
+    sample = data / "wmt22-sample"
+    source, reference = sample / "sources/zh-en.txt", sample / "references/zh-en.refA.txt"
+    systems = sorted((sample / "system-outputs/zh-en").glob("*.txt"))
+    hypotheses = read_parallel(source, systems, reference, None, Reading())
+    judge = Judge(None, build_prompt(prompt, None, None, True), parse_pair("zh-en"))
+    groups = [
+        [judge.weighing(each) for each in hypotheses if each.segment == segment]
+        for segment in range(1, segments + 1)
+    ]
+    arguments = ["gemba", "-s", source, "-r", reference, "-t", *systems, "-l", "zh-en"]
+    arguments += ["--segments", f"1-{segments}", "--prompt", prompt]
+    name = f"GEMBA {prompt}, {segments} x {len(systems)}"
+    return Workload(name, arguments, groups, {"temperature": 0.0, "max_tokens": 4})
+
+
+def dispersion() -> Workload:
+    requests = Asking({"music": topic_question("music")}, SAMPLES, SAMPLE_TOKENS, 0).requests(
+        "music"
+    )
+    arguments = ["dispersion", "--topic", "music", "-n", SAMPLES, "--max-tokens", SAMPLE_TOKENS]
+    # Not narrowed by top-k, top-p or min-p: the distribution that dispersion samples.
+    whole = {"temperature": 1.0, "top_k": 0, "top_p": 1.0, "min_p": 0.0}
+    return Workload(
+        f"{SAMPLES} samples", arguments, [requests], whole | {"max_tokens": SAMPLE_TOKENS}
+    )
+
+
+def choice(data: Path, scratch: Path) -> Workload:
+    blocks = (data / "opentriviaqa/geography.txt").read_bytes().split(b"#Q")
+    path = scratch / "geography.txt"
+    path.write_bytes(b"#Q".join(blocks[: QUESTIONS + 1]))
+    asking = ChoiceAsking("letter", rotate=False, seed=0)
+    trials = [asking.trials(each)[0] for each in read_choices([path], None, Reading())]
+    groups = [[asking.request(trial, Hearing())] for trial in trials]
+    sampling = {"temperature": 0.0, "max_tokens": 1}
+    return Workload(f"choice, {len(trials)} questions", ["choice", path], groups, sampling)

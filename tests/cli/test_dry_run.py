@@ -1,0 +1,34 @@
+import offline_eval
+from offline_eval.engine.settings import EngineSettings, gpu_backend
+from offline_eval.library.find import chat_model
+
+
+def test_a_dry_run_counts_the_tokens_of_the_real_one_and_saves_nothing(cli, small, examples, write):
+    texts = ["-s", examples / "source.de", "-t", examples / "hasty.en", "--prompt", "stars"]
+    command, earlier = ["gemba", "-m", small, "-l", "de-en", *texts], write("r.json", "earlier")
+    cli(*command, "--segments", "1-1")
+    (row,) = cli.json(*command, "--dry-run", "-o", earlier)["summary"]
+    assert (row["requests"], row["in_journal"], earlier.read_text()) == (4, 0.25, "earlier")
+    assert row["memory"] > chat_model(small).size
+    decoded = cli.json(*command)["run"]["tokens_decoded"]
+    assert row["prompt_tokens"] <= decoded <= row["prompt_tokens"] + row["reply_tokens"]
+    assert "100%" in cli(*command, "--dry-run").stdout
+
+
+def test_a_dry_run_counts_later_rounds_but_no_retries(small, write, monkeypatch):
+    monkeypatch.setattr("offline_eval.engine.process.ModelProcess.rates", lambda _: (100, 10))
+    data = write("q.csv", "question,answer\nSky?,blue\nGrass?,green\n")
+    options = {"judge": small, "grader": "plain", "calibration": "stated", "dry_run": True}
+    judge, model = offline_eval.qa(data, small, **options).summary
+    assert (judge["requests"], model["requests"]) == (2, 4)
+    assert model["seconds"] == round(model["prompt_tokens"] / 100 + model["reply_tokens"] / 10, 1)
+    paper = {"languages": "de-en", "prompt": "classes", "scoring": "paper", "dry_run": True}
+    assert offline_eval.gemba(small, ["Ja"], ["Yes"], **paper).summary[0]["requests"] == 1
+
+
+def test_a_gpu_build_gets_wider_batches_and_its_own_signature(small, write, monkeypatch):
+    monkeypatch.setenv("LLAMA_CPP_LIB_PATH", str(write("lib/libggml-cuda.so", "").parent))
+    monkeypatch.setattr("offline_eval.engine.settings.gpu_backend", gpu_backend.__wrapped__)
+    gpu, cpu, model = EngineSettings(), EngineSettings(gpu_layers=0), chat_model(small)
+    assert (gpu.signature()["gpu"], "gpu" in cpu.signature()) == ("cuda", False)
+    assert gpu.limits(model).prompt_tokens > cpu.limits(model).prompt_tokens
