@@ -4,7 +4,7 @@ RUNS ?= 1
 BIN := .venv/bin
 STARTERS := smollm2-135m smollm2-360m minilm
 
-.PHONY: demo test test-slow test-airgap lint bench bench-scale starters
+.PHONY: demo test test-slow test-airgap lint docs bench bench-scale starters
 
 demo: $(if $(MODEL),.venv/installed,starters)
 	@$(BIN)/offline-eval demo $(if $(MODEL),--model "$(MODEL)")
@@ -28,6 +28,10 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python docs/command_reference.py | diff docs/commands.md - || (echo "Run: make docs"; exit 1)
+
+docs: .venv/installed
+	$(BIN)/python docs/command_reference.py > docs/commands.md
 
 bench: starters
 	$(BIN)/python -m benchmarks.speed "$(DATA)" --runs $(RUNS)

@@ -42,7 +42,7 @@ class Result:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         try:
-            content = json.loads(Path(path).read_bytes())
+            content = json.loads(Path(path).read_bytes(), parse_constant=int)  # int refuses NaN
             if content["format"] > FORMAT:
                 raise InputError(
                     f"{path} has format {content['format']}, from a later offline-eval. "
@@ -53,7 +53,7 @@ class Result:
             raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
         except (ValueError, KeyError, TypeError, RecursionError):
             raise InputError(
-                f"{path} is not a result of offline-eval. Save one with -o FILE.json."
+                f"{path} is not a result of offline-eval, or was edited. Save one with -o."
             ) from None
 
 

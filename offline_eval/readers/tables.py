@@ -84,7 +84,7 @@ def read_table(path: File, columns: Columns, reading: Reading) -> list[TableRow]
     if suffix in SPREADSHEETS:
         records = _under_header(sheet_rows(path, columns.score, reading), path, "row")
     else:
-        text = read_text(path, reading)
+        text = _unfenced(read_text(path, reading))
         if suffix in JSON_FILES or re.match(r'\s*(\[\s*)?\{\s*"', text):
             records = _json_records(text, path)
         else:
@@ -109,6 +109,12 @@ def read_table(path: File, columns: Columns, reading: Reading) -> list[TableRow]
 
 
 _Record = tuple[str, tuple[str, ...], Sequence[object]]
+
+
+def _unfenced(text: str) -> str:
+    """A table copied from a chat keeps its Markdown fence. The lines keep their numbers."""
+    fenced = re.fullmatch(r"(\s*)```\w*(\n.*\n)```\s*", text, re.DOTALL)
+    return fenced[1] + fenced[2] if fenced else text
 
 
 def _label(header: object) -> str:
@@ -162,6 +168,15 @@ def _json_records(text: str, path: File) -> Iterator[_Record]:
         yield place, tuple(record), list(record.values())
 
 
+def _json_fault(error: json.JSONDecodeError) -> str:
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos : error.pos + 2]
+    if after.startswith(("//", "/*", "#")):
+        return "it allows no comments"
+    if before.endswith(",") and after.startswith(("]", "}")):
+        return "it allows no comma before a closing bracket"
+    return error.msg
+
+
 def json_values(text: str, path: File) -> Iterator[tuple[str, Any]]:
     """The rows of a JSON array, or of values that follow one another, with their places."""
     decoder = json.JSONDecoder(strict=False)
@@ -173,7 +188,7 @@ def json_values(text: str, path: File) -> Iterator[tuple[str, Any]]:
             value, offset = decoder.raw_decode(text, start)
         except json.JSONDecodeError as error:
             raise InputError(
-                f"{path}, line {error.lineno}: not valid JSON ({error.msg}). Mend that line."
+                f"{path}, line {error.lineno}: not valid JSON ({_json_fault(error)}). Mend it."
             ) from None
         except (RecursionError, ValueError):
             raise InputError(f"{path}, line {line}: this JSON is too deep or too long.") from None

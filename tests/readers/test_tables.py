@@ -117,3 +117,18 @@ def test_responses_as_lines_or_as_a_table(write):
     ]
     table = read_responses(write("r.txt", "Model\tTopic\tResponse\nA\tmusic\tJazz\n"), Reading())
     assert table == [("A", "music", "Jazz", False)]
+
+
+@pytest.mark.parametrize("table", ["response\na\nb\n", '[{"response": "a"}, {"response": "b"}]\n'])
+def test_a_markdown_fence_around_a_table_is_ignored(write, table):
+    responses = read_responses(write("r.csv", f"```text\n{table}```\n"), Reading())
+    assert [each.text for each in responses] == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [('// mine\n{"response": "a"}', "comments"), ('[{"response": "a"},]', "comma")],
+)
+def test_json_with_a_comment_or_a_last_comma_gets_its_cause(write, text, cause):
+    with pytest.raises(InputError, match=f"line 1: .* no {cause}"):
+        read_responses(write("r.json", text), Reading())

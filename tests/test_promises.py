@@ -1,0 +1,121 @@
+"""What was released keeps working: the public surface, and all that users have stored.
+
+Add to tests/data/surface.txt and tests/data/format-N, and never change or remove what is there.
+"""
+
+import contextlib
+import dataclasses
+import inspect
+import json
+import shutil
+import sqlite3
+from pathlib import Path
+
+import pytest
+import typer
+
+import offline_eval
+from offline_eval import InputError, Result
+from offline_eval.api.run import RunOptions
+from offline_eval.cli.main import app
+from offline_eval.engine.journal import Journal
+from offline_eval.library.installer import parse_manifest
+from offline_eval.library.records import read_record
+from offline_eval.readers.choices import read_choices
+from offline_eval.readers.text import Reading
+
+DATA = Path(__file__).parent / "data"
+FORMAT_1 = DATA / "format-1"
+METHODS = [
+    "gemba",
+    "check-judge",
+    "meta",
+    "dispersion",
+    "qa",
+    "grade",
+    "choice",
+    "compare",
+    "validate",
+]
+
+
+def python_surface():
+    yield from (f"option {name}" for name in RunOptions.__annotations__)
+    for name in offline_eval.__all__:
+        yield f"export {name}"
+        if inspect.isfunction(member := getattr(offline_eval, name)):
+            for place, each in enumerate(inspect.signature(member).parameters.values()):
+                position = place if each.kind == each.POSITIONAL_OR_KEYWORD else "keyword"
+                default = "" if each.default is each.empty else f"={each.default!r}"
+                yield f"function {name} {position} {each.name}{default}"
+    yield from (
+        f"Result field {n} {each.name}" for n, each in enumerate(dataclasses.fields(Result))
+    )
+    yield from (
+        f"Result method {name}" for name in vars(Result) if name in ("to_json", "save", "load")
+    )
+
+
+def command_surface(command, words):
+    yield words
+    for each in command.params:
+        yield f"{words} {' '.join(each.opts)}" + f" ={each.default}" * (
+            each.default not in (None, False)
+        )
+    for name, inner in getattr(command, "commands", {}).items():
+        yield from command_surface(inner, f"{words} {name}")
+
+
+def surface():
+    return {*python_surface(), *command_surface(typer.main.get_command(app), "offline-eval")}
+
+
+def test_the_public_api_and_the_flags_are_the_pinned_ones():
+    pinned = set((DATA / "surface.txt").read_text("utf-8").splitlines())
+    assert pinned - surface() == set(), "these were released, and must keep working"
+    assert surface() - pinned == set(), "pin these, if they are to be kept for good"
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_result_of_format_1_opens_whole_and_can_be_shown(method, tmp_path):
+    path = FORMAT_1 / "results" / f"{method}.json"
+    result = Result.load(path)
+    assert json.loads(result.to_json()) | {"format": 1} == json.loads(path.read_bytes())
+    offline_eval.export(result, tmp_path / "r.html")
+    assert result.signature in (tmp_path / "r.html").read_text("utf-8")
+
+
+def test_results_of_format_1_still_give_their_comparisons():
+    saved = [FORMAT_1 / "results" / f"{name}.json" for name in ("gemba", "dispersion", "choice")]
+    for result in (offline_eval.compare(saved), offline_eval.validate(saved[1:])):
+        assert result.summary == Result.load(FORMAT_1 / "results" / f"{result.method}.json").summary
+
+
+def test_a_journal_of_format_1_opens_whole(tmp_path):
+    path = Path(shutil.copy(FORMAT_1 / "journal.sqlite", tmp_path))
+    with contextlib.closing(sqlite3.connect(path)) as database:
+        stored = {
+            key: json.loads(reply) for key, reply in database.execute("SELECT * FROM replies")
+        }
+    journal = Journal(path)
+    assert (len(stored), journal.lookup(stored), journal.warnings) == (27, stored, [])
+
+
+def test_a_model_record_a_manifest_and_a_set_of_format_1_open(home):
+    (home / "models/m").mkdir(parents=True)
+    shutil.copy(FORMAT_1 / "record.json", home / "models/m")
+    record = read_record("m")
+    assert (record.path.name, record.licence) == ("smollm2-135m.gguf", "apache-2.0")
+    manifest = parse_manifest((FORMAT_1 / "manifest.json").read_bytes())
+    assert manifest["licences"]["smollm2-135m"] == "apache-2.0"
+    assert (
+        manifest["files"]["models/smollm2-135m/smollm2-135m.gguf"]["sha256"]
+        in record.sha256.values()
+    )
+    questions = read_choices([FORMAT_1 / "choice-set.json"], None, Reading())
+    assert [each.answer for each in questions] == ["glad", "sad"]
+
+
+def test_a_later_format_is_named_whatever_else_has_changed(write):
+    with pytest.raises(InputError, match="format 2, from a later offline-eval"):
+        offline_eval.compare(write("r.json", '{"format": 2, "all": "new"}'))
