@@ -49,7 +49,12 @@ def continuation_probabilities(checkpoint, questions):
             logs = model(torch.tensor([tokens])).logits[0].log_softmax(-1)
         return float(sum(logs[i - 1, tokens[i]] for i in range(start, len(tokens))).exp())
 
-    return [
-        [probability(_prompt(tokenizer, text) + start, candidate) for candidate in candidates]
-        for text, start, candidates in questions
-    ]
+    def shares(prompt, candidates):
+        """A reply that goes on to "Rome." is that candidate's, and not also that of "Rome"."""
+        whole = {each: probability(prompt, each) for each in candidates}
+        return [
+            p - sum(q for other, q in whole.items() if other != each and other.startswith(each))
+            for each, p in whole.items()
+        ]
+
+    return [shares(_prompt(tokenizer, text) + start, own) for text, start, own in questions]

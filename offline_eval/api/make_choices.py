@@ -115,7 +115,13 @@ def _draft(
     if writer is None:
         run.reading.warnings.append(f"With no --model, {row.task} has only the example questions.")
         return drafts
-    written = write_phrasings(writer, texts, labels, max(0, count - len(texts)), run.seed)
+    wanted = max(0, count - len(texts))
+    written = write_phrasings(writer, texts, labels, wanted, run.seed)
+    if len(written) < wanted:
+        run.reading.warnings.append(
+            f"{writer.info.name} wrote {len(written)} usable phrasings for {row.task}, of the "
+            f"{wanted} wanted. Add your own to the file, or use a larger model."
+        )
     return drafts + [Phrasing(text, written_by(writer), row.task) for text in written]
 
 

@@ -115,6 +115,8 @@ def test_whisper_hears_past_its_window_and_only_once(
 def test_make_choices_has_a_model_write_phrasings(cli, small, write, tmp_path):
     table = write("t.csv", "text,label\nyay,glad\nboo,sad\n")
     done = cli("make-choices", table, "-o", tmp_path / "s.json", "-m", small, "--phrasings", 10)
+    written = (tmp_path / "s.questions.txt").read_text("utf-8").partition(f"model {small}\n")[2]
+    assert ("usable phrasings" in done.stderr) == (len(written.splitlines()) < 7)
     assert "s.questions.txt" in done.stdout.replace("\n", "")
     assert f"# written by: model {small}" in (tmp_path / "s.questions.txt").read_text("utf-8")
     assert len(json.loads((tmp_path / "s.json").read_bytes())) == 2

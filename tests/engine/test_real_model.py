@@ -109,7 +109,7 @@ def test_probabilities_do_not_depend_on_threads_or_on_earlier_batches(small, ope
 def test_duplicates_cost_nothing_and_a_cached_run_starts_no_worker(small, open_model, tmp_path):
     once, twice = open_model(small), open_model(small, tmp_path / "journal")
     assert twice.weigh(WEIGHINGS * 2, "") == once.weigh(WEIGHINGS, "") * 2
-    assert twice.usage == once.usage
+    assert (twice.usage.tokens_decoded, twice.usage.reused) == (once.usage.tokens_decoded, 0)
     again = open_model(small, tmp_path / "journal")
     again.weigh(WEIGHINGS, "")
     assert (again.usage.tokens_decoded, again.usage.reused, again._process._worker) == (0, 3, None)

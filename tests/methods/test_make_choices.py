@@ -65,7 +65,8 @@ def test_the_phrasings_can_be_edited_before_they_are_used(write, tmp_path):
 
 
 def test_phrasings_that_repeat_ramble_or_name_a_label_are_dropped():
-    replies = iter(['1. "Who calls?"', "who calls?", "Is it a dog?", "Sure!", "What is it?", "Eh?"])
+    replies = ['1. "Who calls?"', "who calls?", "Is it a dog?", "Sure! Why?", "What is it?", "Eh?"]
+    replies = iter(replies)
     model = ScriptedModel(lambda _: next(replies, ""))
     assert write_phrasings(model, ["What is it?"], ["dog"], 4, 0) == ["Who calls?", "Eh?"]
 

@@ -10,6 +10,10 @@ from offline_eval.templates import built_in, fill
 _ROUNDS = 4
 _PHRASING_TOKENS, _OPTION_TOKENS = 28, 16
 _LIST_MARK = re.compile(r"^(?:[-*•#]+|\(?\w[.)])\s+")
+# One sentence. What rambles, or talks about the question, has a stop or a colon before its end.
+_ONE_QUESTION = re.compile(r"[^.!?:。！？：]+[?？]")
+# Without it, small models answer the question.
+_PHRASING_CUE = "New question:"
 
 
 def write_phrasings(
@@ -23,12 +27,14 @@ def write_phrasings(
     written: list[str] = []
     for attempt in range(_ROUNDS):
         requests = [
-            Generate(messages, _PHRASING_TOKENS, "", 1.0, stable_seed(seed, attempt, draw))
+            Generate(
+                messages, _PHRASING_TOKENS, _PHRASING_CUE, 0.8, stable_seed(seed, attempt, draw)
+            )
             for draw in range(count - len(written))
         ]
         for text in map(_first_line, model.generate(requests, "writing questions")):
             named = {match.casefold() for match in leak.findall(text)}
-            if text.endswith(("?", "？")) and text.casefold() not in seen and named <= allowed:
+            if _ONE_QUESTION.fullmatch(text) and text.casefold() not in seen and named <= allowed:
                 seen.add(text.casefold())
                 written.append(text)
     return written
@@ -61,5 +67,5 @@ def _option_request(question: str, answer: str, seed: int) -> Generate:
 
 
 def _first_line(reply: Generation) -> str:
-    line, end, _ = without_thinking(reply.text).partition("\n")
+    line, end, _ = without_thinking(reply.text).lstrip().partition("\n")
     return "" if reply.cut_off and not end else _LIST_MARK.sub("", line).strip(' "“”*')
