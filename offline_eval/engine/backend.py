@@ -23,10 +23,14 @@ class Run(NamedTuple):
     position: int
     tokens: Tokens
     outputs: int
+    # Sequences with the same history, which get these tokens too, in the same cells.
+    others: tuple[int, ...] = ()
 
 
 class Backend(Protocol):
     sequences: int
+    # A recurrent or hybrid model keeps a state for each sequence, so a run can have no `others`.
+    has_state: bool
 
     def decode(self, runs: Sequence[Run]) -> list[list[Logits]]: ...
 

@@ -3,7 +3,6 @@
 import functools
 import heapq
 import itertools
-from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -15,7 +14,8 @@ from offline_eval.engine.backend import (
     ReplyVocabulary,
     Run,
 )
-from offline_eval.engine.job import AUDIO, Batch, Sampling, Tokens, shared_length
+from offline_eval.engine.job import AUDIO, Batch, Candidates, Sampling, Tokens
+from offline_eval.engine.prompt_tree import Branch, depth_first, grow
 from offline_eval.engine.sampling import Distribution, Sample
 from offline_eval.engine.weighing import Weighing
 from offline_eval.request import Clip, Reply
@@ -25,7 +25,6 @@ _TRUNK_SEQUENCE = 0
 # Each step yields the number of tokens that it decoded.
 Steps = Iterator[int]
 Reader = Callable[[int, Logits], None]
-Rider = tuple[Tokens, Sample | Weighing]
 
 
 @dataclass
@@ -37,6 +36,13 @@ class _Tip:
     samples: list[Sample] = field(default_factory=list)
     weighings: list[Weighing] = field(default_factory=list)
     next_tokens: dict[int, list[Sample]] = field(default_factory=dict)
+
+    def board(self, task: Sampling | Candidates, vocabulary: ReplyVocabulary) -> Sample | Weighing:
+        if isinstance(task, Sampling):
+            self.samples.append(Sample(task, vocabulary))
+            return self.samples[-1]
+        self.weighings.append(Weighing(task, vocabulary))
+        return self.weighings[-1]
 
     def read(self, _: int, logits: Logits) -> None:
         for weighing in self.weighings:
@@ -58,18 +64,16 @@ class Decoder:
         self._free = list(range(_TRUNK_SEQUENCE + 1, backend.sequences))
 
     def decode(self, batch: Batch) -> Generator[int, None, list[Reply]]:
-        riders: list[Rider] = [
-            (job.prompt, Sample(job.task, self._vocabulary))
-            if isinstance(job.task, Sampling)
-            else (job.prompt, Weighing(job.task, self._vocabulary))
-            for job in batch.jobs
-        ]
-        tips: list[_Tip] = []
-        yield from self._decode_trunk(batch.jobs[0].prompt[: batch.trunk], batch.jobs[0].clip)
-        yield from self._decode_prompts(riders, batch.trunk, tips)
+        prompts = sorted({job.prompt for job in batch.jobs})
+        tips = [_Tip(self._take(), len(prompt)) for prompt in prompts]
+        tip_of = dict(zip(prompts, tips, strict=True))
+        riders = [tip_of[job.prompt].board(job.task, self._vocabulary) for job in batch.jobs]
+        yield from self._decode_trunk(prompts[0][: batch.trunk], batch.jobs[0].clip)
+        walk = self._decode_levels if self._backend.has_state else self._decode_tree
+        yield from walk(prompts, tips, grow(prompts, range(len(prompts)), batch.trunk))
         yield from self._decode_candidates(tips)
         yield from self._decode_samples(tips)
-        return [rider.reply() for _, rider in riders]
+        return [rider.reply() for rider in riders]
 
     def _decode_trunk(self, trunk: Tokens, clip: Clip | None) -> Steps:
         # Decoded alone and never extended, a kept trunk is the very state that a new one gives.
@@ -87,30 +91,34 @@ class Decoder:
             position += len(tokens)
         self._trunk = trunk, clip
 
-    def _decode_prompts(self, riders: list[Rider], trunk: int, tips: list[_Tip]) -> Steps:
-        """Walk the prompts' tree one level at a time, and leave a tip where each prompt ends."""
-        level = [(_Tip(self._fork(_TRUNK_SEQUENCE), trunk), riders)]
+    def _decode_tree(self, prompts: list[Tokens], tips: list[_Tip], roots: list[Branch]) -> Steps:
+        """Each token goes into all sequences that share it, so the tree fills whole calls.
+
+        Depth first, since llama.cpp skips the stretches of cells that no nearby token attends to.
+        """
+        for tip in tips:
+            self._backend.fork(_TRUNK_SEQUENCE, tip.sequence)
+        runs = []
+        for branch in depth_first(roots):
+            run, reader = _branch_run(branch, prompts, tips)
+            others = tuple(tips[index].sequence for index in branch.members[1:])
+            runs.append((run._replace(others=others), reader))
+        yield from self._step(runs)
+
+    def _decode_levels(self, prompts: list[Tokens], tips: list[_Tip], roots: list[Branch]) -> Steps:
+        """For a model with a running state: one level at a time, forked whole in between."""
+        level = [(_TRUNK_SEQUENCE, branch) for branch in roots]
         while level:
-            runs: list[tuple[Run, Reader | None]] = []
-            next_level = []
-            for parent, group in level:
-                branches = _branches(group, parent.position)
-                waiting = bool(parent.samples or parent.weighings)
-                sequences = self._split(parent.sequence, len(branches) + waiting)[waiting:]
-                for sequence, branch in zip(sequences, branches, strict=True):
-                    tokens = _common_prompt(branch)
-                    ended = [rider for prompt, rider in branch if len(prompt) == len(tokens)]
-                    tip = _Tip(sequence, len(tokens))
-                    tip.samples = [rider for rider in ended if isinstance(rider, Sample)]
-                    tip.weighings = [rider for rider in ended if isinstance(rider, Weighing)]
-                    run = Run(sequence, parent.position, tokens[parent.position :], bool(ended))
-                    runs.append((run, tip.read))
-                    if ended:
-                        tips.append(tip)
-                    if len(ended) < len(branch):
-                        next_level.append((tip, branch))
+            runs = [_branch_run(branch, prompts, tips) for _, branch in level]
+            for (parent, _), (run, _) in zip(level, runs, strict=True):
+                if run.sequence != parent:
+                    self._backend.fork(parent, run.sequence)
             yield from self._step(runs)
-            level = next_level
+            level = [
+                (run.sequence, child)
+                for (_, branch), (run, _) in zip(level, runs, strict=True)
+                for child in branch.children
+            ]
 
     def _decode_candidates(self, tips: list[_Tip]) -> Steps:
         """A probe borrows a sequence for one step, so a single spare one is enough to finish."""
@@ -165,9 +173,12 @@ class Decoder:
             return []
         return [sequence, *(self._fork(sequence) for _ in range(ways - 1))]
 
-    def _fork(self, source: int) -> int:
+    def _take(self) -> int:
         # Always the lowest free id, so that a batch does not depend on the one before it.
-        target = heapq.heappop(self._free)
+        return heapq.heappop(self._free)
+
+    def _fork(self, source: int) -> int:
+        target = self._take()
         self._backend.fork(source, target)
         return target
 
@@ -176,17 +187,11 @@ class Decoder:
         heapq.heappush(self._free, sequence)
 
 
-def _branches(group: list[Rider], position: int) -> list[list[Rider]]:
-    by_token = defaultdict(list)
-    for prompt, rider in group:
-        if len(prompt) > position:
-            by_token[prompt[position]].append((prompt, rider))
-    return list(by_token.values())
-
-
-def _common_prompt(branch: list[Rider]) -> Tokens:
-    prompts = [prompt for prompt, _ in branch]
-    return prompts[0][: shared_length(min(prompts), max(prompts))]
+def _branch_run(branch: Branch, prompts: list[Tokens], tips: list[_Tip]) -> tuple[Run, Reader]:
+    """In its first member's sequence, with logits if that prompt ends there."""
+    prompt, tip = prompts[branch.members[0]], tips[branch.members[0]]
+    tokens = prompt[branch.start : branch.end]
+    return Run(tip.sequence, branch.start, tokens, branch.end == len(prompt)), tip.read
 
 
 def _probe_reader(weighing: Weighing, path: Tokens, start: int) -> Reader:
@@ -203,10 +208,9 @@ def _fit_into_calls(
         while run.tokens:
             silent = len(run.tokens) - run.outputs
             size = min(len(run.tokens), STEP_TOKENS - tokens, silent + STEP_OUTPUTS - outputs)
-            head = Run(run.sequence, run.position, run.tokens[:size], max(0, size - silent))
-            run = Run(
-                run.sequence, run.position + size, run.tokens[size:], run.outputs - head.outputs
-            )
+            head = run._replace(tokens=run.tokens[:size], outputs=max(0, size - silent))
+            rest = run.position + size, run.tokens[size:], run.outputs - head.outputs
+            run = Run(run.sequence, *rest, run.others)
             call.append((head, reader))
             tokens, outputs = tokens + size, outputs + head.outputs
             if tokens == STEP_TOKENS or outputs == STEP_OUTPUTS:

@@ -126,6 +126,8 @@ class LlamaBackend:
         self._ear: Ear | None = None
         self.cells = 0
         self.sequences = 0
+        kinds = llama_cpp.llama_model_is_recurrent, llama_cpp.llama_model_is_hybrid
+        self.has_state = any(is_kind(self._model) for is_kind in kinds)
 
     def attach_projector(self, path: Path) -> None:
         self._ear = Ear(path, self._model, self._threads, use_gpu=self._gpu_layers != 0)
@@ -203,6 +205,8 @@ class LlamaBackend:
                 index = llama_cpp.llama_batch_ext_add_token(self._batch, run.sequence, token)
                 if index < 0:
                     raise RunError(f"llama.cpp refused a token (status {index}): {reason()}.")
+                for other in run.others:
+                    llama_cpp.llama_batch_ext_add_seq(self._batch, index, other)
                 position[0] = run.position + offset
                 llama_cpp.llama_batch_ext_set_pos(self._batch, index, position)
             end += len(run.tokens)

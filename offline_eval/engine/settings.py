@@ -13,7 +13,7 @@ from offline_eval.errors import InputError
 from offline_eval.request import ModelInfo
 
 # Raise this with any change that moves replies: it keys the journal and stands in signatures.
-ENGINE_VERSION = 1
+ENGINE_VERSION = 2
 DEFAULT_CONTEXT = 8192
 ALL_LAYERS = -1
 _GPU_BACKENDS = ("cuda", "metal", "hip", "vulkan", "sycl")

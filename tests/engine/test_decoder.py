@@ -29,8 +29,9 @@ def probabilities_after(tokens):
 class ToyBackend:
     """Holds the decoder to llama.cpp's rules, and to those of recurrent models."""
 
-    def __init__(self, sequences):
+    def __init__(self, sequences, has_state):
         self.sequences = sequences
+        self.has_state = has_state
         self.histories = {}
         self.decoded = 0
 
@@ -41,9 +42,11 @@ class ToyBackend:
         for run in runs:
             assert run.tokens and 0 <= run.sequence < self.sequences
             assert run.position == len(self.histories.get(run.sequence, ()))
-            history = self.histories[run.sequence] = (
-                self.histories.get(run.sequence, ()) + run.tokens
-            )
+            before = self.histories.get(run.sequence, ())
+            assert not (self.has_state and run.others)
+            assert all(self.histories[other] == before for other in run.others)
+            history = before + run.tokens
+            self.histories |= dict.fromkeys([run.sequence, *run.others], history)
             self.decoded += len(run.tokens)
             ends = range(len(history) - run.outputs + 1, len(history) + 1)
             rows.append([logits_after(history[:end]) for end in ends])
@@ -71,8 +74,8 @@ class ToyVocabulary:
         return token == END
 
 
-def decode(jobs, limits):
-    backend = ToyBackend(limits.jobs + 2)
+def decode(jobs, limits, has_state=False):
+    backend = ToyBackend(limits.jobs + 2, has_state)
     decoder = Decoder(backend, ToyVocabulary())
     replies = {}
     for trunk, members in plan(jobs, limits):
@@ -122,9 +125,10 @@ job_lists = st.lists(st.builds(Job, token_lists(7), samplings | candidate_sets),
 limit_sets = st.builds(Limits, st.integers(13, 60), st.integers(1, 9), st.integers(1, 30))
 
 
+@pytest.mark.parametrize("has_state", [False, True])
 @given(job_lists, limit_sets)
-def test_shared_decoding_gives_the_replies_of_lone_decoding(jobs, limits):
-    replies, _ = decode(jobs, limits)
+def test_shared_decoding_gives_the_replies_of_lone_decoding(has_state, jobs, limits):
+    replies, _ = decode(jobs, limits, has_state)
     for job, reply in zip(jobs, replies, strict=True):
         expected = alone(job)
         assert reply == (
@@ -141,10 +145,10 @@ def test_every_job_is_planned_once_within_the_limits(jobs, limits):
         assert cells_needed([jobs[index] for index in members]) <= limits.context
 
 
-@given(st.lists(token_lists(9), min_size=1, max_size=30, unique=True))
-def test_a_batch_decodes_each_distinct_prefix_once(prompts):
+@given(st.lists(token_lists(9), min_size=1, max_size=30, unique=True), st.booleans())
+def test_a_batch_decodes_each_distinct_prefix_once(prompts, has_state):
     jobs = [Job(prompt, Candidates(((4,),), (False,), 0.0)) for prompt in prompts]
-    _, decoded = decode(jobs, Limits(context=999, jobs=30))
+    _, decoded = decode(jobs, Limits(context=999, jobs=30), has_state)
     assert decoded == len({prompt[:end] for prompt in prompts for end in range(1, len(prompt) + 1)})
 
 
