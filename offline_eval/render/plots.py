@@ -22,11 +22,11 @@ def calibration_figure(result: Result) -> Figure:
         line = axes.errorbar(x, y, errors, marker="o", capsize=3, elinewidth=0.7, clip_on=False)
         for each, point in zip(bins, zip(x, y, strict=True), strict=True):
             style = {"fontsize": 8, "color": line[0].get_color(), "textcoords": "offset points"}
-            axes.annotate(f"n={each['n']}", point, (5, 6), **style)
+            axes.annotate(f"n={each['n']}", point, (6, 4), **style)
         handles.append(line)
         labels.append(f"{harmless(row['model'])} (ECE {number(row['calibration']['ece'])})")
     stated = result.settings["calibration"] == "stated"
-    axes.set(xlim=(0, 1.02), ylim=(0, 1.02), aspect="equal", title="Calibration")
+    axes.set(xlim=(0, 1.02), ylim=(0, 1.06), title="Calibration")
     axes.set_xlabel("Stated confidence" if stated else "Share of the commonest answer")
     axes.set_ylabel("Share correct, with 95% interval")
     axes.spines[["top", "right"]].set_visible(False)

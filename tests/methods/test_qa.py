@@ -8,7 +8,7 @@ from offline_eval.dataset import GRADES, Prediction, Question
 from offline_eval.methods.qa.answering import Answering, parse_confidence
 from offline_eval.methods.qa.evaluate import grade, qa
 from offline_eval.methods.qa.grading import Grader, built_in_examples
-from offline_eval.methods.qa.matching import contains_gold, is_exact
+from offline_eval.methods.qa.matching import contains_gold, is_exact, is_unsupported
 from offline_eval.methods.qa.summary import summarize
 from offline_eval.request import Generation
 from offline_eval.stats.calibration import calibration
@@ -107,6 +107,11 @@ def test_a_second_look_overturns_a_correct_that_nothing_in_the_answer_supports()
         (True, "judge"),
         (True, "judge"),
     ]
+
+
+def test_a_shared_possessive_is_no_support():
+    question = Question(1, "Which club did Ada found?", ("The Weaver’s Circle",))
+    assert is_unsupported(predicted("Ada's own", question=question))
 
 
 CONTRADICTIONS = ["Paris, or perhaps Lyon", "not Paris", "It isn't Paris", "Paris oder Lyon"]
@@ -234,6 +239,22 @@ def test_an_unreadable_confidence_is_counted_and_never_taken_as_zero():
     figures = result.summary[0]["calibration"]
     assert (figures["n"], figures["unreadable"], figures["ece"]) == (1, 1, pytest.approx(0.2))
     assert "could not be read" in result.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("calibration", "replies", "warning"),
+    [
+        ("stated", "a b c 0% 0% 0%", "Every confidence of scripted is 0%"),
+        ("stated", "a b c 0% 0% 90%", None),
+        ("frequency", "a b c d e e", "On 2 of 3 questions no two answers"),
+        ("frequency", "a b c c e e", None),
+    ],
+)
+def test_confidences_that_show_nothing_draw_a_warning(calibration, replies, warning):
+    draws, questions = iter(replies.split()), [Question(n, f"Q{n}?", ("z",)) for n in range(3)]
+    model, grader = ScriptedModel(lambda _: next(draws)), Grader(scripted_judge({}))
+    warnings = qa([model], questions, Answering(calibration, 2, 8, 0), grader).warnings
+    assert [text.startswith(warning or "") for text in warnings] == [True] * bool(warning)
 
 
 def test_frequency_groups_spellings_and_grades_only_the_commonest():

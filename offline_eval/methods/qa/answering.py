@@ -49,7 +49,8 @@ class Answering:
         predictions = [_prediction(model, *pair) for pair in zip(questions, replies, strict=True)]
         if self.calibration is None:
             return predictions
-        # A second turn, because small models do not keep to a format with two fields.
+        # A second turn, because small models do not keep to a format with two fields. It names
+        # no percentage, since they would copy it.
         requests = [self._follow_up(each.question, each.text) for each in predictions]
         stated = model.generate(requests, "stating confidence")
         return [

@@ -34,6 +34,9 @@ def qa(
         if model.info.sha256 == grader.judge.info.sha256
     ]
     warnings += [text for row in summary if row["topic"] == TOTAL for text in _warnings(row)]
+    for name in (model.info.name for model in models):
+        own = [each.confidence for each in predictions if each.model == name]
+        warnings += _confidence_warnings(name, [c for c in own if c is not None], answering)
     asked = {
         "prompt": answering.hash,
         "max_tokens": answering.max_tokens,
@@ -90,6 +93,22 @@ def _warnings(total: Row) -> list[str]:
             "They are left out of its calibration."
         )
     return warnings
+
+
+def _confidence_warnings(model: str, confidences: list[float], answering: Answering) -> list[str]:
+    """Such a model can still get a low ECE, by luck."""
+    if len(confidences) > 1 and len(set(confidences)) == 1:
+        return [
+            f"Every confidence of {model} is {confidences[0]:.0%}, so it does not tell its right "
+            "answers from its wrong ones, whatever its ECE."
+        ]
+    lone = confidences.count(1 / answering.samples) if answering.calibration == "frequency" else 0
+    if lone > len(confidences) / 2:
+        return [
+            f"On {lone} of {len(confidences)} questions no two answers of {model} were alike, so "
+            "the first was graded. Try more --samples."
+        ]
+    return []
 
 
 def _grading_settings(grader: Grader, questions: Sequence[Question]) -> tuple[Row, Row]:

@@ -12,7 +12,8 @@ _WORD = re.compile(
     r"|[^\s!-/:-@\[-`{-~\u2010-\u205e\u3000-\u30ff\u3400-\u9fff«»¿¡]+"
 )
 _ARTICLES = ("a", "an", "the")
-_FILLERS = {*_ARTICLES, "of", "in", "on", "at", "to", "and", "by", "for"}
+# "s" is what a possessive leaves.
+_FILLERS = {*_ARTICLES, "of", "in", "on", "at", "to", "and", "by", "for", "s"}
 _COPULAS = {"is", "are", "was", "were"}
 _POLAR = {"yes", "no", "true", "false"}
 # Words with which an answer can hold the gold, and yet deny it or offer a rival.
