@@ -10,7 +10,7 @@ import numpy as np
 
 from offline_eval.dataset import Response
 from offline_eval.methods.dispersion.embedding import embed
-from offline_eval.result import Row
+from offline_eval.result import Row, counted
 from offline_eval.stats.spectrum import jackknife_interval, singular_value_count
 
 _COMMONEST_KEPT = 5
@@ -110,7 +110,7 @@ def _warnings(topic: str, models: Mapping[str, Row]) -> list[str]:
                 "knowledge. Read its responses."
             )
         elif row["empty"]:
-            warnings.append(f'{model} gave {row["empty"]} empty responses on "{topic}".')
+            warnings.append(f'{model} gave {counted(row["empty"], "empty response")} on "{topic}".')
     if cut := [f"{r['cut_off']} of {r['n']} by {m}" for m, r in models.items() if r["cut_off"]]:
         warnings.append(f'Responses on "{topic}" were cut off by --max-tokens: {", ".join(cut)}.')
     lengths = sorted((row["mean_length"], model) for model, row in models.items())

@@ -10,10 +10,12 @@ from offline_eval.dataset import ScoreSet
 from offline_eval.methods.meta.alignment import Aligned, Scores, align
 from offline_eval.methods.meta.baselines import baselines
 from offline_eval.request import stable_seed
-from offline_eval.result import Result, Row, signature
+from offline_eval.result import Result, Row, counted, signature
 from offline_eval.stats import metric_agreement as agreement
 from offline_eval.stats.intervals import ALPHA, Interval, Z, clipped
 from offline_eval.stats.metric_agreement import Estimate
+
+_FEW_SEGMENTS = 20
 
 
 class _Measured(NamedTuple):
@@ -28,6 +30,11 @@ def meta(
     given = list(dict.fromkeys(metric.name for metric in metrics))
     measured: dict[str, dict[str, _Measured]] = {name: {} for name in given}
     for aligned in pairs:
+        if (rated := _coverage(aligned)["segments"]) < _FEW_SEGMENTS:
+            warnings.append(
+                f"{aligned.pair}: resampling only {counted(rated, 'segment')} gives intervals that "
+                f"are too narrow. Rate at least {_FEW_SEGMENTS}."
+            )
         size = aligned.human.segments.shape[1]
         weights = agreement.resampling_weights(size, stable_seed(seed, aligned.pair))
         simple = {
