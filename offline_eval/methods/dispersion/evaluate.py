@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from offline_eval.dataset import Response
 from offline_eval.methods.dispersion.embedding import embed
@@ -16,6 +17,7 @@ from offline_eval.stats.spectrum import jackknife_interval, singular_value_count
 _COMMONEST_KEPT = 5
 _REPEATING_SHARE = 0.9
 _SILENT_SHARE = 0.25
+_SMALL_MATRIX = 500
 _WIDE_LENGTH_RATIO = 1.5
 
 
@@ -63,7 +65,9 @@ def _count(
         return singular_value_count(part, counting.center).interpolated
 
     count = singular_value_count(matrix, counting.center)
-    interval = jackknife_interval(interpolated, count.interpolated, len(texts))
+    # On small matrices more threads gain nothing, and on a busy machine they wait for each other.
+    with threadpool_limits(1 if len(texts) <= _SMALL_MATRIX else None, "blas"):
+        interval = jackknife_interval(interpolated, count.interpolated, len(texts))
     return {
         "dispersion": count.whole,
         "ci": [math.ceil(bound) for bound in interval],
