@@ -11,8 +11,16 @@ from tests.dask_cluster import Cluster
 MODEL = "smollm2-135m"
 
 
+# The short job shows the cost of starting, and the long one what a cluster is for.
+SEGMENTS = (25, 100)
+
+
 def main() -> None:
-    work = workloads.gemba(Path(sys.argv[1]))
+    for segments in SEGMENTS:
+        compare(workloads.gemba(Path(sys.argv[1]), segments=segments))
+
+
+def compare(work: workloads.Workload) -> None:
     alone, local = run_ours(MODEL, work, "--threads", 1)
     with tempfile.TemporaryDirectory() as folder, Cluster(Path(folder), workers=2) as cluster:
         spread, remote = run_ours(MODEL, work, "--threads", 1, "--scheduler", cluster.address)

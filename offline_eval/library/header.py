@@ -122,6 +122,11 @@ class _Parser:
         kind, count = self._number("I"), self._number("Q")
         if kind in _SCALARS:
             self._offset += count * struct.calcsize(_SCALARS[kind])
+        elif kind == _STRING:  # a vocabulary: too long to decode and throw away
+            length_at, data, offset = struct.Struct("<Q").unpack_from, self._data, self._offset
+            for _ in range(count):
+                offset += 8 + length_at(data, offset)[0]
+            self._offset = offset
         else:
             for _ in range(count):
                 self._value(kind)

@@ -1,5 +1,6 @@
 """The scale of each prompt: the answers that are valid, and what each is worth."""
 
+import functools
 from dataclasses import dataclass
 
 from offline_eval.errors import InputError
@@ -26,7 +27,7 @@ class Scale:
     def values(self) -> range:
         return range(self.lowest, self.highest + 1)
 
-    @property
+    @functools.cached_property  # every request holds it, and a copy takes 7 kB
     def answers(self) -> tuple[str, ...]:
         return self.labels or tuple(map(str, self.values))
 

@@ -102,6 +102,7 @@ def _dots(dots: Sequence[_Dot], axis: str, percent: bool = False) -> Figure:
     axes.set_yticks(range(len(rows)), [_label(str(row)) for row in rows])
     axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel=axis)
     axes.grid(axis="x", alpha=0.25)
+    axes.locator_params(axis="x", nbins=5, steps=[1, 2, 5, 10])  # long names leave little room
     if percent:
         axes.xaxis.set_major_formatter(PercentFormatter(1))
     if len(series) > 1:
