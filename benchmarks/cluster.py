@@ -11,7 +11,7 @@ from tests.dask_cluster import Cluster
 MODEL = "smollm2-135m"
 
 
-# The short job shows the cost of starting, and the long one what a cluster is for.
+# Starting weighs on the short job, and hardly on the long one.
 SEGMENTS = (25, 100)
 
 
