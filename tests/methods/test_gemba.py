@@ -108,6 +108,14 @@ def test_mqm_counts_errors_and_marks_a_span_that_is_not_in_the_translation():
     assert '"ghost" (not in the translation)' in worst_sheet(result, 1).rows[0][3]
 
 
+@pytest.mark.parametrize(("text", "score"), [("He goed", -1), ("I goed, he goed", -2), ("Go", -1)])
+def test_an_error_that_the_judge_repeats_counts_as_often_as_its_span_occurs(text, score):
+    reply = "Minor:\n" + 'fluency/grammar - "goed"\n' * 7
+    result = gemba(judge(lambda _: reply, "mqm"), hypotheses(a=[text]))
+    assert (result.items[0]["score"], result.items[0]["repeats"]) == (score, 7 + score)
+    assert f"do not count: {7 + score}." in result.warnings[-1]
+
+
 def test_a_judge_that_gives_one_score_to_all_is_flagged():
     result = gemba(judge(lambda _: "\nno-error", "mqm"), hypotheses(a=range(10)))
     assert "every translation 0" in result.warnings[0]

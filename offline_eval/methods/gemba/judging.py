@@ -6,7 +6,13 @@ from dataclasses import dataclass, field
 
 from offline_eval.dataset import Hypothesis, LanguagePair
 from offline_eval.methods.gemba.answers import parse_gemba_answer
-from offline_eval.methods.gemba.mqm import GRAMMAR, MqmError, mqm_score, parse_errors
+from offline_eval.methods.gemba.mqm import (
+    GRAMMAR,
+    MqmError,
+    mqm_score,
+    parse_errors,
+    without_repeats,
+)
 from offline_eval.methods.gemba.prompt import Prompt
 from offline_eval.methods.replies import finished_part
 from offline_eval.request import Generate, Generation, Model, Probabilities, Weigh, stable_seed
@@ -94,10 +100,13 @@ def _name(hypothesis: Hypothesis) -> str:
 
 def _error_judgement(hypothesis: Hypothesis, cue: str, reply: Generation) -> Judgement:
     # A list that was cut off lacks errors, and would flatter the translation.
-    errors = None if reply.cut_off else parse_errors(f"{cue}\n{reply.text}")
-    rows = None if errors is None else [_error_row(error, hypothesis) for error in errors]
-    details = {"answer": reply.text.strip(), "cut_off": reply.cut_off, "errors": rows}
-    return Judgement(None if errors is None else mqm_score(errors), details)
+    listed = None if reply.cut_off else parse_errors(f"{cue}\n{reply.text}")
+    details: Row = {"answer": reply.text.strip(), "cut_off": reply.cut_off, "errors": None}
+    if listed is None:
+        return Judgement(None, details)
+    errors = without_repeats(listed, hypothesis.translation)
+    details["errors"] = [_error_row(error, hypothesis) for error in errors]
+    return Judgement(mqm_score(errors), details | {"repeats": len(listed) - len(errors)})
 
 
 def _error_row(error: MqmError, hypothesis: Hypothesis) -> Row:
@@ -140,6 +149,10 @@ def judging_warnings(judgements: Sequence[Judgement]) -> list[str]:
         warnings.append(
             f"{lost} of {len(errors)} error spans are not in the translation. They still count, "
             "as in the paper, and are marked."
+        )
+    if repeats := sum(detail("repeats")):
+        warnings.append(
+            f"The judge listed errors over again. Repeats that do not count: {repeats}."
         )
     return warnings
 

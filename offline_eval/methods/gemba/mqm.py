@@ -45,6 +45,15 @@ class MqmError(NamedTuple):
     span: str
 
 
+def without_repeats(errors: Sequence[MqmError], translation: str) -> list[MqmError]:
+    """A small judge can loop. An error counts as often as its span occurs, and at least once."""
+    return [
+        error
+        for index, error in enumerate(errors)
+        if not error.span or errors[:index].count(error) < max(1, translation.count(error.span))
+    ]
+
+
 def mqm_score(errors: Sequence[MqmError]) -> float:
     penalties = [
         WEIGHTS["critical" if error.category.startswith(_NON_TRANSLATION) else error.severity]
