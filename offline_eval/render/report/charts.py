@@ -196,7 +196,7 @@ def _validate(result: Result) -> _Drawn:
     for variant, own in _grouped(points, "variant").items():
         figure, axes = _canvas(3.2)
         handles = {}
-        for index, (model, rows) in enumerate(_grouped(own, "model").items()):
+        for index, (model, rows) in enumerate(sorted(_grouped(own, "model").items())):
             x, y = ([row[key] for row in rows] for key in ("dispersion", "accuracy"))
             (handles[model],) = axes.plot(x, y, _MARKERS[index % len(_MARKERS)], alpha=0.8)
         axes.set(xlabel="Dispersion", ylabel="Accuracy")
