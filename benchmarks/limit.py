@@ -4,8 +4,8 @@ import contextlib
 import time
 
 from benchmarks.workloads import Workload
-from offline_eval.engine.backend import STEP_TOKENS, Run
-from offline_eval.engine.llama import LlamaBackend
+from offline_eval.engine.llama.backend import STEP_TOKENS, Run
+from offline_eval.engine.llama.bindings import LlamaBackend
 from offline_eval.engine.planner import cells_needed
 from offline_eval.engine.process import ModelProcess
 from offline_eval.engine.settings import EngineSettings

@@ -1,6 +1,6 @@
 """Time and memory of all that is ours, on large jobs: a scripted model stands in for llama.cpp.
 
-Reading, prompts, the worker's pipe, the planner, the journal and the statistics are the real ones.
+ReadContext, prompts, the worker's pipe, the planner, the journal and the statistics are the real ones.
 """
 
 import json

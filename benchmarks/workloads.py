@@ -10,7 +10,7 @@ from offline_eval.methods.gemba.judging import Judge
 from offline_eval.methods.gemba.prompt import build_prompt
 from offline_eval.readers.choices import read_choices
 from offline_eval.readers.languages import parse_pair
-from offline_eval.readers.text import Reading
+from offline_eval.readers.text import ReadContext
 from offline_eval.readers.translations import read_parallel
 from offline_eval.request import Request
 
@@ -39,7 +39,7 @@ def gemba(data: Path, prompt: str = "da", segments: int = SEGMENTS) -> Workload:
     sample = data / "wmt22-sample"
     source, reference = sample / "sources/zh-en.txt", sample / "references/zh-en.refA.txt"
     systems = sorted((sample / "system-outputs/zh-en").glob("*.txt"))
-    hypotheses = read_parallel(source, systems, reference, None, Reading())
+    hypotheses = read_parallel(source, systems, reference, None, ReadContext())
     judge = Judge(None, build_prompt(prompt, None, None, True), parse_pair("zh-en"))
     groups = [
         [judge.weighing(each) for each in hypotheses if each.segment == segment]
@@ -68,7 +68,7 @@ def choice(data: Path, scratch: Path) -> Workload:
     path = scratch / "geography.txt"
     path.write_bytes(b"#Q".join(blocks[: QUESTIONS + 1]))
     asking = ChoiceAsking("letter", rotate=False, seed=0)
-    trials = [asking.trials(each)[0] for each in read_choices([path], None, Reading())]
+    trials = [asking.trials(each)[0] for each in read_choices([path], None, ReadContext())]
     groups = [[asking.request(trial, Hearing())] for trial in trials]
     sampling = {"temperature": 0.0, "max_tokens": 1}
     return Workload(f"choice, {len(trials)} questions", ["choice", path], groups, sampling)

@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol, TypedDict
 
 
 class Message(NamedTuple):
@@ -85,6 +85,18 @@ class ModelInfo:
     recurrent: bool = False
     cell_bytes: int = 0
     projector: Projector | None = None
+
+
+class Cost(TypedDict):
+    """What a model's share of a run would take."""
+
+    model: str
+    requests: int
+    in_journal: float | None
+    prompt_tokens: int
+    reply_tokens: int
+    memory: int
+    seconds: float
 
 
 class Model(Protocol):

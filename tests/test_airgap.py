@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from offline_eval.library.wheels import built_wheels_folder
+from offline_eval.bundle.wheels import built_wheels_folder
 from tests.conftest import ROOT
 from tests.evaluations import every_evaluation, internet_calls
 

@@ -19,10 +19,10 @@ from offline_eval import InputError, Result
 from offline_eval.api.run import RunOptions
 from offline_eval.cli.main import app
 from offline_eval.engine.journal import Journal
-from offline_eval.library.installer import parse_manifest
+from offline_eval.bundle.installer import parse_manifest
 from offline_eval.library.records import read_record
 from offline_eval.readers.choices import read_choices
-from offline_eval.readers.text import Reading
+from offline_eval.readers.text import ReadContext
 
 DATA = Path(__file__).parent / "data"
 FORMAT_1 = DATA / "format-1"
@@ -112,7 +112,7 @@ def test_a_model_record_a_manifest_and_a_set_of_format_1_open(home):
         manifest["files"]["models/smollm2-135m/smollm2-135m.gguf"]["sha256"]
         in record.sha256.values()
     )
-    questions = read_choices([FORMAT_1 / "choice-set.json"], None, Reading())
+    questions = read_choices([FORMAT_1 / "choice-set.json"], None, ReadContext())
     assert [each.answer for each in questions] == ["glad", "sad"]
 
 

@@ -8,7 +8,7 @@ from typing import Unpack
 
 from offline_eval.api.run import Run, RunOptions, at_least, one_or_many
 from offline_eval.dataset import ChoiceQuestion
-from offline_eval.engine.transcriber import Transcriber
+from offline_eval.engine.auxiliary.transcriber import Transcriber
 from offline_eval.errors import InputError
 from offline_eval.library.find import find, projector, pulled_projector
 from offline_eval.library.fingerprint import joint_sha256
@@ -45,13 +45,13 @@ def choice(
         if responses is not None:
             if data or models or rotate or mmproj or transcriber or per_task:
                 raise InputError("--responses scores a finished file. Give it alone.")
-            rows = run.sample(read_choice_responses(responses, run.reading), limit)
+            rows = run.sample(read_choice_responses(responses, run.files), limit)
             return run.finish(evaluate.score_responses(rows, run.seed))
         if not data or not models:
             raise InputError("Give files of questions with --model, or else --responses alone.")
         if bool(mmproj) + bool(transcriber) + (not audio) > 1:
             raise InputError("Give only one of --mmproj, --transcriber and --no-audio.")
-        questions = read_choices(one_or_many(data), audio_root, run.reading)
+        questions = read_choices(one_or_many(data), audio_root, run.files)
         questions = run.sample(_per_task(questions, per_task, run), limit)
         paths = [each.clip for each in questions if each.clip]
         if not paths and (mmproj or transcriber):

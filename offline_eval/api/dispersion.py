@@ -8,7 +8,7 @@ import numpy as np
 
 from offline_eval.api.run import MOST_REPLY_TOKENS, Run, RunOptions, at_least, one_or_many
 from offline_eval.dataset import Response
-from offline_eval.engine.encoder import check_encoder_installed, encode
+from offline_eval.engine.auxiliary.encoder import check_encoder_installed, encode
 from offline_eval.errors import InputError
 from offline_eval.library.catalog import DEFAULT_ENCODER
 from offline_eval.library.find import Found, find
@@ -98,7 +98,7 @@ def _counting(embeddings: list[str], center: bool, references: Lines | None, run
     if references is not None:
         if set(embeddings) == {"sentence"}:
             raise InputError("The sentence embedding uses no references. Drop --references.")
-        sentences = list(filter(None, lines_of(references, "the references", run.reading)))
+        sentences = list(filter(None, lines_of(references, "the references", run.files)))
         _check_size(len(sentences), "The number of reference sentences")
     return Counting(list(dict.fromkeys(embeddings)), center, sentences)
 
@@ -115,7 +115,7 @@ def _questions(topics: list[str], question: str | None) -> dict[str, str]:
 
 
 def _given_responses(given: Lines, run: Run) -> list[Response]:
-    responses = read_responses(given, run.reading)
+    responses = read_responses(given, run.files)
     origin = "" if isinstance(given, Sequence) and not isinstance(given, str) else f" in {given}"
     for (model, topic), count in Counter((each.model, each.topic) for each in responses).items():
         _check_size(count, f'The number of responses of {model} on "{topic}"{origin}')

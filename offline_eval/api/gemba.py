@@ -13,7 +13,7 @@ from offline_eval.methods.gemba.input_checks import input_warnings
 from offline_eval.methods.gemba.judging import Judge
 from offline_eval.methods.gemba.prompt import Template, build_prompt
 from offline_eval.readers.languages import parse_pair
-from offline_eval.readers.text import File, Reading, read_text
+from offline_eval.readers.text import File, ReadContext, read_text
 from offline_eval.readers.translations import Lines, Systems, read_parallel, read_translation_table
 from offline_eval.result import Result, Row, listing
 
@@ -43,19 +43,19 @@ def gemba(
     with Run(options) as run:
         pair = parse_pair(languages)
         if data is None and source is not None and translations is not None:
-            hypotheses = read_parallel(source, translations, reference, docs, run.reading)
+            hypotheses = read_parallel(source, translations, reference, docs, run.files)
         elif data is not None and all(x is None for x in (source, translations, reference, docs)):
-            hypotheses = read_translation_table(data, run.reading)
+            hypotheses = read_translation_table(data, run.files)
         else:
             raise InputError("Give --source with --translations, or else one table with --data.")
         has_reference = hypotheses[0].reference is not None
-        chosen = build_prompt(prompt, scoring, _template(template, run.reading), has_reference)
+        chosen = build_prompt(prompt, scoring, _template(template, run.files), has_reference)
         systems = list(dict.fromkeys(each.system for each in hypotheses))
         if baseline is not None and baseline not in systems:
             raise InputError(f"--baseline {baseline} is no system. Use {listing(systems, 30)}.")
-        run.reading.warnings += input_warnings(hypotheses)
+        run.files.warnings += input_warnings(hypotheses)
         if has_reference and not chosen.uses_reference:
-            run.reading.warnings.append("The prompt has no {reference_seg}: the judge sees none.")
+            run.files.warnings.append("The prompt has no {reference_seg}: the judge sees none.")
         selected = _select(hypotheses, segments, limit, run)
         judge = Judge(run.model(model), chosen, pair, run.seed)
         result = evaluate.gemba(judge, selected, baseline)
@@ -80,12 +80,12 @@ def check_judge(
     """Damage the references, and count how often `model` scores the damaged ones lower."""
     with Run(options) as run:
         pair = parse_pair(languages)
-        references = read_parallel(source, {"The reference": reference}, None, None, run.reading)
-        chosen = build_prompt(prompt, scoring, _template(template, run.reading), False)
-        run.reading.warnings += input_warnings(references)
+        references = read_parallel(source, {"The reference": reference}, None, None, run.files)
+        chosen = build_prompt(prompt, scoring, _template(template, run.files), False)
+        run.files.warnings += input_warnings(references)
         usable = [each for each in references if each.source and each.translation]
         if len(usable) < len(references):
-            run.reading.warnings.append("Segments with an empty side are left out.")
+            run.files.warnings.append("Segments with an empty side are left out.")
         selected = _select(usable, segments, limit, run)
         judge = Judge(run.model(model), chosen, pair, run.seed)
         result = judge_check.check_judge(judge, selected, [each.translation for each in usable])
@@ -96,12 +96,12 @@ def check_judge(
         try:
             store_verdict(_subject(judge), pooled)
         except OSError as error:
-            run.reading.warnings.append(f"The verdict could not be stored for gemba: {error}.")
+            run.files.warnings.append(f"The verdict could not be stored for gemba: {error}.")
         return run.finish(result)
 
 
-def _template(path: File | None, reading: Reading) -> Template | None:
-    return None if path is None else Template(read_text(path, reading), str(path))
+def _template(path: File | None, context: ReadContext) -> Template | None:
+    return None if path is None else Template(read_text(path, context), str(path))
 
 
 def _select(

@@ -56,12 +56,12 @@ def make_choices(
         target = Path(output)
         check_writable(target, [".json"], [Path(labelled)])
         file = Path(questions) if questions else target.with_suffix(".questions.txt")
-        everything = read_labelled(labelled, audio_root, run.reading)
+        everything = read_labelled(labelled, audio_root, run.files)
         recipe.check(everything)
         labels = labels_by_task(everything)
         most = None if per_task is None else at_least(1, per_task, "--per-task")
         rows = balanced(everything, most, run.seed)
-        warnings = run.reading.warnings
+        warnings = run.files.warnings
         if len(rows) < len(everything):
             left = counted(len(everything) - len(rows), "row")
             warnings.append(f"Balancing the tasks left out {left}. --per-task sets their size.")
@@ -81,7 +81,7 @@ def make_choices(
             write_whole(file, format_phrasings(drafts))
         elif unasked and examples:
             warnings.append(f"{file} exists, so --example is not used. Delete it to start anew.")
-        known = read_phrasings(file, run.reading) if unasked else []
+        known = read_phrasings(file, run.files) if unasked else []
         for task in unasked:
             if not any(each.task in (None, task) for each in known):
                 raise InputError(f'{file} has no question for the task "{task}". Add one.')
@@ -113,12 +113,12 @@ def _draft(
     texts = given or built_in(f"choice-examples-{'clip' if row.clip else 'text'}.txt").split("\n")
     drafts = [Phrasing(text, "user" if given else "offline-eval", row.task) for text in texts]
     if writer is None:
-        run.reading.warnings.append(f"With no --model, {row.task} has only the example questions.")
+        run.files.warnings.append(f"With no --model, {row.task} has only the example questions.")
         return drafts
     wanted = max(0, count - len(texts))
     written = write_phrasings(writer, texts, labels, wanted, run.seed)
     if len(written) < wanted:
-        run.reading.warnings.append(
+        run.files.warnings.append(
             f"{writer.info.name} wrote {len(written)} usable phrasings for {row.task}, of the "
             f"{wanted} wanted. Add your own to the file, or use a larger model."
         )

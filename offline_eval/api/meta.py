@@ -25,8 +25,8 @@ def meta(
 ) -> Result:
     """Hold metrics against human ratings. Both are .seg.score files, or saved GEMBA results."""
     with Run({"seed": seed, "encoding": encoding}) as run:
-        humans = [read_scores(path, run.reading) for path in one_or_many(human)]
-        metrics = [read_scores(path, run.reading) for path in one_or_many(metric)]
+        humans = [read_scores(path, run.files) for path in one_or_many(human)]
+        metrics = [read_scores(path, run.files) for path in one_or_many(metric)]
         if not humans or not metrics:
             raise InputError("Give at least one --human file and one --metric file.")
         return run.finish(evaluate.meta(humans, _told_apart(metrics), one_or_many(exclude), seed))

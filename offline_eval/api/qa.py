@@ -37,7 +37,7 @@ def qa(
             at_least(1, max_tokens, "--max-tokens", MOST_REPLY_TOKENS),
         )
         answering = Answering(calibration, *sizes, run.seed)
-        questions = run.sample(read_questions(data, run.reading), limit)
+        questions = run.sample(read_questions(data, run.files), limit)
         if calibration == "frequency" and n * len(questions) > _MOST_ANSWERS:
             raise InputError(f"That is over {_MOST_ANSWERS:,} answers. Lower -n, or use --limit.")
         if not models:
@@ -56,5 +56,5 @@ def grade(
 ) -> Result:
     """Grade predictions made elsewhere. With a `human` column, also test the grader."""
     with Run(options) as run:
-        predictions = run.sample(read_predictions(data, run.reading), limit)
+        predictions = run.sample(read_predictions(data, run.files), limit)
         return run.finish(evaluate.grade(predictions, Grader(run.model(judge), grader)))

@@ -9,14 +9,15 @@ import time
 from collections.abc import Sequence
 from typing import Any, Self, TypedDict, TypeVar
 
-from offline_eval.engine.dry_run import DryModel
+from offline_eval.engine.executors.dry_run import DryRunExecutor
+from offline_eval.engine.executors.local import Executor, LocalExecutor
 from offline_eval.engine.journal import Journal, journal_path
-from offline_eval.engine.model import LocalModel, Progress
+from offline_eval.engine.model import GgufModel, Progress
 from offline_eval.engine.settings import EngineSettings, default_threads
 from offline_eval.errors import InputError
 from offline_eval.library.find import chat_model
 from offline_eval.library.locate import locate
-from offline_eval.readers.text import File, Reading
+from offline_eval.readers.text import File, ReadContext
 from offline_eval.readers.translations import distinct_names
 from offline_eval.request import ModelInfo, stable_seed
 from offline_eval.result import Result, signature
@@ -48,7 +49,7 @@ class Run:
         given = dict(options)
         engine = [field.name for field in dataclasses.fields(EngineSettings) if field.name in given]
         self.engine = EngineSettings(**{name: given[name] for name in engine})  # type: ignore[arg-type]
-        self.reading = Reading(options.get("encoding"))
+        self.files = ReadContext(options.get("encoding"))
         self.seed = at_least(0, options.get("seed", 0), "--seed")
         self.progress = options.get("progress")
         self.dry_run = options.get("dry_run", False)
@@ -56,7 +57,8 @@ class Run:
         self._client: Any = None
         self._started = time.perf_counter()
         self._journal: Journal | None = None
-        self._models: list[LocalModel] = []
+        self._models: list[GgufModel] = []
+        self._executors: list[Executor] = []
 
     @property
     def journal(self) -> Journal:
@@ -75,20 +77,15 @@ class Run:
         named = zip(infos, names, strict=True)
         return [dataclasses.replace(info, name=name) for info, name in named]
 
-    def models(self, wanted: File | Sequence[File]) -> list[LocalModel]:
+    def models(self, wanted: File | Sequence[File]) -> list[GgufModel]:
         return list(map(self.open, self.find_models(wanted)))
 
-    def model(self, wanted: File) -> LocalModel:
+    def model(self, wanted: File) -> GgufModel:
         return self.open(chat_model(wanted, self.engine.raw))
 
-    def open(self, info: ModelInfo) -> LocalModel:
-        arguments = info, self.engine, self.journal, self.progress
-        if self.dry_run:
-            self._models.append(DryModel(*arguments))
-        elif self._scheduler:
-            self._models.append(self._on_cluster(self._scheduler, *arguments))
-        else:
-            self._models.append(LocalModel(*arguments))
+    def open(self, info: ModelInfo) -> GgufModel:
+        self._executors.append(self._executor())
+        self._models.append(GgufModel(info, self.engine, self.journal, self._executors[-1], self.progress))
         return self._models[-1]
 
     def sample(self, items: Sequence[Item], limit: int | None) -> list[Item]:
@@ -103,7 +100,7 @@ class Run:
         """What a dry run gives in place of its method's result."""
         for model in self._models:
             model.close()
-        rows = [model.estimate() for model in self._models if isinstance(model, DryModel)]
+        rows = [executor.estimate(model.process, model.usage.reused) for model, executor in zip(self._models, self._executors, strict=True) if isinstance(executor, DryRunExecutor)]
         warnings = [f"The estimate leaves out {part}." for part in uncounted]
         return self._finish(Result("dry-run", "dry-run", {}, rows, [], warnings))
 
@@ -114,7 +111,7 @@ class Run:
         engine = self.engine.signature() if self._models else {}
         result.signature = signature(result.signature, engine | {"version": __version__})
         result.settings |= {"engine": engine or None, "version": __version__}
-        about_files = self.reading.warnings + (self._journal.warnings if self._journal else [])
+        about_files = self.files.warnings + (self._journal.warnings if self._journal else [])
         result.warnings[:0] = about_files
         result.run |= {
             # These come first among the warnings, and can quote paths and text.
@@ -141,16 +138,20 @@ class Run:
         if self._client:
             self._client.close()
 
-    def _on_cluster(self, address: str, *arguments: Any) -> LocalModel:
+    def _executor(self) -> Executor:
+        if self.dry_run:
+            return DryRunExecutor()
+        if not self._scheduler:
+            return LocalExecutor()
         if importlib.util.find_spec("distributed") is None:
             raise InputError(
                 "--scheduler needs Dask. Install offline-eval with its extra, "
                 "as in `pip install '.[cluster]'`."
             )
-        from offline_eval.engine.cluster import ClusterModel, connect
+        from offline_eval.engine.executors.cluster import ClusterExecutor, connect
 
-        self._client = self._client or connect(address)
-        return ClusterModel(self._client, locate, *arguments)
+        self._client = self._client or connect(self._scheduler)
+        return ClusterExecutor(self._client, locate)
 
 
 def one_or_many(given: File | Sequence[File] | None) -> list[Any]:

@@ -27,7 +27,7 @@ def create(
     models_only: Annotated[bool, Option("--models-only", help="Include no program.")] = False,
 ) -> None:
     """Write one file with the program, its dependencies and models. Uses the network."""
-    from offline_eval.library.bundle import create_bundle
+    from offline_eval.bundle.create import create_bundle
     from offline_eval.library.fingerprint import read_sha256
     from offline_eval.render.exports import check_writable
     from offline_eval.render.sheet import file_size
@@ -59,7 +59,7 @@ def install(
     ] = False,
 ) -> None:
     """Check a bundle, and install its models and its program."""
-    from offline_eval.library import installer
+    from offline_eval.bundle import installer
     from offline_eval.library.records import clear_dead_staging
     from offline_eval.storage import home
 

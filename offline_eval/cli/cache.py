@@ -5,7 +5,7 @@ from offline_eval.cli import options, output
 
 def info(as_json: options.Json = False) -> None:
     """Say what is stored on this machine, and where."""
-    from offline_eval.api.cache import cache_info
+    from offline_eval.admin.cache import cache_info
     from offline_eval.render.sheet import Sheet, file_size
     from offline_eval.storage import home
 
@@ -29,6 +29,6 @@ def info(as_json: options.Json = False) -> None:
 
 def clear() -> None:
     """Remove the journal's replies, damaged journals and verdicts. Models stay."""
-    from offline_eval.api.cache import clear_cache
+    from offline_eval.admin.cache import clear_cache
 
     output.say(f"Cleared. Replies removed from the journal: {clear_cache():,}.")

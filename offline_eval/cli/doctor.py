@@ -14,7 +14,7 @@ def doctor(
     as_json: options.Json = False,
 ) -> None:
     """Check this machine and this install, and name the fix for each problem."""
-    from offline_eval.api.doctor import examine
+    from offline_eval.admin.doctor import examine
     from offline_eval.render.sheet import Sheet
 
     checks = examine(model)

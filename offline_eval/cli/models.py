@@ -11,7 +11,7 @@ def list_models(
     as_json: Annotated[bool, Option("--json", help="Print the list as JSON, with paths.")] = False,
 ) -> None:
     """Show the models on this machine, and those that can be pulled by name."""
-    from offline_eval.api import models
+    from offline_eval.admin import models
     from offline_eval.render.sheet import Sheet, file_size
 
     here = models.list_models()

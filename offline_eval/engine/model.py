@@ -1,5 +1,6 @@
-"""A GGUF model: the journal first, then the planner, and then a worker or a cluster."""
+"""A GGUF model: the journal first, then the planner, and then its executor."""
 
+from offline_eval.engine.executors.local import Executor, Work
 import array
 import dataclasses
 import functools
@@ -38,27 +39,21 @@ class Usage:
     seconds: float = 0.0
 
 
-class Work(NamedTuple):
-    """The batches that a round still needs, with the journal's keys of each one's jobs."""
-
-    batches: list[Batch]
-    keys: list[list[bytes]]
-    cells: int
-
-
-class LocalModel:
+class GgufModel:
     def __init__(
         self,
         info: ModelInfo,
         settings: EngineSettings,
         journal: Journal,
+        executor: Executor,
         progress: Progress | None = None,
     ) -> None:
         self.info = info
         self.usage = Usage()
         self._journal = journal
+        self._executor = executor
         self._progress = progress or (lambda *_: None)
-        self._process = ModelProcess(info, settings)
+        self.process = ModelProcess(info, settings)
         self._limits = settings.limits(info)
         self._decoded: set[bytes] = set()
         projector = [info.projector.sha256] if info.projector else []
@@ -77,7 +72,7 @@ class LocalModel:
             self._tokenize(list(distinct.values()))
 
     def close(self) -> None:
-        self._process.close()
+        self.process.close()
 
     def _answer(
         self, requests: Sequence[Request], step: str, convert: Callable[[Any], Any]
@@ -90,7 +85,7 @@ class LocalModel:
         self.usage.reused += len(replies.keys() - self._decoded)
         if len(replies) < len(distinct):
             work = self._plan(distinct, replies)
-            for key, reply in self._complete(work, distinct, f"{self.info.name}: {step}"):
+            for key, reply in self._complete(work, f"{self.info.name}: {step}"):
                 replies[key] = convert(reply)
                 self._decoded.add(key)
         return [replies[key] for key in keys]
@@ -98,37 +93,28 @@ class LocalModel:
     def _plan(self, requests: dict[bytes, Request], known: dict[bytes, Any]) -> Work:
         # Plan over all requests and only then skip, so that a resumed run has the same batches.
         keys, jobs = list(requests), self._tokenize(list(requests.values()))
-        batches, batch_keys = [], []
+        batches, batch_requests = [], []
         for trunk, members in plan(jobs, self._limits):
             if missing := [index for index in members if keys[index] not in known]:
                 batches.append(Batch(trunk, tuple(jobs[index] for index in missing)))
-                batch_keys.append([keys[index] for index in missing])
-        return Work(batches, batch_keys, max(cells_needed(batch.jobs) for batch in batches))
+                batch_requests.append({keys[index]: requests[keys[index]] for index in missing})
+        return Work(batches, batch_requests, max(cells_needed(batch.jobs) for batch in batches))
 
-    def _complete(
-        self, work: Work, requests: dict[bytes, Request], step: str
-    ) -> Iterator[tuple[bytes, Reply]]:
-        self._prepare(work)
+    def _complete(self, work: Work, step: str) -> Iterator[tuple[bytes, Reply]]:
+        self._executor.prepare(self.process, work)
         meter = Meter(step, tokens_to_decode(work.batches), self._progress)
         started = time.perf_counter()
-        for index, replies in self._decode(work, meter):
-            fresh = dict(zip(work.keys[index], replies, strict=True))
-            self._journal.commit(fresh)
+        for index, replies in self._executor.execute(self.process, work, meter.add):
+            fresh = dict(zip(work.requests[index], replies, strict=True))
+            if self._executor.decodes:
+                self._journal.commit(fresh)
             meter.finish(index)
             yield from fresh.items()
         self.usage.tokens_decoded += meter.tokens
         self.usage.seconds += time.perf_counter() - started
 
-    def _prepare(self, work: Work) -> None:
-        self._process.load(work.cells)
-
-    def _decode(self, work: Work, meter: "Meter") -> Iterator[tuple[int, list[Reply]]]:
-        for index, batch in enumerate(work.batches):
-            on_tokens = functools.partial(meter.add, index)
-            yield index, self._process.decode(batch, work.cells, on_tokens)
-
     def _tokenize(self, requests: Sequence[Request]) -> list[Job]:
-        jobs = self._process.tokenize(requests)
+        jobs = self.process.tokenize(requests)
         lengths = [len(job.prompt) + job.reply_length for job in jobs]
         too_long = [index for index, length in enumerate(lengths) if length > self._limits.context]
         if too_long:

@@ -14,7 +14,7 @@ _TOKENIZED_AT_ONCE = 2000
 
 
 class ModelProcess:
-    service = "offline_eval.engine.service:ModelService"
+    service = "offline_eval.engine.llama.service:ModelService"
 
     def __init__(self, info: ModelInfo, settings: EngineSettings) -> None:
         self.info = info

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import json
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -11,7 +12,6 @@ from pathlib import Path
 
 from offline_eval.errors import InputError, RunError
 from offline_eval.library.fingerprint import read_sha256
-from offline_eval.library.installer import staging_prefix
 from offline_eval.storage import home
 
 FORMAT = 1
@@ -80,7 +80,8 @@ def staging() -> Iterator[Path]:
     try:
         library_folder().mkdir(parents=True, exist_ok=True)
         clear_dead_staging()
-        with tempfile.TemporaryDirectory(dir=library_folder(), prefix=staging_prefix()) as scratch:
+        prefix = f".staging-{os.getpid()}-"
+        with tempfile.TemporaryDirectory(dir=library_folder(), prefix=prefix) as scratch:
             folder = Path(scratch) / "model"
             folder.mkdir()
             yield folder

@@ -9,7 +9,7 @@ from offline_eval.errors import InputError
 from offline_eval.readers.air_bench import CATEGORIES, clip_path, index_in
 from offline_eval.readers.options import OPTION_COLUMNS, options_of
 from offline_eval.readers.tables import Columns, TableRow, read_table
-from offline_eval.readers.text import File, Reading
+from offline_eval.readers.text import File, ReadContext
 from offline_eval.readers.translations import distinct_names
 from offline_eval.readers.trivia import is_trivia, read_trivia
 from offline_eval.result import counted, listing
@@ -34,7 +34,7 @@ _Read = list[tuple[str, ChoiceQuestion | str]]
 
 
 def read_choices(
-    paths: Sequence[File], audio_root: File | None, reading: Reading
+    paths: Sequence[File], audio_root: File | None, context: ReadContext
 ) -> list[ChoiceQuestion]:
     files = [index_in(path) if path.is_dir() else path for path in map(Path, paths)]
     if len({file.resolve() for file in files}) < len(files):
@@ -42,20 +42,20 @@ def read_choices(
     questions = []
     for file, stem in zip(files, distinct_names(files, [f.stem for f in files]), strict=True):
         if is_trivia(file):
-            read = _from_trivia(file, _task(stem), reading)
+            read = _from_trivia(file, _task(stem), context)
         else:
             roots = [*([Path(audio_root)] if audio_root else []), file.parent]
-            read = _from_rows(read_table(file, _QUESTIONS, reading), stem, roots, reading)
-        _report_malformed(read, file, reading)
+            read = _from_rows(read_table(file, _QUESTIONS, context), stem, roots, context)
+        _report_malformed(read, file, context)
         questions += [each for _, each in read if isinstance(each, ChoiceQuestion)]
     return questions
 
 
-def read_choice_responses(path: File, reading: Reading) -> list[tuple[ChoiceQuestion, str, str]]:
+def read_choice_responses(path: File, context: ReadContext) -> list[tuple[ChoiceQuestion, str, str]]:
     """Each question of an AIR-Bench results file, with the model's name and its response."""
-    rows = read_table(path, _RESPONSES, reading)
-    read = _from_rows(rows, Path(path).stem, None, reading)
-    _report_malformed(read, path, reading)
+    rows = read_table(path, _RESPONSES, context)
+    read = _from_rows(rows, Path(path).stem, None, context)
+    _report_malformed(read, path, context)
     has_model = any(row.text("model") for row in rows)
     return [
         (question, row.needed("model") if has_model else Path(path).stem, row.text("response"))
@@ -68,7 +68,7 @@ def _task(name: str) -> str:
     return f"{TOTAL} (task)" if name == TOTAL else name
 
 
-def _from_trivia(path: Path, task: str, reading: Reading) -> _Read:
+def _from_trivia(path: Path, task: str, context: ReadContext) -> _Read:
     return [
         (
             entry.place,
@@ -76,12 +76,12 @@ def _from_trivia(path: Path, task: str, reading: Reading) -> _Read:
             or _fault(entry.question, entry.options, entry.answer)
             or ChoiceQuestion(task, number, entry.question, tuple(entry.options), entry.answer),
         )
-        for number, entry in enumerate(read_trivia(path, reading), 1)
+        for number, entry in enumerate(read_trivia(path, context), 1)
     ]
 
 
 def _from_rows(
-    rows: list[TableRow], stem: str, roots: list[Path] | None, reading: Reading
+    rows: list[TableRow], stem: str, roots: list[Path] | None, context: ReadContext
 ) -> _Read:
     """With no `roots` the questions are not asked, so their clips and repeats do not matter."""
     options = list(map(options_of, rows))
@@ -92,7 +92,7 @@ def _from_rows(
         )
     read: _Read = []
     for number, (row, own, answer) in enumerate(
-        zip(rows, options, _answers(rows, options, reading), strict=True), 1
+        zip(rows, options, _answers(rows, options, context), strict=True), 1
     ):
         task, text = _task(row.text("task") or stem), row.text("question")
         if task in CATEGORIES and own[2:] == ["None", "None"]:  # the reference code's padding
@@ -111,7 +111,7 @@ def _from_rows(
     return read
 
 
-def _answers(rows: list[TableRow], options: list[list[str]], reading: Reading) -> list[str]:
+def _answers(rows: list[TableRow], options: list[list[str]], context: ReadContext) -> list[str]:
     """A file gives every answer in one way: as the option's text, its letter, or its number."""
     cells = [row.text("answer") for row in rows]
     pairs = list(zip(cells, options, strict=True))
@@ -131,7 +131,7 @@ def _answers(rows: list[TableRow], options: list[list[str]], reading: Reading) -
                 f"{rows[0].place}: the answers are numbers that could count from 0 or from 1. "
                 "Give the right option's letter or its text."
             )
-        reading.warnings.append(f"The answers from {rows[0].place} on are read as {best}.")
+        context.warnings.append(f"The answers from {rows[0].place} on are read as {best}.")
     # An answer that does not fit must not pass as an option's text in a file of letters.
     return [answer or "" for answer in fits[best]]
 
@@ -153,7 +153,7 @@ def _fault(question: str, options: list[str], answer: str) -> str | None:
     return None if answer in options else "the answer is none of the options"
 
 
-def _report_malformed(read: _Read, path: File, reading: Reading) -> None:
+def _report_malformed(read: _Read, path: File, context: ReadContext) -> None:
     places = defaultdict(list)
     for place, outcome in read:
         if isinstance(outcome, str):
@@ -162,6 +162,6 @@ def _report_malformed(read: _Read, path: File, reading: Reading) -> None:
         named = "; ".join(f"{listing(own, _MALFORMED_NAMED)} ({f})" for f, own in places.items())
         if count == len(read):
             raise InputError(f"{path} has no usable question: {named}. Mend the file.")
-        reading.warnings.append(
+        context.warnings.append(
             f"{path}: left out {counted(count, 'malformed question')}: {named}."
         )

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from offline_eval.errors import InputError
-from offline_eval.readers.text import MAX_FILE_BYTES, File, Reading
+from offline_eval.readers.text import MAX_FILE_BYTES, File, ReadContext
 
 NumberedCells = tuple[int, Sequence[object]]
 HEADER_SEARCH_ROWS = 30
@@ -18,7 +18,7 @@ _QUOTED_CELL = re.compile(r'(?:^|(?<=\t))"((?:[^"]|"")*+)"(?=\t|$)', re.MULTILIN
 
 
 def split_rows(
-    text: str, path: File, header_score: Callable[[Sequence[object]], int], reading: Reading
+    text: str, path: File, header_score: Callable[[Sequence[object]], int], context: ReadContext
 ) -> list[NumberedCells]:
     """The rows from the header on. The header is the early line that names most columns."""
     lines = text.split("\n")
@@ -37,7 +37,7 @@ def split_rows(
 
     start, delimiter = max(trials, key=merit)
     lines = lines[start:]
-    if delimiter == "\t" and not _uses_quoting(lines, path, reading):
+    if delimiter == "\t" and not _uses_quoting(lines, path, context):
         return [(number, line.split("\t")) for number, line in enumerate(lines, start + 1)]
     return _parse_quoted("\n".join(lines), delimiter, start, path)
 
@@ -62,7 +62,7 @@ def _parse_quoted(text: str, delimiter: str, skipped: int, path: File) -> list[N
     return rows
 
 
-def _uses_quoting(lines: list[str], path: File, reading: Reading) -> bool:
+def _uses_quoting(lines: list[str], path: File, context: ReadContext) -> bool:
     """Whether quotes in a TSV file wrap cells, as Excel writes them, or are part of the text."""
     if lines[0].startswith('"'):
         return True
@@ -75,7 +75,7 @@ def _uses_quoting(lines: list[str], path: File, reading: Reading) -> bool:
     if any("\n" in cell for cell in quoted):
         return False  # every line is a whole row: a quotation runs over several segments
     if not _proven(quoted) and all("," in cell for cell in quoted):
-        reading.warnings.append(
+        context.warnings.append(
             f"{path}: quotes around cells with commas were taken as Excel's, and removed. "
             "If they belong to the text, save the table as CSV or JSON Lines."
         )

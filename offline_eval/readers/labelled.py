@@ -7,7 +7,7 @@ from offline_eval.errors import InputError
 from offline_eval.readers.clips import AUDIO_SUFFIXES
 from offline_eval.readers.options import OPTION_COLUMNS, options_of
 from offline_eval.readers.tables import Columns, TableRow, read_table
-from offline_eval.readers.text import File, Reading, clean, read_text
+from offline_eval.readers.text import File, ReadContext, clean, read_text
 from offline_eval.result import listing
 
 _COLUMNS = Columns(
@@ -22,12 +22,12 @@ _COLUMNS = Columns(
 )
 
 
-def read_labelled(given: File, audio_root: File | None, reading: Reading) -> list[Labelled]:
+def read_labelled(given: File, audio_root: File | None, context: ReadContext) -> list[Labelled]:
     path = Path(given)
     if path.is_dir():
-        return _from_folder(path, reading)
+        return _from_folder(path, context)
     root = Path(audio_root) if audio_root else path.parent
-    return [_from_row(row, path.stem, root) for row in read_table(path, _COLUMNS, reading)]
+    return [_from_row(row, path.stem, root) for row in read_table(path, _COLUMNS, context)]
 
 
 def _from_row(row: TableRow, stem: str, root: Path) -> Labelled:
@@ -39,7 +39,7 @@ def _from_row(row: TableRow, stem: str, root: Path) -> Labelled:
     return Labelled(row.text("task") or stem, row.needed("label"), clip, *texts, wrong)
 
 
-def _from_folder(folder: Path, reading: Reading) -> list[Labelled]:
+def _from_folder(folder: Path, context: ReadContext) -> list[Labelled]:
     names = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
     names = [name for name in names if not any(part.startswith(".") for part in name.parts)]
     clips = [name for name in names if name.suffix.lower() in AUDIO_SUFFIXES]
@@ -48,18 +48,18 @@ def _from_folder(folder: Path, reading: Reading) -> list[Labelled]:
     if not labels:
         labels = {name: name.stem.partition("_")[0] for name in clips if "_" in name.stem[1:]}
         found = listing(sorted(set(labels.values())), 12)
-        reading.warnings.append(f'The labels are the clips\' names up to the first "_": {found}.')
+        context.warnings.append(f'The labels are the clips\' names up to the first "_": {found}.')
     if not labels:
         raise InputError(
             f"{folder} holds no labelled files. Put the clips or .txt files of each label in a "
             "folder of that name, or give a table with the columns path and label."
         )
     if unused := [name for name in names if name not in labels]:
-        reading.warnings.append(f"{folder}: these files are not used: {listing(unused)}.")
+        context.warnings.append(f"{folder}: these files are not used: {listing(unused)}.")
     task = clean(folder.resolve().name)
     return [
         Labelled(task, clean(label), clip=folder / name)
         if clips
-        else Labelled(task, clean(label), text=clean(read_text(folder / name, reading)))
+        else Labelled(task, clean(label), text=clean(read_text(folder / name, context)))
         for name, label in labels.items()
     ]

@@ -4,16 +4,16 @@ import re
 from collections.abc import Sequence
 
 from offline_eval.dataset import Phrasing
-from offline_eval.readers.text import File, Reading, read_lines
+from offline_eval.readers.text import File, ReadContext, read_lines
 
 _HEADING = re.compile(r"#\s*(task|written by)\s*:\s*(.+)", re.IGNORECASE)
 _USER = "user"
 
 
-def read_phrasings(path: File, reading: Reading) -> list[Phrasing]:
+def read_phrasings(path: File, context: ReadContext) -> list[Phrasing]:
     phrasings = []
     headings = {"written by": _USER}
-    for line in filter(None, read_lines(path, reading)):
+    for line in filter(None, read_lines(path, context)):
         if heading := _HEADING.fullmatch(line):
             headings[heading[1].lower()] = heading[2]
         elif not line.startswith("#"):

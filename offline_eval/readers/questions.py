@@ -6,7 +6,7 @@ from typing import Literal
 from offline_eval.dataset import CORRECT, GRADES, TOTAL, Prediction, Question
 from offline_eval.errors import InputError
 from offline_eval.readers.tables import Columns, TableRow, as_text, literal, read_table
-from offline_eval.readers.text import File, Reading
+from offline_eval.readers.text import File, ReadContext
 
 _QUESTIONS = Columns(
     required={"question": ("problem",), "answer": ("answers", "gold", "gold_answer")},
@@ -18,12 +18,12 @@ _PREDICTIONS = Columns(
 )
 
 
-def read_questions(path: File, reading: Reading) -> list[Question]:
-    return _questions(read_table(path, _QUESTIONS, reading), reading)
+def read_questions(path: File, context: ReadContext) -> list[Question]:
+    return _questions(read_table(path, _QUESTIONS, context), context)
 
 
-def read_predictions(path: File, reading: Reading) -> list[Prediction]:
-    rows = read_table(path, _PREDICTIONS, reading)
+def read_predictions(path: File, context: ReadContext) -> list[Prediction]:
+    rows = read_table(path, _PREDICTIONS, context)
     has_model = any(row.text("model") for row in rows)
     return [
         Prediction(
@@ -32,16 +32,16 @@ def read_predictions(path: File, reading: Reading) -> list[Prediction]:
             row.text("prediction"),
             human=_verdict(row),
         )
-        for row, question in zip(rows, _questions(rows, reading), strict=True)
+        for row, question in zip(rows, _questions(rows, context), strict=True)
     ]
 
 
-def _questions(rows: list[TableRow], reading: Reading) -> list[Question]:
+def _questions(rows: list[TableRow], context: ReadContext) -> list[Question]:
     topics = [_topic(row) for row in rows]
     if any(topics):
         topics = [topic or "(none)" for topic in topics]
     if TOTAL in topics:
-        reading.warnings.append(f'The topic "{TOTAL}" is shown as "{TOTAL} (topic)".')
+        context.warnings.append(f'The topic "{TOTAL}" is shown as "{TOTAL} (topic)".')
         topics = [f"{TOTAL} (topic)" if topic == TOTAL else topic for topic in topics]
     return [
         Question(number, row.needed("question"), _answers(row), topic or None)

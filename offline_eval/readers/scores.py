@@ -7,20 +7,20 @@ from pathlib import Path
 from offline_eval.dataset import Hypothesis, ScoreSet, score_file_name
 from offline_eval.errors import InputError
 from offline_eval.readers.languages import pair_in
-from offline_eval.readers.text import File, Reading, read_lines
+from offline_eval.readers.text import File, ReadContext, read_lines
 from offline_eval.result import Result
 
 _MISSING = ("none", "nan", "null", "na", "n/a")
 _FOLDERS_SEARCHED = 3
 
 
-def read_scores(file: File, reading: Reading) -> ScoreSet:
+def read_scores(file: File, context: ReadContext) -> ScoreSet:
     path = Path(file)
     if path.suffix.lower() == ".json":
         return _from_result(path)
     if path.name.endswith(".sys.score"):
         raise InputError(f"{path} holds system scores. Give the .seg.score file beside it.")
-    segments = _read_blocks(path, reading)
+    segments = _read_blocks(path, context)
     (longest, count), *_ = sorted(((s, len(v)) for s, v in segments.items()), key=lambda p: -p[1])
     for system, values in segments.items():
         if len(values) != count:
@@ -32,23 +32,23 @@ def read_scores(file: File, reading: Reading) -> ScoreSet:
     places = [stem, *(folder.name for folder in path.absolute().parents[:_FOLDERS_SEARCHED])]
     pair = next(filter(None, map(pair_in, places)), None)
     name = re.sub(rf"[._-]?{pair.replace('-', '[-_]')}", "", stem).strip("._-") if pair else stem
-    systems = _system_scores(path.with_name(f"{stem}.sys.score"), reading)
+    systems = _system_scores(path.with_name(f"{stem}.sys.score"), context)
     return ScoreSet(name or "metric", str(path), pair, segments, systems)
 
 
-def _system_scores(path: Path, reading: Reading) -> dict[str, float | None] | None:
+def _system_scores(path: Path, context: ReadContext) -> dict[str, float | None] | None:
     if not path.is_file():
         return None
-    blocks = _read_blocks(path, reading)
+    blocks = _read_blocks(path, context)
     for system, values in blocks.items():
         if len(values) > 1:
             raise InputError(f"{path} has {len(values)} lines for {system}. Keep one of them.")
     return {system: values[0] for system, values in blocks.items()}
 
 
-def _read_blocks(path: Path, reading: Reading) -> dict[str, list[float | None]]:
+def _read_blocks(path: Path, context: ReadContext) -> dict[str, list[float | None]]:
     blocks: dict[str, list[float | None]] = {}
-    for number, line in enumerate(read_lines(path, reading), 1):
+    for number, line in enumerate(read_lines(path, context), 1):
         if not line:
             continue
         try:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from offline_eval.errors import InputError
 from offline_eval.readers.delimited import HEADER_SEARCH_ROWS, NumberedCells
-from offline_eval.readers.text import MAX_FILE_BYTES, File, Reading, read_bytes
+from offline_eval.readers.text import MAX_FILE_BYTES, File, ReadContext, read_bytes
 from offline_eval.result import listing
 
 MAX_CELLS = 20_000_000
@@ -16,7 +16,7 @@ _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>')
 
 
 def sheet_rows(
-    path: File, header_score: Callable[[Sequence[object]], int], reading: Reading
+    path: File, header_score: Callable[[Sequence[object]], int], context: ReadContext
 ) -> list[NumberedCells]:
     import python_calamine
 
@@ -39,7 +39,7 @@ def sheet_rows(
         raise InputError(f"{path} is empty. Check that this is the right file.")
     best, sheet, start = max(headers, key=lambda header: header[0])
     if others := {name for score, name, _ in headers if score == best > 0 and name != sheet}:
-        reading.warnings.append(f"{path}: read sheet {sheet}, not {listing(sorted(others))}.")
+        context.warnings.append(f"{path}: read sheet {sheet}, not {listing(sorted(others))}.")
     return list(enumerate(sheets[sheet][start:], start + 1))
 
 

@@ -14,7 +14,7 @@ from typing import Any
 from offline_eval.errors import InputError
 from offline_eval.readers.delimited import NumberedCells, split_rows
 from offline_eval.readers.spreadsheets import sheet_rows
-from offline_eval.readers.text import File, Reading, check_length, clean, read_text
+from offline_eval.readers.text import File, ReadContext, check_length, clean, read_text
 from offline_eval.result import listing
 
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -79,16 +79,16 @@ def literal(cell: object) -> object:
     return cell
 
 
-def read_table(path: File, columns: Columns, reading: Reading) -> list[TableRow]:
+def read_table(path: File, columns: Columns, context: ReadContext) -> list[TableRow]:
     suffix = Path(path).suffix.lower()
     if suffix in SPREADSHEETS:
-        records = _under_header(sheet_rows(path, columns.score, reading), path, "row")
+        records = _under_header(sheet_rows(path, columns.score, context), path, "row")
     else:
-        text = _unfenced(read_text(path, reading))
+        text = _unfenced(read_text(path, context))
         if suffix in JSON_FILES or re.match(r'\s*(\[\s*)?\{\s*"', text):
             records = _json_records(text, path)
         else:
-            records = _under_header(split_rows(text, path, columns.score, reading), path, "line")
+            records = _under_header(split_rows(text, path, columns.score, context), path, "line")
     rows = []
     names: dict[tuple[str, ...], list[str | None]] = {}
     for place, headers, values in records:
@@ -104,7 +104,7 @@ def read_table(path: File, columns: Columns, reading: Reading) -> list[TableRow]
         )
     unused = {h for headers in names for h in headers if h.strip() and not columns.named(h)}
     if unused:
-        reading.warnings.append(f"{path}: these columns are not used: {listing(sorted(unused))}.")
+        context.warnings.append(f"{path}: these columns are not used: {listing(sorted(unused))}.")
     return rows
 
 

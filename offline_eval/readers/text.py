@@ -24,7 +24,7 @@ _BYTE_ORDER_MARKS = (
 
 
 @dataclass
-class Reading:
+class ReadContext:
     """The encoding that the user named, if any, and the warnings that readers raise."""
 
     encoding: str | None = None
@@ -58,9 +58,9 @@ def read_bytes(path: File) -> bytes:
     return data
 
 
-def read_text(path: File, reading: Reading) -> str:
+def read_text(path: File, context: ReadContext) -> str:
     """The file's text, with \\n for every line end. It is never empty."""
-    text = unify_line_ends(_decode(read_bytes(path), path, reading.encoding))
+    text = unify_line_ends(_decode(read_bytes(path), path, context.encoding))
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"{path}, line {line}: a NUL byte. Save the file as UTF-8 text.")
@@ -69,9 +69,9 @@ def read_text(path: File, reading: Reading) -> str:
     return text
 
 
-def read_lines(path: File, reading: Reading) -> list[str]:
+def read_lines(path: File, context: ReadContext) -> list[str]:
     # Not splitlines(): U+2028, U+0085 and a stray CR can stand inside a segment.
-    lines = read_text(path, reading).removesuffix("\n").split("\n")
+    lines = read_text(path, context).removesuffix("\n").split("\n")
     longest = max(lines, key=len)
     check_length(longest, f"{path}, line {lines.index(longest) + 1}")
     return list(map(clean, lines))

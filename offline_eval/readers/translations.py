@@ -8,7 +8,7 @@ from pathlib import Path
 from offline_eval.dataset import Hypothesis
 from offline_eval.errors import InputError
 from offline_eval.readers.tables import Columns, TableRow, read_table
-from offline_eval.readers.text import File, Reading, clean, read_lines, without_blank_end
+from offline_eval.readers.text import File, ReadContext, clean, read_lines, without_blank_end
 from offline_eval.result import listing
 
 # A file with one segment a line, or the segments themselves.
@@ -30,13 +30,13 @@ _COLUMNS = Columns(
 
 
 def read_parallel(
-    source: Lines, systems: Systems, reference: Lines | None, docs: Lines | None, reading: Reading
+    source: Lines, systems: Systems, reference: Lines | None, docs: Lines | None, context: ReadContext
 ) -> list[Hypothesis]:
-    sources = without_blank_end(lines_of(source, "the source", reading))
+    sources = without_blank_end(lines_of(source, "the source", context))
 
     def aligned(lines: Lines, role: str) -> list[str]:
         # A blank last line may be an empty translation, so only those past the source's end go.
-        found = without_blank_end(lines_of(lines, role, reading), keep=len(sources))
+        found = without_blank_end(lines_of(lines, role, context), keep=len(sources))
         if len(found) != len(sources):
             raise InputError(
                 f"{_name(lines, role)} has {len(found)} lines, and {_name(source, 'the source')} "
@@ -55,26 +55,26 @@ def read_parallel(
     ]
     used = {each.segment for each in hypotheses if each.source or each.translation}
     if blank_lines := sorted({each.segment for each in hypotheses} - used):
-        reading.warnings.append(
+        context.warnings.append(
             f"Left out, with neither source nor translation: segment {listing(blank_lines)}."
         )
     return [each for each in hypotheses if each.segment in used]
 
 
-def read_translation_table(path: File, reading: Reading) -> list[Hypothesis]:
-    rows = read_table(path, _COLUMNS, reading)
+def read_translation_table(path: File, context: ReadContext) -> list[Hypothesis]:
+    rows = read_table(path, _COLUMNS, context)
     if textless := [row.place for row in rows if not _has_text(row)]:
         rows = list(filter(_has_text, rows))
         if not rows:
             raise InputError(f"{path} has no text under source or translation. Fill them in.")
-        reading.warnings.append(
+        context.warnings.append(
             f"Left out, with neither source nor translation: {listing(textless, 3)}."
         )
     filled = {name for name in _COLUMNS.optional if any(row.text(name) for row in rows)}
     if "reference" not in filled and any("reference" in row.cells for row in rows):
-        reading.warnings.append(f"{path}: the reference column is empty, so none is used.")
+        context.warnings.append(f"{path}: the reference column is empty, so none is used.")
     systems = [row.needed("system") if "system" in filled else Path(path).stem for row in rows]
-    numbers = _given_numbers(rows, reading) if "segment" in filled else _numbers(rows, systems)
+    numbers = _given_numbers(rows, context) if "segment" in filled else _numbers(rows, systems)
     hypotheses: dict[tuple[str, int], Hypothesis] = {}
     first_rows: dict[int, TableRow] = {}
     for row, system, number in zip(rows, systems, numbers, strict=True):
@@ -96,9 +96,9 @@ def read_translation_table(path: File, reading: Reading) -> list[Hypothesis]:
     return sorted(hypotheses.values(), key=lambda each: (order[each.system], each.segment))
 
 
-def lines_of(lines: Lines, role: str, reading: Reading) -> list[str]:
+def lines_of(lines: Lines, role: str, context: ReadContext) -> list[str]:
     if isinstance(lines, str | os.PathLike):
-        return read_lines(lines, reading)
+        return read_lines(lines, context)
     texts = list(lines)
     if not all(isinstance(text, str) for text in texts) or not "".join(texts).strip():
         raise InputError(f"For {role}, give a file, or a list of strings with some text in it.")
@@ -147,15 +147,15 @@ def _named(systems: Systems) -> Mapping[str, Lines]:
     return dict(zip(distinct_names(paths, [path.stem for path in paths]), paths, strict=True))
 
 
-def _given_numbers(rows: list[TableRow], reading: Reading) -> list[int]:
+def _given_numbers(rows: list[TableRow], context: ReadContext) -> list[int]:
     labels = [row.needed("segment").removesuffix(".0") for row in rows]
     if all(label.isdecimal() and len(label) < 10 for label in labels):
         numbers = list(map(int, labels))
         if min(numbers) > 0:
             return numbers
-        reading.warnings.append("The segment column starts at 0. Results count from 1.")
+        context.warnings.append("The segment column starts at 0. Results count from 1.")
         return [number + 1 for number in numbers]
-    reading.warnings.append("The segment column holds labels. Results number them in order.")
+    context.warnings.append("The segment column holds labels. Results number them in order.")
     order = {label: number for number, label in enumerate(dict.fromkeys(labels), 1)}
     return [order[label] for label in labels]
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from offline_eval.dataset import LETTERS
 from offline_eval.readers.text import (
     File,
-    Reading,
+    ReadContext,
     check_length,
     clean,
     read_bytes,
@@ -35,8 +35,8 @@ def is_trivia(path: File) -> bool:
     return any(_START.match(start.decode(name, "ignore")) for name in ("utf-8", "utf-16"))
 
 
-def read_trivia(path: File, reading: Reading) -> Iterator[Entry]:
-    lines = _decode_lines(path, reading)
+def read_trivia(path: File, context: ReadContext) -> Iterator[Entry]:
+    lines = _decode_lines(path, context)
     starts = [index for index, line in enumerate(lines) if _START.match(line)]
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
         place = f"{path}, line {start + 1}"
@@ -61,11 +61,11 @@ def _entry(place: str, lines: list[str]) -> Entry:
     return Entry(place, question, answer, options, fault)
 
 
-def _decode_lines(path: File, reading: Reading) -> list[str]:
+def _decode_lines(path: File, context: ReadContext) -> list[str]:
     data = read_bytes(path)
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"#\0Q\0" in data[:200]:
         return unify_line_ends(data.decode("utf-16", "replace")).split("\n")
-    fallback = reading.encoding or "cp1252"
+    fallback = context.encoding or "cp1252"
     lines, legacy = [], []
     for number, line in enumerate(data.split(b"\n" if b"\n" in data else b"\r"), 1):
         try:
@@ -74,6 +74,6 @@ def _decode_lines(path: File, reading: Reading) -> list[str]:
             broken = _BROKEN_UTF8.search(line)
             lines.append(line.decode("utf-8" if broken else fallback, "replace"))
             legacy += [] if broken else [number]
-    if legacy and not reading.encoding:
-        reading.warnings.append(f"{path}: line {listing(legacy)} is not UTF-8; read as cp1252.")
+    if legacy and not context.encoding:
+        context.warnings.append(f"{path}: line {listing(legacy)} is not UTF-8; read as cp1252.")
     return lines

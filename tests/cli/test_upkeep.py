@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 
-from offline_eval.api.doctor import gpu_check
+from offline_eval.admin.doctor import gpu_check
 from offline_eval.engine.journal import Journal, journal_path
 from offline_eval.library.records import Record, install, staging
 from tests.gguf_files import CHAT, write_gguf

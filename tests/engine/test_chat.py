@@ -1,7 +1,7 @@
 import pytest
 
 from offline_eval import InputError
-from offline_eval.engine.chat import ChatTemplate
+from offline_eval.engine.llama.chat import ChatTemplate
 from offline_eval.request import ask
 
 

@@ -9,7 +9,7 @@ import pytest
 
 import offline_eval
 from offline_eval import RunError
-from offline_eval.engine import cluster_worker
+from offline_eval.engine.executors import cluster_worker
 from offline_eval.engine.settings import EngineSettings
 from offline_eval.library.find import chat_model
 from offline_eval.library.locate import locate

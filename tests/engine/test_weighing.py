@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from offline_eval.engine.job import Candidates
-from offline_eval.engine.weighing import Weighing
+from offline_eval.engine.llama.weighing import Weighing
 from offline_eval.methods.gemba.judging import PRUNE
 
 END = 10

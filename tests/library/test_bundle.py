@@ -9,10 +9,10 @@ import zipfile
 
 import pytest
 
-from offline_eval.library import installer
-from offline_eval.library.bundle import create_bundle, write_archive
-from offline_eval.library.installer import BundleError
-from offline_eval.library.wheels import write_own_wheel
+from offline_eval.bundle import installer
+from offline_eval.bundle.create import create_bundle, write_archive
+from offline_eval.bundle.installer import BundleError
+from offline_eval.bundle.wheels import write_own_wheel
 from offline_eval.storage import home as library_home
 from tests.conftest import ROOT
 from tests.gguf_files import CHAT, write_gguf

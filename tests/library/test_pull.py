@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from offline_eval.engine.journal import Journal
-from offline_eval.engine.model import LocalModel
+from offline_eval.engine.model import GgufModel
+from offline_eval.engine.executors.local import LocalExecutor
 from offline_eval.engine.settings import EngineSettings
 from offline_eval.library.catalog import catalog_entry
 from offline_eval.library.find import chat_model, pulled_projector
@@ -90,7 +91,7 @@ def test_a_checkpoint_converts_faithfully_and_quantizes_again(cli, mock_hub, lla
     names = ("tiny", "tiny-f16", "tiny-q8_0")
     assert [chat_model(name).quantization for name in names] == ["Q4_0", "F16", "Q8_0"]
     question = ("Count the days from one harvest to the next. " * 5, "", ("A", "The", "No"))
-    model = LocalModel(chat_model("tiny-f16"), EngineSettings(), Journal(None))
+    model = GgufModel(chat_model("tiny-f16"), EngineSettings(), Journal(None), LocalExecutor())
     ours = model.weigh([Weigh(ask(question[0]), question[2])], "")
     model.close()
     expected = continuation_probabilities(llama3_checkpoint, [question])

@@ -4,7 +4,7 @@ import pytest
 
 from offline_eval.dataset import Hypothesis
 from offline_eval.methods.gemba.input_checks import input_warnings
-from offline_eval.readers.text import Reading, read_lines
+from offline_eval.readers.text import ReadContext, read_lines
 from offline_eval.readers.translations import read_parallel
 
 
@@ -24,13 +24,13 @@ def files(request, shared_data):
     paths = {path.stem: path for path in sorted((sample / "system-outputs" / pair).iterdir())}
     paths["The source"] = sample / f"sources/{pair}.txt"
     paths["The reference"] = sample / f"references/{pair}.refA.txt"
-    return {name: read_lines(path, Reading()) for name, path in paths.items()}
+    return {name: read_lines(path, ReadContext()) for name, path in paths.items()}
 
 
 def shifts(files, names):
     systems = {name: files[name] for name in names if not name.startswith("The")}
     reference = files["The reference"] if "The reference" in names else None
-    found = input_warnings(read_parallel(files["The source"], systems, reference, None, Reading()))
+    found = input_warnings(read_parallel(files["The source"], systems, reference, None, ReadContext()))
     matches = (re.match(r"(.*) looks shifted .* segments (\d+) to (\d+)", text) for text in found)
     return [(match[1], int(match[2]), int(match[3])) for match in matches if match]
 

@@ -9,7 +9,7 @@ from offline_eval.dataset import Labelled
 from offline_eval.methods.choice.building import Recipe
 from offline_eval.methods.choice.writing import write_phrasings
 from offline_eval.readers.choices import read_choices
-from offline_eval.readers.text import Reading
+from offline_eval.readers.text import ReadContext
 from tests.scripted import ScriptedModel
 
 
@@ -22,9 +22,9 @@ def options(row):
 )
 def test_sets_from_folders_are_read_back_with_their_clips(shared_data, tmp_path, name, size, label):
     offline_eval.make_choices(shared_data / name, tmp_path / "set.json")
-    reading = Reading()
-    questions = read_choices([tmp_path / "set.json"], None, reading)
-    assert (len(questions), questions[0].answer, reading.warnings) == (size, label, [])
+    context = ReadContext()
+    questions = read_choices([tmp_path / "set.json"], None, context)
+    assert (len(questions), questions[0].answer, context.warnings) == (size, label, [])
     assert all(each.clip.is_file() and len(each.options) == 4 for each in questions)
     places = Counter(each.options.index(each.answer) for each in questions)
     assert set(places.values()) == {size // 4}

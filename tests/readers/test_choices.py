@@ -8,7 +8,7 @@ import soundfile
 from offline_eval import InputError
 from offline_eval.readers.choices import read_choices
 from offline_eval.readers.clips import check_clips
-from offline_eval.readers.text import Reading
+from offline_eval.readers.text import ReadContext
 from offline_eval.sound import samples
 
 TRIVIA = (
@@ -17,14 +17,14 @@ TRIVIA = (
 
 
 def read(path, root=None):
-    reading = Reading()
-    return read_choices([path], root, reading), reading.warnings
+    context = ReadContext()
+    return read_choices([path], root, context), context.warnings
 
 
 def test_all_of_opentriviaqa_loads_with_no_garbled_text(shared_data):
-    files, reading = sorted((shared_data / "opentriviaqa").glob("*.txt")), Reading()
-    questions = read_choices(files, None, reading)
-    left_out = sum(map(int, re.findall(r"left out (\d+)", " ".join(reading.warnings))))
+    files, context = sorted((shared_data / "opentriviaqa").glob("*.txt")), ReadContext()
+    questions = read_choices(files, None, context)
+    left_out = sum(map(int, re.findall(r"left out (\d+)", " ".join(context.warnings))))
     assert len(questions) + left_out == sum(file.read_bytes().count(b"#Q") for file in files)
     assert left_out < 20
     assert len({each.task for each in questions}) == 8

@@ -12,7 +12,7 @@ from offline_eval.readers.choices import read_choice_responses, read_choices
 from offline_eval.readers.labelled import read_labelled
 from offline_eval.readers.questions import read_predictions, read_questions
 from offline_eval.readers.responses import read_responses
-from offline_eval.readers.text import MAX_FILE_BYTES, MAX_LINES, MAX_TEXT_CHARACTERS, Reading
+from offline_eval.readers.text import MAX_FILE_BYTES, MAX_LINES, MAX_TEXT_CHARACTERS, ReadContext
 
 LONG = "x" * (MAX_TEXT_CHARACTERS + 1)
 FIELDS = [
@@ -60,7 +60,7 @@ def test_a_huge_file_is_refused_unread(tmp_path):
     with (tmp_path / "r.txt").open("wb") as file:
         file.truncate(MAX_FILE_BYTES + 1)
     with pytest.raises(InputError, match="larger than 500 MB"):
-        read_responses(tmp_path / "r.txt", Reading())
+        read_responses(tmp_path / "r.txt", ReadContext())
 
 
 def test_a_far_cell_in_a_spreadsheet_is_refused_before_it_takes_all_memory(tmp_path):
@@ -69,7 +69,7 @@ def test_a_far_cell_in_a_spreadsheet_is_refused_before_it_takes_all_memory(tmp_p
         sheet.write("A1", "response")
         sheet.write("AZ1048576", "stray")
     with pytest.raises(InputError, match="stray cells"):
-        read_responses(tmp_path / "r.xlsx", Reading())
+        read_responses(tmp_path / "r.xlsx", ReadContext())
 
 
 @given(st.lists(st.fixed_dictionaries({}, optional=dict.fromkeys(FIELDS, VALUES)), max_size=3))
@@ -81,11 +81,11 @@ def test_any_rows_give_data_or_an_input_error(tmp_path_factory, rows):
         read_questions,
         read_predictions,
         read_choice_responses,
-        lambda path, reading: read_labelled(path, None, reading),
-        lambda path, reading: read_choices([path], None, reading),
+        lambda path, context: read_labelled(path, None, context),
+        lambda path, context: read_choices([path], None, context),
     ):
         with contextlib.suppress(InputError):
-            assert len(read(path, Reading())) == len(rows)
+            assert len(read(path, ReadContext())) == len(rows)
 
 
 @given(st.lists(st.sampled_from([b"#Q q", b"^ x", b"A x", b"B y", b"C", b"", b"\xe9", b"\xff\0"])))
@@ -93,5 +93,5 @@ def test_any_trivia_gives_sound_questions_or_an_input_error(tmp_path_factory, li
     path = tmp_path_factory.mktemp("trivia") / "t"
     path.write_bytes(b"\n".join([b"#Q q", b"^ x", b"A x", b"B y", *lines]))
     with contextlib.suppress(InputError):
-        for each in read_choices([path], None, Reading()):
+        for each in read_choices([path], None, ReadContext()):
             assert each.options.count(each.answer) == 1

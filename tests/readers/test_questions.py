@@ -2,12 +2,12 @@ import pytest
 
 from offline_eval import InputError
 from offline_eval.readers.questions import read_predictions, read_questions
-from offline_eval.readers.text import Reading
+from offline_eval.readers.text import ReadContext
 
 
 def test_simpleqa_as_published(shared_data):
-    reading = Reading()
-    questions = read_questions(shared_data / "simpleqa" / "simple_qa_test_set.csv", reading)
+    context = ReadContext()
+    questions = read_questions(shared_data / "simpleqa" / "simple_qa_test_set.csv", context)
     assert len(questions) == 4326
     assert (questions[0].answers, questions[0].topic) == (
         ("Michio Sugeno",),
@@ -16,7 +16,7 @@ def test_simpleqa_as_published(shared_data):
     assert len({each.topic for each in questions} - {None, "(none)"}) == 10
     assert all(len(each.answers) == 1 and each.topic != "(none)" for each in questions)
     assert all(each.answers[0] == each.answers[0].strip() for each in questions)
-    assert reading.warnings == []
+    assert context.warnings == []
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ def test_simpleqa_as_published(shared_data):
     ],
 )
 def test_one_answer_or_a_list(write, name, content, answers):
-    assert read_questions(write(name, content), Reading())[0].answers == answers
+    assert read_questions(write(name, content), ReadContext())[0].answers == answers
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_one_answer_or_a_list(write, name, content, answers):
 )
 def test_a_faulty_row_is_named(write, content, message):
     with pytest.raises(InputError, match=rf"q\.csv.*{message}"):
-        read_predictions(write("q.csv", content), Reading())
+        read_predictions(write("q.csv", content), ReadContext())
 
 
 def test_human_verdicts_in_their_usual_spellings(write):
@@ -54,6 +54,6 @@ def test_human_verdicts_in_their_usual_spellings(write):
     path = write(
         "q.csv", "question,answer,prediction,human\n" + "\n".join(f"a,b,,{s}" for s in spellings)
     )
-    assert [each.human for each in read_predictions(path, Reading())] == (
+    assert [each.human for each in read_predictions(path, ReadContext())] == (
         ["correct", False, "correct", False, "not_attempted", None]
     )

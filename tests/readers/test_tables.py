@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 
 from offline_eval import InputError
 from offline_eval.readers.responses import read_responses
-from offline_eval.readers.text import Reading, clean
+from offline_eval.readers.text import ReadContext, clean
 from offline_eval.readers.translations import read_translation_table
 
 ROWS = [('Er sagte "ja", dann; ging er', "NA"), ("null", '"None," he said')]
 
 
 def texts(path):
-    return [(each.source, each.translation) for each in read_translation_table(path, Reading())]
+    return [(each.source, each.translation) for each in read_translation_table(path, ReadContext())]
 
 
 def delimited(rows, delimiter=",", header=("source", "translation"), **options):
@@ -93,35 +93,35 @@ def test_a_broken_table_is_refused_with_its_place(write, name, content, message)
 
 def test_rows_of_several_systems_are_paired_by_source_in_any_order(write):
     content = "system,source,translation,referense\nA,x,1,\nA,y,2,\nA,x,3,\nB,y,4,\nB,x,5,\n"
-    reading = Reading()
-    found = read_translation_table(write("t.csv", content), reading)
+    context = ReadContext()
+    found = read_translation_table(write("t.csv", content), context)
     assert [f"{each.system}{each.segment}={each.translation}" for each in found] == (
         ["A1=1", "A2=2", "A3=3", "B1=5", "B2=4"]
     )
-    assert "referense" in reading.warnings[0]
+    assert "referense" in context.warnings[0]
 
 
 def test_a_row_of_totals_is_no_segment(write):
-    reading = Reading()
+    context = ReadContext()
     path = write("t.csv", "system,segment,source,translation\nA,1,x,y\nTotal,1,,\n")
-    assert [each.system for each in read_translation_table(path, reading)] == ["A"]
-    assert "t.csv, line 3" in reading.warnings[0]
+    assert [each.system for each in read_translation_table(path, context)] == ["A"]
+    assert "t.csv, line 3" in context.warnings[0]
 
 
 def test_responses_as_lines_or_as_a_table(write):
-    lines = read_responses(write("m.txt", "Jazz, surely\n\nRock\n\n"), Reading())
+    lines = read_responses(write("m.txt", "Jazz, surely\n\nRock\n\n"), ReadContext())
     assert [(each.model, each.text) for each in lines] == [
         ("m", "Jazz, surely"),
         ("m", ""),
         ("m", "Rock"),
     ]
-    table = read_responses(write("r.txt", "Model\tTopic\tResponse\nA\tmusic\tJazz\n"), Reading())
+    table = read_responses(write("r.txt", "Model\tTopic\tResponse\nA\tmusic\tJazz\n"), ReadContext())
     assert table == [("A", "music", "Jazz", False)]
 
 
 @pytest.mark.parametrize("table", ["response\na\nb\n", '[{"response": "a"}, {"response": "b"}]\n'])
 def test_a_markdown_fence_around_a_table_is_ignored(write, table):
-    responses = read_responses(write("r.csv", f"```text\n{table}```\n"), Reading())
+    responses = read_responses(write("r.csv", f"```text\n{table}```\n"), ReadContext())
     assert [each.text for each in responses] == ["a", "b"]
 
 
@@ -131,4 +131,4 @@ def test_a_markdown_fence_around_a_table_is_ignored(write, table):
 )
 def test_json_with_a_comment_or_a_last_comma_gets_its_cause(write, text, cause):
     with pytest.raises(InputError, match=f"line 1: .* no {cause}"):
-        read_responses(write("r.json", text), Reading())
+        read_responses(write("r.json", text), ReadContext())

@@ -8,7 +8,7 @@ from offline_eval import InputError
 from offline_eval.readers.languages import pair_in, parse_pair
 from offline_eval.readers.responses import read_responses
 from offline_eval.readers.scores import read_scores
-from offline_eval.readers.text import Reading, read_lines
+from offline_eval.readers.text import ReadContext, read_lines
 from offline_eval.readers.translations import read_parallel, read_translation_table
 
 TEXT = "Grüße\n雪 NA\n"
@@ -24,19 +24,19 @@ TEXT = "Grüße\n雪 NA\n"
     ],
 )
 def test_every_way_of_saving_gives_the_same_lines(write, data):
-    assert read_lines(write("a.txt", data), Reading()) == ["Grüße", "雪 NA"]
+    assert read_lines(write("a.txt", data), ReadContext()) == ["Grüße", "雪 NA"]
 
 
 def test_only_a_line_feed_ends_a_segment(write):
-    assert len(read_lines(write("a.txt", "a\u2028b\x85c\rd\x0be\nf\n"), Reading())) == 2
+    assert len(read_lines(write("a.txt", "a\u2028b\x85c\rd\x0be\nf\n"), ReadContext())) == 2
 
 
 def test_a_legacy_encoding_is_never_guessed_in_silence(write):
     path = write("a.txt", "plain\nViele Grüße aus der Stadt\n".encode("cp1252"))
     with pytest.raises(InputError, match=r"a\.txt, line 2.*--encoding cp1252"):
-        read_lines(path, Reading())
-    assert read_lines(path, Reading("cp1252"))[1] == "Viele Grüße aus der Stadt"
-    assert read_lines(write("b.txt", TEXT), Reading("cp1252"))[0] == "Grüße"
+        read_lines(path, ReadContext())
+    assert read_lines(path, ReadContext("cp1252"))[1] == "Viele Grüße aus der Stadt"
+    assert read_lines(write("b.txt", TEXT), ReadContext("cp1252"))[0] == "Grüße"
 
 
 @given(
@@ -50,12 +50,12 @@ def test_any_bytes_give_data_or_an_input_error(tmp_path_factory, data, with_head
         path.write_bytes(header * with_header + data)
         for reader in (read_translation_table, read_responses, read_scores):
             with contextlib.suppress(InputError):
-                assert reader(path, Reading())
+                assert reader(path, ReadContext())
 
 
 def test_blank_lines_at_the_end_go_but_an_empty_last_translation_stays(write):
     source, system = write("s", "a\nb\n\n\n"), write("sys.txt", "x\n\n\n")
-    found = read_parallel(source, [system], None, None, Reading())
+    found = read_parallel(source, [system], None, None, ReadContext())
     assert [(each.system, each.segment, each.translation) for each in found] == [
         ("sys", 1, "x"),
         ("sys", 2, ""),
@@ -63,15 +63,15 @@ def test_blank_lines_at_the_end_go_but_an_empty_last_translation_stays(write):
 
 
 def test_a_line_that_is_blank_everywhere_is_left_out_and_the_numbering_stays():
-    reading = Reading()
-    found = read_parallel(["a", "", "b"], ["x", "", "y"], None, None, reading)
+    context = ReadContext()
+    found = read_parallel(["a", "", "b"], ["x", "", "y"], None, None, context)
     assert [each.segment for each in found] == [1, 3]
-    assert "segment 2" in reading.warnings[0]
+    assert "segment 2" in context.warnings[0]
 
 
 def test_systems_whose_stems_clash_get_longer_names(write):
     paths = [write(name, "x\n") for name in ("a/out.txt", "b/out.txt", "run.1", "run.2")]
-    found = read_parallel(["s"], paths, None, None, Reading())
+    found = read_parallel(["s"], paths, None, None, ReadContext())
     assert [each.system for each in found] == ["a/out", "b/out", "run.1", "run.2"]
 
 

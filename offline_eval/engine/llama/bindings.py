@@ -9,10 +9,10 @@ from typing import Any
 import llama_cpp
 import numpy as np
 
-from offline_eval.engine.backend import STEP_OUTPUTS, STEP_TOKENS, Logits, Run
+from offline_eval.engine.llama.backend import STEP_OUTPUTS, STEP_TOKENS, Logits, Run
 from offline_eval.engine.job import Tokens
-from offline_eval.engine.llama_audio import Ear
-from offline_eval.engine.llama_setup import configure, reason
+from offline_eval.engine.llama.audio import AudioProjector
+from offline_eval.engine.llama.startup import configure, reason
 from offline_eval.errors import InputError, RunError
 from offline_eval.request import Clip
 
@@ -123,22 +123,22 @@ class LlamaBackend:
         self._batch: Any = None
         self._memory: Any = None
         self._gpu_layers = gpu_layers
-        self._ear: Ear | None = None
+        self._projector: AudioProjector | None = None
         self.cells = 0
         self.sequences = 0
         kinds = llama_cpp.llama_model_is_recurrent, llama_cpp.llama_model_is_hybrid
         self.has_state = any(is_kind(self._model) for is_kind in kinds)
 
     def attach_projector(self, path: Path) -> None:
-        self._ear = Ear(path, self._model, self._threads, use_gpu=self._gpu_layers != 0)
+        self._projector = AudioProjector(path, self._model, self._threads, use_gpu=self._gpu_layers != 0)
 
     def clip_positions(self, clip: Clip) -> int:
-        assert self._ear
-        return self._ear.positions(clip)
+        assert self._projector
+        return self._projector.positions(clip)
 
     def hear(self, clip: Clip, sequence: int, position: int) -> None:
-        assert self._ear
-        self._ear.decode(clip, self._context, sequence, position)
+        assert self._projector
+        self._projector.decode(clip, self._context, sequence, position)
 
     def reserve(self, cells: int, sequences: int) -> None:
         """Make a new, empty cache."""
@@ -191,8 +191,8 @@ class LlamaBackend:
     def close(self) -> None:
         # Metal aborts at exit unless the context goes first, then the model.
         self._free_context()
-        if self._ear:
-            self._ear.close()
+        if self._projector:
+            self._projector.close()
         llama_cpp.llama_model_free(self._model)
 
     def _fill(self, runs: Sequence[Run]) -> list[range]:

@@ -16,7 +16,7 @@ from offline_eval.worker import Worker
 
 # Raise this with any change that moves transcripts.
 _VERSION = 1
-_SERVICE = "offline_eval.engine.transcriber_service:TranscriberService"
+_SERVICE = "offline_eval.engine.auxiliary.transcriber_service:TranscriberService"
 
 
 @dataclass(frozen=True)

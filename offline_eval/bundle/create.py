@@ -12,13 +12,13 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from offline_eval.errors import InputError
-from offline_eval.library import installer
+from offline_eval.bundle import installer
 from offline_eval.library.find import Found, find_any
 from offline_eval.library.fingerprint import read_sha256
 from offline_eval.library.header import describe, read_header
 from offline_eval.library.records import RECORD_FILE, Record, record_text
 from offline_eval.library.verify import verify
-from offline_eval.library.wheels import EXTRAS, check_can_collect, collect_wheels, cpu_baseline
+from offline_eval.bundle.wheels import EXTRAS, check_can_collect, collect_wheels, cpu_baseline
 from offline_eval.result import Row
 from offline_eval.storage import replacing
 from offline_eval.version import __version__

@@ -4,7 +4,7 @@ import re
 
 import llama_cpp
 
-import offline_eval.engine.llama_setup  # noqa: F401 (starts llama.cpp)
+import offline_eval.engine.llama.startup  # noqa: F401 (starts llama.cpp)
 from offline_eval.result import Row
 
 

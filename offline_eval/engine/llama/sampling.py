@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from offline_eval.engine.backend import Logits, ReplyVocabulary
+from offline_eval.engine.llama.backend import Logits, ReplyVocabulary
 from offline_eval.engine.job import Sampling
 from offline_eval.request import Generation
 

@@ -9,9 +9,10 @@ from typing import Any
 
 import distributed
 
-from offline_eval.engine import cluster_worker
-from offline_eval.engine.cluster_worker import Locate, Order
-from offline_eval.engine.model import LocalModel, Meter, Work
+from offline_eval.engine.executors import cluster_worker
+from offline_eval.engine.executors.cluster_worker import Locate, Order
+from offline_eval.engine.executors.local import OnTokens, Replies, Work
+from offline_eval.engine.process import ModelProcess
 from offline_eval.errors import InputError, RunError
 from offline_eval.request import Reply
 from offline_eval.version import __version__
@@ -46,17 +47,18 @@ def connect(address: str) -> Any:
         ) from None
 
 
-class ClusterModel(LocalModel):
+class ClusterExecutor:
     """The client tokenizes, plans and keeps the journal. Only the decoding goes elsewhere."""
 
-    def __init__(self, client: Any, locate: Locate, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        self._client = client
-        self._order = Order(self.info, self._process.settings, cluster_worker.engine(), locate)
+    decodes = True
 
-    def _prepare(self, work: Work) -> None:
+    def __init__(self, client: Any, locate: Locate) -> None:
+        self._client = client
+        self._locate = locate
+
+    def prepare(self, process: ModelProcess, work: Work) -> None:
         """Find a mismatch on any worker before the first batch, and not by chance hours later."""
-        self.close()
+        process.close()
         with self._explained():
             self._await_workers()
             run = self._client.run
@@ -66,13 +68,13 @@ class ClusterModel(LocalModel):
                 if found != __version__:
                     has = f"offline-eval {found}" if isinstance(found, str) else "no offline-eval"
                     raise RunError(f"The worker {address} has {has}. Install {__version__} there.")
-            faults = run(cluster_worker.check, self._order)
+            faults = run(cluster_worker.check, self._order(process))
         if named := [
             f"The worker {address}: {fault}" for address, fault in faults.items() if fault
         ]:
             raise RunError("\n".join(named))
 
-    def _decode(self, work: Work, meter: Meter) -> Iterator[tuple[int, list[Reply]]]:
+    def execute(self, process: ModelProcess, work: Work, on_tokens: OnTokens) -> Replies:
         waiting = list(enumerate(work.batches))[::-1]
         running: dict[Any, int] = {}
         with self._explained():
@@ -81,7 +83,7 @@ class ClusterModel(LocalModel):
                 while waiting and len(running) < room:
                     index, batch = waiting.pop()
                     # As bytes, which Dask neither searches for tasks nor hashes.
-                    task = pickle.dumps((self._order, batch, work.cells))
+                    task = pickle.dumps((self._order(process), batch, work.cells))
                     running[self._client.submit(_run_task, task, pure=False)] = index
                 with contextlib.suppress(TimeoutError):
                     distributed.wait(list(running), timeout=1, return_when="FIRST_COMPLETED")
@@ -90,8 +92,11 @@ class ClusterModel(LocalModel):
                     if isinstance(outcome, str):
                         raise RunError(f"The worker {address}: {outcome}")
                     index, (replies, tokens) = running.pop(future), outcome
-                    meter.add(index, tokens)
+                    on_tokens(index, tokens)
                     yield index, replies
+
+    def _order(self, process: ModelProcess) -> Order:
+        return Order(process.info, process.settings, cluster_worker.engine(), self._locate)
 
     def _await_workers(self) -> int:
         deadline = time.monotonic() + _WORKERLESS_SECONDS

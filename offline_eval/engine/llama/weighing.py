@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from offline_eval.engine.backend import Logits, ReplyVocabulary
+from offline_eval.engine.llama.backend import Logits, ReplyVocabulary
 from offline_eval.engine.job import Candidates, Tokens
 from offline_eval.request import Probabilities
 

@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from offline_eval.engine.backend import (
+from offline_eval.engine.llama.backend import (
     STEP_OUTPUTS,
     STEP_TOKENS,
     Backend,
@@ -15,9 +15,9 @@ from offline_eval.engine.backend import (
     Run,
 )
 from offline_eval.engine.job import AUDIO, Batch, Candidates, Sampling, Tokens
-from offline_eval.engine.prompt_tree import Branch, depth_first, grow
-from offline_eval.engine.sampling import Distribution, Sample
-from offline_eval.engine.weighing import Weighing
+from offline_eval.engine.llama.prompt_tree import Branch, depth_first, grow
+from offline_eval.engine.llama.sampling import Distribution, Sample
+from offline_eval.engine.llama.weighing import Weighing
 from offline_eval.request import Clip, Reply
 
 _TRUNK_SEQUENCE = 0
@@ -37,7 +37,7 @@ class _Tip:
     weighings: list[Weighing] = field(default_factory=list)
     next_tokens: dict[int, list[Sample]] = field(default_factory=dict)
 
-    def board(self, task: Sampling | Candidates, vocabulary: ReplyVocabulary) -> Sample | Weighing:
+    def add_task(self, task: Sampling | Candidates, vocabulary: ReplyVocabulary) -> Sample | Weighing:
         if isinstance(task, Sampling):
             self.samples.append(Sample(task, vocabulary))
             return self.samples[-1]
@@ -67,13 +67,13 @@ class Decoder:
         prompts = sorted({job.prompt for job in batch.jobs})
         tips = [_Tip(self._take(), len(prompt)) for prompt in prompts]
         tip_of = dict(zip(prompts, tips, strict=True))
-        riders = [tip_of[job.prompt].board(job.task, self._vocabulary) for job in batch.jobs]
+        tasks = [tip_of[job.prompt].add_task(job.task, self._vocabulary) for job in batch.jobs]
         yield from self._decode_trunk(prompts[0][: batch.trunk], batch.jobs[0].clip)
         walk = self._decode_levels if self._backend.has_state else self._decode_tree
         yield from walk(prompts, tips, grow(prompts, range(len(prompts)), batch.trunk))
         yield from self._decode_candidates(tips)
         yield from self._decode_samples(tips)
-        return [rider.reply() for rider in riders]
+        return [task.reply() for task in tasks]
 
     def _decode_trunk(self, trunk: Tokens, clip: Clip | None) -> Steps:
         # Decoded alone and never extended, a kept trunk is the very state that a new one gives.

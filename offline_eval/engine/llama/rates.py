@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from offline_eval.engine.backend import STEP_OUTPUTS, STEP_TOKENS, Backend, Run
+from offline_eval.engine.llama.backend import STEP_OUTPUTS, STEP_TOKENS, Backend, Run
 
 CELLS_TO_MEASURE = 2 * STEP_TOKENS
 _FEWEST_TOKENS = 16

@@ -134,7 +134,8 @@ def install(bundle: Path, home: Path, target: Path | None, say: Callable[[str], 
         with contextlib.ExitStack() as undo:
             for folder in [library, *([target] if target else [])]:
                 _make_folder(folder, undo)
-            with tempfile.TemporaryDirectory(prefix=staging_prefix(), dir=library) as staged:
+            # By the id in this name, a later run can clear what a kill has left.
+            with tempfile.TemporaryDirectory(prefix=f".staging-{os.getpid()}-", dir=library) as staged:
                 _unpack(archive, [members[name] for name in weights], Path(staged))
                 if target:
                     say(f"Installing the program in {target}.")
@@ -148,11 +149,6 @@ def install(bundle: Path, home: Path, target: Path | None, say: Callable[[str], 
     say(f"Models in {library}: {', '.join(models) or 'none from this bundle'}.")
     program = _script(target, "offline-eval") if target else "offline-eval"
     say(f"Check the install with: {program} doctor")
-
-
-def staging_prefix() -> str:
-    """Hidden, and with our process's id, so that a later run can clear what a kill has left."""
-    return f".staging-{os.getpid()}-"
 
 
 @contextlib.contextmanager
@@ -249,7 +245,7 @@ def _install_program(target: Path) -> None:
     options = ["--isolated", "--no-index", "--no-deps", "--no-cache-dir", "--no-compile", "--quiet"]
     commands: list[list[Any]] = [
         [pip, "install", *options, "--disable-pip-version-check", *wheels],
-        ["-c", "import offline_eval.engine.llama"],
+        ["-c", "import offline_eval, llama_cpp"],
     ]
     for command in commands:
         python = [str(_script(target, "python")), "-I", *map(str, command)]

@@ -17,9 +17,9 @@ from offline_eval.errors import InputError, OfflineEvalError, RunError
 from offline_eval.library.catalog import RECOMMENDED_JUDGE
 from offline_eval.library.find import Found, chat_model, installed
 from offline_eval.library.header import describe, read_header
-from offline_eval.library.installer import cpu_flags
+from offline_eval.bundle.installer import cpu_flags
 from offline_eval.library.records import read_record
-from offline_eval.library.wheels import EXTRAS
+from offline_eval.bundle.wheels import EXTRAS
 from offline_eval.render.sheet import file_size
 from offline_eval.request import Weigh, ask
 from offline_eval.result import Row, listing
@@ -72,7 +72,7 @@ def _hardware() -> Iterator[Check]:
     fast = [flag for flag in _FAST_FEATURES if flag in (flags or ())]
     yield Check("CPU features", ", ".join(fast) or ("not known" if flags is None else "none"))
     try:
-        with Worker("offline_eval.engine.build:Build") as worker:
+        with Worker("offline_eval.engine.llama.build:Build") as worker:
             build = worker.call("describe")
     except RunError as error:
         yield Check("llama.cpp", str(error), f"Build it for this machine: {rebuild}", problem=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from offline_eval.engine.journal import Journal, journal_path
 from offline_eval.library.records import library_folder
-from offline_eval.library.wheels import built_wheels_folder
+from offline_eval.bundle.wheels import built_wheels_folder
 from offline_eval.result import Row, counted
 from offline_eval.storage import home
 

@@ -9,13 +9,13 @@ from typing import Any
 import llama_cpp
 from llama_cpp import mtmd_cpp
 
-from offline_eval.engine.backend import STEP_TOKENS
-from offline_eval.engine.llama_setup import configure, keep_errors, reason
+from offline_eval.engine.llama.backend import STEP_TOKENS
+from offline_eval.engine.llama.startup import configure, keep_errors, reason
 from offline_eval.errors import InputError, RunError
 from offline_eval.request import Clip
 
 
-class Ear:
+class AudioProjector:
     """A projector. mtmd gives a clip longer than its window to the model in several chunks."""
 
     def __init__(self, path: Path, model: Any, threads: int, use_gpu: bool) -> None:

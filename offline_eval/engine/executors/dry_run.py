@@ -1,53 +1,54 @@
-"""A model that plans its work and does none of it, to tell what a run would cost."""
+"""An executor that counts the planned work and does none of it, to tell what a run would cost."""
 
-from collections.abc import Iterator
-from typing import Any
-
+from offline_eval.engine.executors.local import OnTokens, Replies, Work
 from offline_eval.engine.job import Candidates, Job
 from offline_eval.engine.memory import memory_needed
-from offline_eval.engine.model import LocalModel, Work
 from offline_eval.engine.planner import tokens_to_decode
-from offline_eval.request import Generate, Generation, Reply, Request
-from offline_eval.result import Row
+from offline_eval.engine.process import ModelProcess
+from offline_eval.request import Cost, Generate, Generation, Reply, Request
 
 # What pruning leaves of the digits of 0 to 100, on average.
 _PRUNED_TOKENS = 10
 
 
-class DryModel(LocalModel):
+class DryRunExecutor:
     """It gives stand-in replies, so that rounds that depend on earlier ones are counted too."""
 
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
+    decodes = False
+
+    def __init__(self) -> None:
         self._prompt_tokens = self._reply_tokens = self._cells = 0
+        self._keys: set[bytes] = set()
 
-    def estimate(self) -> Row:
-        """Loads the weights for a few seconds to time them, unless nothing is left to decode."""
-        seconds = 0.0
-        if self._decoded:
-            prompt_rate, reply_rate = self._process.rates()
-            self.close()
-            seconds = self._prompt_tokens / prompt_rate + self._reply_tokens / reply_rate
-        requests = len(self._decoded) + self.usage.reused
-        return {
-            "model": self.info.name,
-            "requests": requests,
-            "in_journal": self.usage.reused / requests if requests else None,
-            "prompt_tokens": self._prompt_tokens,
-            "reply_tokens": self._reply_tokens,
-            "memory": memory_needed(self.info, self._cells) if self._decoded else 0,
-            "seconds": round(seconds, 1),
-        }
-
-    def _complete(
-        self, work: Work, requests: dict[bytes, Request], step: str
-    ) -> Iterator[tuple[bytes, Reply]]:
+    def prepare(self, process: ModelProcess, work: Work) -> None:
         jobs = [job for batch in work.batches for job in batch.jobs]
         room = sum(job.reply_length for job in jobs if not isinstance(job.task, Candidates))
         self._prompt_tokens += sum(tokens_to_decode(work.batches)) - room
         self._reply_tokens += sum(map(_reply_tokens, jobs))
         self._cells = max(self._cells, work.cells)
-        return ((key, _stand_in(requests[key], key)) for keys in work.keys for key in keys)
+
+    def execute(self, process: ModelProcess, work: Work, on_tokens: OnTokens) -> Replies:
+        for index, requests in enumerate(work.requests):
+            self._keys |= requests.keys()
+            yield index, [_stand_in(request, key) for key, request in requests.items()]
+
+    def estimate(self, process: ModelProcess, reused: int) -> Cost:
+        """Loads the weights for a few seconds to time them, unless nothing is left to decode."""
+        seconds = 0.0
+        if self._keys:
+            prompt_rate, reply_rate = process.rates()
+            process.close()
+            seconds = self._prompt_tokens / prompt_rate + self._reply_tokens / reply_rate
+        requests = len(self._keys) + reused
+        return {
+            "model": process.info.name,
+            "requests": requests,
+            "in_journal": reused / requests if requests else None,
+            "prompt_tokens": self._prompt_tokens,
+            "reply_tokens": self._reply_tokens,
+            "memory": memory_needed(process.info, self._cells) if self._keys else 0,
+            "seconds": round(seconds, 1),
+        }
 
 
 def _reply_tokens(job: Job) -> int:

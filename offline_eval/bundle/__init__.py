@@ -1,0 +1,1 @@
+"""Carry the program and its models to a machine with no network."""

@@ -1,0 +1,1 @@
+"""What runs in the worker process: the tokenizer, the decoder and the calls to llama.cpp."""
