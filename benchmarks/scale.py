@@ -1,6 +1,6 @@
 """Time and memory of all that is ours, on large jobs: a scripted model stands in for llama.cpp.
 
-ReadContext, prompts, the worker's pipe, the planner, the journal and the statistics are the real ones.
+Reading, prompts, the worker's pipe, the planner, the journal and the statistics are the real ones.
 """
 
 import json
@@ -83,11 +83,15 @@ def browse(page: Path) -> None:
         )
         for name, act in {
             "  searching": lambda: tab.get_by_role("searchbox").fill("w123"),
-            "  sorting by text": lambda: tab.get_by_role("button", name="Translation").click(),
+            "  sorting by text": lambda: (
+                tab.locator(".all").get_by_role("button", name="Translation").click()
+            ),
         }.items():
             started = time.perf_counter()
             act()
-            print(f"{name:<40}{time.perf_counter() - started:7.1f} s  {tab.inner_text('output')}")
+            print(
+                f"{name:<40}{time.perf_counter() - started:7.1f} s  {tab.inner_text('.all output')}"
+            )
     assert not faults, faults
 
 

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from offline_eval.methods.choice.asking import Asking as ChoiceAsking
-from offline_eval.methods.choice.asking import Hearing
-from offline_eval.methods.dispersion.asking import Asking, topic_question
+from offline_eval.methods.choice.asking import Asking, AudioInput
+from offline_eval.methods.choice.settings import ChoiceSettings
+from offline_eval.methods.dispersion.asking import topic_question, topic_requests
+from offline_eval.methods.dispersion.settings import DispersionSettings
 from offline_eval.methods.gemba.judging import Judge
 from offline_eval.methods.gemba.prompt import build_prompt
 from offline_eval.readers.choices import read_choices
@@ -52,9 +53,9 @@ def gemba(data: Path, prompt: str = "da", segments: int = SEGMENTS) -> Workload:
 
 
 def dispersion() -> Workload:
-    requests = Asking({"music": topic_question("music")}, SAMPLES, SAMPLE_TOKENS, 0).requests(
-        "music"
-    )
+    questions = {"music": topic_question("music")}
+    settings = DispersionSettings(questions=questions, n=SAMPLES, max_tokens=SAMPLE_TOKENS, seed=0)
+    requests = topic_requests(settings)["music"]
     arguments = ["dispersion", "--topic", "music", "-n", SAMPLES, "--max-tokens", SAMPLE_TOKENS]
     # Not narrowed by top-k, top-p or min-p: the distribution that dispersion samples.
     whole = {"temperature": 1.0, "top_k": 0, "top_p": 1.0, "min_p": 0.0}
@@ -67,8 +68,8 @@ def choice(data: Path, scratch: Path) -> Workload:
     blocks = (data / "opentriviaqa/geography.txt").read_bytes().split(b"#Q")
     path = scratch / "geography.txt"
     path.write_bytes(b"#Q".join(blocks[: QUESTIONS + 1]))
-    asking = ChoiceAsking("letter", rotate=False, seed=0)
+    asking = Asking(ChoiceSettings())
     trials = [asking.trials(each)[0] for each in read_choices([path], None, ReadContext())]
-    groups = [[asking.request(trial, Hearing())] for trial in trials]
+    groups = [[asking.request(trial, AudioInput())] for trial in trials]
     sampling = {"temperature": 0.0, "max_tokens": 1}
     return Workload(f"choice, {len(trials)} questions", ["choice", path], groups, sampling)

@@ -58,7 +58,9 @@ def main() -> None:
         own = [each for each in command.params if row(each) not in elsewhere]
         links = " and ".join(f"[{name.lower()}](#{name.lower()}-options)" for name in shared)
         blocks += [f"## {words}", command.help + f" It takes the {links} options." * bool(shared)]
-        blocks += [table(own)] * bool(own)
+        blocks.append(f"```\n{command.epilog.removeprefix('Example: ')}\n```")
+        if own:
+            blocks.append(table(own))
     for name, own in panels.items():
         blocks += [f"## {name} options", table(own)]
     print("\n\n".join(blocks))

@@ -11,14 +11,14 @@ from offline_eval.version import __version__
 
 if TYPE_CHECKING:
     from offline_eval.api.choice import choice
-    from offline_eval.api.comparison import compare, export, report, validate
+    from offline_eval.api.comparison import compare, export, report, show, validate
     from offline_eval.api.dispersion import dispersion
     from offline_eval.api.gemba import check_judge, gemba
     from offline_eval.api.make_choices import make_choices
     from offline_eval.api.meta import meta
     from offline_eval.api.qa import grade, qa
+    from offline_eval.api.result import Result
     from offline_eval.methods.gemba.answers import parse_gemba_answer
-    from offline_eval.result import Result
 
 __all__ = [
     "InputError",
@@ -38,12 +38,13 @@ __all__ = [
     "parse_gemba_answer",
     "qa",
     "report",
+    "show",
     "validate",
 ]
 
 # Imported on first use, so that --help and the workers start fast.
 _HOMES = {
-    "Result": "result",
+    "Result": "api.result",
     "check_judge": "api.gemba",
     "choice": "api.choice",
     "compare": "api.comparison",
@@ -56,6 +57,7 @@ _HOMES = {
     "parse_gemba_answer": "methods.gemba.answers",
     "qa": "api.qa",
     "report": "api.comparison",
+    "show": "api.comparison",
     "validate": "api.comparison",
 }
 

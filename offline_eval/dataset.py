@@ -1,6 +1,6 @@
 """The checked data that readers hand to methods."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from string import ascii_uppercase
 from typing import Literal, NamedTuple
@@ -50,6 +50,11 @@ class ScoreSet:
     segments: dict[str, list[float | None]]
     systems: dict[str, float | None] | None = None
     hypotheses: tuple[Hypothesis, ...] = ()
+
+    def negated(self) -> "ScoreSet":
+        segments = {name: [x and -x for x in own] for name, own in self.segments.items()}
+        systems = self.systems and {name: x and -x for name, x in self.systems.items()}
+        return replace(self, segments=segments, systems=systems)
 
 
 def score_file_name(system: str) -> str:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol, TypedDict
 
+from offline_eval.privacy import ModelName
+
 
 class Message(NamedTuple):
     # No system role: several chat templates reject it, and others read commands in it.
@@ -90,7 +92,7 @@ class ModelInfo:
 class Cost(TypedDict):
     """What a model's share of a run would take."""
 
-    model: str
+    model: ModelName
     requests: int
     in_journal: float | None
     prompt_tokens: int

@@ -1,85 +1,140 @@
-"""What every evaluation returns, and its JSON form."""
+"""What a method returns: one frozen value of settings, typed rows, and warnings as data."""
 
 import hashlib
 import json
-import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
-from pathlib import Path
-from typing import Any, Self
+from collections.abc import Callable
+from dataclasses import MISSING, dataclass, field, fields
+from typing import Any, ClassVar, Generic, NotRequired, TypedDict, TypeVar
 
-from offline_eval.errors import InputError
+from offline_eval.notice import Notice, sentence
+from offline_eval.privacy import ModelName, Ours, Text
 from offline_eval.request import ModelInfo
-from offline_eval.storage import write_whole
+from offline_eval.version import __version__
 
-FORMAT = 1
-
-Row = dict[str, Any]
+Interval = list[float]
 
 
-@dataclass
-class Result:
-    """Only `run` differs between a run and its rerun. A missing value is None, never 0."""
-
-    method: str
-    signature: str
-    settings: Row
-    summary: list[Row]
-    items: list[Row] = field(repr=False)
-    warnings: list[str] = field(default_factory=list)
-    run: Row = field(default_factory=dict)
-
-    def to_json(self) -> str:
-        content = {part.name: getattr(self, part.name) for part in fields(self)}
-        text = json.dumps({"format": FORMAT, **content}, ensure_ascii=False, allow_nan=False)
-        # An undecodable file name holds lone surrogates, which only an escape can carry.
-        return text.encode(errors="backslashreplace").decode()
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write JSON that only its owner can read. The file is replaced whole or not at all."""
-        write_whole(Path(path), self.to_json() + "\n")
-
-    @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
-        try:
-            content = json.loads(Path(path).read_bytes(), parse_constant=int)  # int refuses NaN
-            if content["format"] > FORMAT:
-                raise InputError(
-                    f"{path} has format {content['format']}, from a later offline-eval. "
-                    "Upgrade to open it."
-                )
-            return cls(**{part.name: content[part.name] for part in fields(cls)})
-        except OSError as error:
-            raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-        except (ValueError, KeyError, TypeError, RecursionError):
-            raise InputError(
-                f"{path} is not a result of offline-eval, or was edited. Save one with -o."
-            ) from None
+class ModelFacts(TypedDict):
+    name: ModelName
+    quantization: Ours
+    sha256: Ours
+    size: int
 
 
-def signature(name: str, parts: Mapping[str, object]) -> str:
-    """One line, like sacrebleu's, with all that it takes to repeat a figure."""
-    return "|".join([name, *(f"{key}:{part}" for key, part in parts.items() if part is not None)])
+class Detection(TypedDict):
+    """How often a judge scored one kind of damage lower."""
+
+    damage: Ours
+    detected: float | None
+    ci: Interval | None
+    n: int
+    fit: bool
+    verdict: NotRequired[Text]
+
+
+class RunFacts(TypedDict, total=False):
+    """All that differs between a run and its rerun."""
+
+    seconds: float
+    tokens_decoded: int
+    reused: int
+    tokens_per_second: dict[Ours, float]
+    input_warnings: int
+    judge_check: Detection | None
+
+
+def model_facts(model: ModelInfo) -> ModelFacts:
+    return ModelFacts(
+        name=model.name, quantization=model.quantization, sha256=model.sha256, size=model.size
+    )
 
 
 def short_hash(*texts: str) -> str:
     return hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:8]
 
 
-def model_label(*models: ModelInfo) -> str | None:
-    labels = (f"{model.name},{model.quantization},{model.sha256[:12]}" for model in models)
-    return "+".join(labels) or None
+def _spelled(value: Any) -> str:
+    if isinstance(value, list):
+        return "+".join(map(_spelled, value))
+    if isinstance(value, dict):
+        short = value | {"sha256": value.get("sha256", "")[:12], "size": None}
+        return ",".join(filter(None, short.values()))
+    return {True: "yes", False: "no"}[value] if isinstance(value, bool) else str(value)
 
 
-def model_settings(model: ModelInfo) -> Row:
-    return {key: getattr(model, key) for key in ("name", "quantization", "sha256", "size")}
+def setting(
+    signed: str = "",
+    default: Any = MISSING,
+    *,
+    condition: bool = False,
+    spell: Callable[[Any], str] = _spelled,
+) -> Any:
+    """A field that stands in the signature as `signed`, joined with others of that name.
+
+    Two results can be compared only if they agree in each field that is a `condition`.
+    """
+    metadata = {"signed": signed, "condition": condition, "spell": spell}
+    if isinstance(default, list | dict):
+        return field(default_factory=default.copy, metadata=metadata)
+    return field(default=default, metadata=metadata)
 
 
-def listing(values: Sequence[object], most: int = 8) -> str:
-    """The first few values, for a warning."""
-    shown = ", ".join(map(str, values[:most]))
-    return shown if len(values) <= most else f"{shown} and {len(values) - most} more"
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    title: ClassVar[str]
+
+    engine: dict[Ours, Ours | int | None] | None = None
+    version: Ours = __version__
+    no_text: bool = False
+
+    def signature(self) -> str:
+        """One line, like sacrebleu's, with all that it takes to repeat a figure."""
+        parts: dict[str, list[str]] = {}
+        for each in fields(self):
+            value, name = getattr(self, each.name), each.metadata.get("signed")
+            if name and value is not None and (text := each.metadata["spell"](value)):
+                parts.setdefault(name, []).append(text)
+        signed = {name: ",".join(texts) for name, texts in parts.items()}
+        whole = signed | (self.engine or {}) | {"version": self.version}
+        pairs = (f"{name}:{part}" for name, part in whole.items() if part is not None)
+        return "|".join([self.heading(), *pairs])
+
+    def heading(self) -> str:
+        return self.title
+
+    def conditions(self, *without: str) -> dict[str, object]:
+        found: dict[str, object] = {}
+        for each in fields(self):
+            if each.metadata.get("condition") and each.name not in without:
+                value = getattr(self, each.name)
+                # A model goes by its hash, whatever it is called.
+                found[each.name] = value.get("sha256", value) if isinstance(value, dict) else value
+        return found | {"chat": (self.engine or {}).get("chat")}
+
+    def models_run(self) -> list[ModelFacts]:
+        return []
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+SettingsT = TypeVar("SettingsT", bound=Settings)
+SummaryT = TypeVar("SummaryT")
+ItemT = TypeVar("ItemT")
+
+
+@dataclass
+class Evaluation(Generic[SettingsT, SummaryT, ItemT]):
+    """The typed form of the public `Result`."""
+
+    method: str
+    settings: SettingsT
+    summary: list[SummaryT]
+    items: list[ItemT]
+    notices: list[Notice] = field(default_factory=list)
+    run: RunFacts = field(default_factory=RunFacts)
+    signature: str = ""
+
+    @property
+    def warnings(self) -> list[str]:
+        return [sentence(notice, with_advice=True) for notice in self.notices]
+
+
+AnyEvaluation = Evaluation[Any, Any, Any]

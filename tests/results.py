@@ -52,7 +52,7 @@ def every_result(folder, marker=MARKER, text=HOSTILE):
     source, reference = write("src.txt", lines), write("ref.txt", [f"{x} ref" for x in lines])
     systems = [write(f"{name}.txt", [f"{x} {name}" for x in lines]) for name in "abc"]
     common = {"languages": "de-en", "docs": write("docs", [f"{marker}{n % 2}" for n in numbers])}
-    models, topics = ["small", "middle", "large"], [f"{marker} one", f"{marker} two"]
+    models, topics = ["small", f"{marker}-middle", "large"], [f"{marker} one", f"{marker} two"]
     rows = [
         {"question": f"{text} {n}?", "answer": f"{marker} yes", "topic": topics[n % 2], marker: 1}
         for n in numbers

@@ -3,9 +3,13 @@
 import re
 from pathlib import Path
 
+from offline_eval.comparison.verdict import decide
 from offline_eval.dataset import Hypothesis, Language, LanguagePair
+from offline_eval.methods.gemba import evaluate
 from offline_eval.methods.gemba.judging import Judge
 from offline_eval.methods.gemba.prompt import build_prompt
+from offline_eval.methods.gemba.settings import GembaSettings
+from offline_eval.render.views.table import tables
 from offline_eval.request import Generation, ModelInfo
 
 GERMAN_ENGLISH = LanguagePair(Language("German", "de"), Language("English", "en"))
@@ -58,3 +62,11 @@ def hypotheses(**systems):
         for system, texts in systems.items()
         for number, text in enumerate(texts, 1)
     ]
+
+
+def gemba(judge, hypotheses, **options):
+    return evaluate.gemba(judge, hypotheses, GembaSettings.of(judge, hypotheses, **options))
+
+
+def tables_of(result):
+    return tables(result, decide(result))

@@ -17,9 +17,9 @@ import typer
 import offline_eval
 from offline_eval import InputError, Result
 from offline_eval.api.run import RunOptions
+from offline_eval.bundle.installer import parse_manifest
 from offline_eval.cli.main import app
 from offline_eval.engine.journal import Journal
-from offline_eval.bundle.installer import parse_manifest
 from offline_eval.library.records import read_record
 from offline_eval.readers.choices import read_choices
 from offline_eval.readers.text import ReadContext
@@ -80,15 +80,26 @@ def test_the_public_api_and_the_flags_are_the_pinned_ones():
 def test_a_result_of_format_1_opens_whole_and_can_be_shown(method, tmp_path):
     path = FORMAT_1 / "results" / f"{method}.json"
     result = Result.load(path)
-    assert json.loads(result.to_json()) | {"format": 1} == json.loads(path.read_bytes())
+    stored, again = json.loads(path.read_bytes()), json.loads(result.to_json())
+    assert {name: again[name] for name in stored} == stored
+    assert result.verdict == offline_eval.show(path).verdict != []
     offline_eval.export(result, tmp_path / "r.html")
     assert result.signature in (tmp_path / "r.html").read_text("utf-8")
 
 
 def test_results_of_format_1_still_give_their_comparisons():
     saved = [FORMAT_1 / "results" / f"{name}.json" for name in ("gemba", "dispersion", "choice")]
-    for result in (offline_eval.compare(saved), offline_eval.validate(saved[1:])):
-        assert result.summary == Result.load(FORMAT_1 / "results" / f"{result.method}.json").summary
+    validated, compared = (
+        Result.load(FORMAT_1 / f"results/{n}.json") for n in ("validate", "compare")
+    )
+    assert offline_eval.validate(saved[1:]).summary == validated.summary
+    for row, stored in zip(offline_eval.compare(saved).summary, compared.summary, strict=True):
+        assert row | {"figures": None} == stored | {"figures": None}
+        for measure, cell in stored["figures"].items():
+            assert all(row["figures"][measure][key] == cell[key] for key in ("value", "flag"))
+            # The stored file marks a best in three columns in which no test found one.
+            assert row["figures"][measure]["mark"] == "tied"
+    assert not any("is best" in sentence for sentence in compared.verdict)
 
 
 def test_a_journal_of_format_1_opens_whole(tmp_path):

@@ -3,12 +3,13 @@
 import contextlib
 import shutil
 from pathlib import Path
+from typing import Any
 
+from offline_eval.bundle.wheels import built_wheels_folder
 from offline_eval.engine.journal import Journal, journal_path
 from offline_eval.library.records import library_folder
-from offline_eval.bundle.wheels import built_wheels_folder
-from offline_eval.result import Row, counted
 from offline_eval.storage import home
+from offline_eval.words import counted
 
 _DERIVED = {
     "verdicts": "what check-judge found",
@@ -16,13 +17,13 @@ _DERIVED = {
 }
 
 
-def cache_info() -> list[Row]:
+def cache_info() -> list[dict[str, Any]]:
     rows = []
     if journal_path().is_file():
         with contextlib.closing(Journal(journal_path())) as journal:
             held = f"replies and transcripts ({counted(journal.size(), 'row')}); no prompts"
         rows.append(_row(journal_path(), held, private=True))
-    rows += [_row(path, "a damaged journal, or its side file", private=True) for path in _aside()]
+    rows += [_row(path, "a damaged cache, or its side file", private=True) for path in _aside()]
     rows += [_row(home() / name, holds) for name, holds in _DERIVED.items()]
     rows += [_row(built_wheels_folder(), "llama.cpp, as built for bundles")]
     rows += [_row(library_folder(), "models")]
@@ -47,6 +48,6 @@ def _aside() -> list[Path]:
     return sorted(home().glob(f"{journal_path().name}.damaged-*"))
 
 
-def _row(path: Path, holds: str, private: bool = False) -> Row:
+def _row(path: Path, holds: str, private: bool = False) -> dict[str, Any]:
     size = sum(each.stat().st_size for each in [path, *path.rglob("*")] if each.is_file())
     return {"path": str(path), "size": size, "holds": holds, "can_hold_text": private}

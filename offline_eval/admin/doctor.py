@@ -7,9 +7,11 @@ import shutil
 import stat
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from offline_eval.api.run import Run
+from offline_eval.bundle.installer import cpu_flags
+from offline_eval.bundle.wheels import EXTRAS
 from offline_eval.engine.journal import journal_path
 from offline_eval.engine.memory import memory_available, memory_needed
 from offline_eval.engine.settings import default_threads
@@ -17,14 +19,11 @@ from offline_eval.errors import InputError, OfflineEvalError, RunError
 from offline_eval.library.catalog import RECOMMENDED_JUDGE
 from offline_eval.library.find import Found, chat_model, installed
 from offline_eval.library.header import describe, read_header
-from offline_eval.bundle.installer import cpu_flags
 from offline_eval.library.records import read_record
-from offline_eval.bundle.wheels import EXTRAS
-from offline_eval.render.sheet import file_size
 from offline_eval.request import Weigh, ask
-from offline_eval.result import Row, listing
 from offline_eval.storage import home
 from offline_eval.version import __version__
+from offline_eval.words import file_size, listing
 from offline_eval.worker import Worker
 
 _REBUILD = "pip install --force-reinstall --no-deps --no-cache-dir llama-cpp-python=={version}"
@@ -55,7 +54,7 @@ def gpu_present() -> str | None:
     return "METAL" if (platform.system(), platform.machine()) == ("Darwin", "arm64") else None
 
 
-def gpu_check(build: Row, present: str | None, rebuild: str) -> Check:
+def gpu_check(build: dict[str, Any], present: str | None, rebuild: str) -> Check:
     if build["gpu"]:
         return Check("GPU", f"{', '.join(build['backends'])}: all layers go to it by default")
     if present is None:
@@ -96,7 +95,7 @@ def _folders() -> Iterator[Check]:
     yield Check("Home folder", f"{home()}, {file_size(free)} free", fix, bool(fix))
     journal = journal_path()
     if journal.is_file() and os.name == "posix" and stat.S_IMODE(journal.stat().st_mode) & 0o077:
-        yield Check("Journal", "others can read it", f"chmod 600 {journal}", problem=True)
+        yield Check("Cache", "others can read it", f"chmod 600 {journal}", problem=True)
 
 
 def _models(models: list[Found]) -> tuple[list[Check], str | None]:

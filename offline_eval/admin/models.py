@@ -1,18 +1,19 @@
 """What the `models` commands do. Not part of the public API."""
 
+from typing import Any
+
 from offline_eval.errors import InputError
 from offline_eval.library.catalog import catalog
 from offline_eval.library.find import Found, installed
 from offline_eval.library.header import describe, read_header
 from offline_eval.library.records import read_record
-from offline_eval.result import Row
 
 
-def list_models() -> list[Row]:
+def list_models() -> list[dict[str, Any]]:
     return [_row(found) for found in installed()]
 
 
-def pullable_models() -> list[Row]:
+def pullable_models() -> list[dict[str, Any]]:
     return [
         {"name": entry.name, "download": entry.download, "note": entry.note}
         for entry in catalog().values()
@@ -20,7 +21,7 @@ def pullable_models() -> list[Row]:
     ]
 
 
-def _row(found: Found) -> Row:
+def _row(found: Found) -> dict[str, Any]:
     record = found.record
     try:
         quantization = None

@@ -1,24 +1,27 @@
 """`choice`."""
 
 import dataclasses
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Unpack
 
-from offline_eval.api.run import Run, RunOptions, at_least, one_or_many
+from offline_eval.api.result import Result
+from offline_eval.api.run import Run, RunOptions, at_least, check_among, one_or_many
 from offline_eval.dataset import ChoiceQuestion
 from offline_eval.engine.auxiliary.transcriber import Transcriber
 from offline_eval.errors import InputError
 from offline_eval.library.find import find, projector, pulled_projector
 from offline_eval.library.fingerprint import joint_sha256
 from offline_eval.methods.choice import evaluate
-from offline_eval.methods.choice.asking import Asking, Hearing
+from offline_eval.methods.choice.asking import SCORINGS, AudioInput
+from offline_eval.methods.choice.settings import AudioRoute, ChoiceSettings
+from offline_eval.methods.verdict import grouped
 from offline_eval.readers.choices import read_choice_responses, read_choices
 from offline_eval.readers.clips import check_clips
 from offline_eval.readers.text import File
 from offline_eval.request import Clip, ModelInfo
-from offline_eval.result import Result, Row, counted, short_hash, signature
+from offline_eval.result import short_hash
+from offline_eval.words import counted
 
 
 def choice(
@@ -41,61 +44,57 @@ def choice(
     `responses` is an AIR-Bench results file, which is scored with no model.
     """
     with Run(options) as run:
-        asking = Asking(scoring, rotate, run.seed)
+        check_among(SCORINGS, scoring, "scoring")
         if responses is not None:
             if data or models or rotate or mmproj or transcriber or per_task:
-                raise InputError("--responses scores a finished file. Give it alone.")
+                raise InputError("`responses` scores a finished file. Give it alone.")
             rows = run.sample(read_choice_responses(responses, run.files), limit)
             return run.finish(evaluate.score_responses(rows, run.seed))
         if not data or not models:
-            raise InputError("Give files of questions with --model, or else --responses alone.")
+            raise InputError("Give files of questions with `models`, or else `responses` alone.")
         if bool(mmproj) + bool(transcriber) + (not audio) > 1:
-            raise InputError("Give only one of --mmproj, --transcriber and --no-audio.")
+            raise InputError("Give only one of `mmproj`, `transcriber` and `audio=False`.")
         questions = read_choices(one_or_many(data), audio_root, run.files)
         questions = run.sample(_per_task(questions, per_task, run), limit)
         paths = [each.clip for each in questions if each.clip]
         if not paths and (mmproj or transcriber):
             raise InputError("No question has a clip. Name the clips' column path.")
         infos = run.find_models(models)
-        heard: Row | None = {"route": "none"} if paths else None
-        hearing = Hearing()
+        heard: AudioRoute | None = {"route": "none"} if paths else None
+        hearing = AudioInput()
         if paths and audio and transcriber:
             hearing, heard = _transcribed(paths, transcriber, run)
         elif paths and audio:
             infos = [_with_projector(info, mmproj, len(paths)) for info in infos]
             clips = _checked(paths)
-            hearing = Hearing(clips)
+            hearing = AudioInput(clips)
             hashes = dict.fromkeys(info.projector.sha256[:12] for info in infos if info.projector)
             heard = _route("mmproj", "+".join(hashes), clips)
-        result = evaluate.choice(list(map(run.open, infos)), questions, asking, hearing)
-        if run.dry_run:
-            return run.estimate(*["Whisper and the transcripts' tokens"] * bool(transcriber))
-        result.settings["audio"] = heard
-        line = heard and ",".join(heard.values())
-        result.signature = signature(result.signature, {"audio": line})
+        settings = ChoiceSettings(scoring=scoring, rotate=rotate, seed=run.seed, audio=heard)
+        result = evaluate.choice(list(map(run.open, infos)), questions, settings, hearing)
+        if run.dry_run and transcriber:
+            return run.estimate("Whisper and the transcripts' tokens")
         return run.finish(result)
 
 
 def _per_task(questions: list[ChoiceQuestion], most: int | None, run: Run) -> list[ChoiceQuestion]:
     if most is None:
         return questions
-    tasks = defaultdict(list)
-    for question in questions:
-        tasks[question.task].append(question)
-    at_least(1, most, "--per-task")
+    tasks = grouped(questions, lambda question: question.task)
+    at_least(1, most, "per_task")
     return [each for own in tasks.values() for each in run.sample(own, most)]
 
 
 def _checked(paths: Sequence[Path]) -> dict[Path, Clip]:
-    return check_clips(paths, "Name their folder with --audio-root, or replace them.")
+    return check_clips(paths, "Name their folder with `audio_root`, or replace them.")
 
 
-def _route(name: str, through: str, clips: dict[Path, Clip]) -> Row:
+def _route(name: str, through: str, clips: dict[Path, Clip]) -> AudioRoute:
     content = short_hash(*(clip.sha256 for clip in clips.values()))
     return {"route": name, "through": through, "clips_hash": content}
 
 
-def _transcribed(paths: Sequence[Path], wanted: File, run: Run) -> tuple[Hearing, Row]:
+def _transcribed(paths: Sequence[Path], wanted: File, run: Run) -> tuple[AudioInput, AudioRoute]:
     found = find(wanted, "transcriber")
     whisper = Transcriber(found.name, found.path, joint_sha256(found.files))
     clips = _checked(paths)
@@ -103,7 +102,7 @@ def _transcribed(paths: Sequence[Path], wanted: File, run: Run) -> tuple[Hearing
         texts = whisper.known(clips.values(), run.journal)
     else:
         texts = whisper.transcribe(clips.values(), run.journal, run.threads, run.progress)
-    hearing = Hearing(transcripts={path: texts.get(clip, "") for path, clip in clips.items()})
+    hearing = AudioInput(transcripts={path: texts.get(clip, "") for path, clip in clips.items()})
     return hearing, _route("transcriber", f"{found.name},{whisper.sha256[:12]}", clips)
 
 
@@ -112,7 +111,7 @@ def _with_projector(model: ModelInfo, mmproj: File | None, clips: int) -> ModelI
     if path is None:
         raise InputError(
             f"The set has {counted(clips, 'question')} with a clip, and {model.name} has no way "
-            "to hear them. Give --transcriber whisper-base for speech, --mmproj FILE for an "
-            "audio model, or --no-audio to see what can be guessed."
+            "to hear them. Give `transcriber='whisper-base'` for speech, `mmproj` for an "
+            "audio model, or `audio=False` to see what can be guessed."
         )
     return dataclasses.replace(model, projector=projector(path))

@@ -1,36 +1,65 @@
-"""`compare`, `validate`, `report`, and saving a result in any format."""
+"""What works on saved results: `show`, `compare`, `validate`, `report` and `export`."""
 
 import contextlib
+import dataclasses
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from offline_eval.api.run import Run
+from offline_eval.api.result import Result, public, read_results, typed
+from offline_eval.api.run import Run, at_least, check_among
+from offline_eval.comparison import compare as comparing
+from offline_eval.comparison import validate as validating
+from offline_eval.comparison.schema import Finding, ReportSettings, sources
+from offline_eval.comparison.verdict import ALL_METHODS, decide
 from offline_eval.errors import InputError
-from offline_eval.methods.comparison import compare as comparing
-from offline_eval.readers.results import complete, read_results
+from offline_eval.methods.gemba.ranking import rank_systems
 from offline_eval.readers.text import File
-from offline_eval.render import exports
-from offline_eval.render.findings import findings
+from offline_eval.render.formats import exports
 from offline_eval.render.redaction import Redaction
-from offline_eval.result import Result, short_hash, signature
+from offline_eval.result import AnyEvaluation, Evaluation
+from offline_eval.storage import check_writable, writing
 
 Results = File | Result | Sequence[File | Result]
 
-_ACCURACY = {"choice", "qa", "grade"}
-_DERIVED = {"compare", "validate", "make-choices", "report"}
+
+def show(
+    result: File | Result,
+    *,
+    worst: int = 0,
+    baseline: str | None = None,
+    diff: Sequence[str] | None = None,
+) -> Result:
+    """A saved result with today's verdict. The keywords are for results of `gemba`."""
+    (saved,) = read_results(result).values()
+    if saved.method == "gemba":
+        systems = [row["system"] for row in saved.summary]
+        check_among(systems, baseline, "baseline")
+        for system in diff or []:
+            check_among(systems, system, "diff")
+        if diff and (len(diff) != 2 or diff[0] == diff[1]):
+            raise InputError("`diff` takes two different systems.")
+        saved.settings = dataclasses.replace(
+            saved.settings,
+            baseline=baseline or saved.settings.baseline,
+            worst=at_least(0, worst, "worst"),
+            diff=list(diff) if diff else None,
+        )
+        if baseline:
+            saved.summary, _ = rank_systems(saved.items, saved.settings)
+    elif worst or baseline or diff:
+        raise InputError(f"`worst`, `baseline` and `diff` are for gemba, not for {saved.method}.")
+    return public(saved)
 
 
 def compare(results: Results, *, seed: int = 0) -> Result:
     """Set results of any method side by side: a row a model, a column a measure."""
-    named = _read(results)
-    with Run({"seed": seed}) as run, complete(list(named)):
-        return run.finish(comparing.compare(named, seed))
+    return Run({"seed": seed}).finish(comparing.compare(read_results(results), seed))
 
 
 def validate(results: Results) -> Result:
     """Hold results of `dispersion` against the accuracy in results of `choice` or `qa`."""
-    return _validate(_read(results))
+    return Run({}).finish(validating.validate(read_results(results)))
 
 
 def report(results: Results, output: File, *, text: bool = True) -> Result:
@@ -39,51 +68,47 @@ def report(results: Results, output: File, *, text: bool = True) -> Result:
     With `text=False` it holds none of the user's text or paths, and `settings["labels"]` of
     what is returned says which name each label stands for.
     """
-    from offline_eval.render.report.page import report_page
+    from offline_eval.render.formats.html.page import report_page
 
-    named = _read(results)
-    with Run({}) as run, complete(list(named)):
-        exports.check_writable(Path(output), [".html", ".htm"])
-        parts = [*_overviews(named), *named.values()]
-        redaction = Redaction()
-        parts = parts if text else list(map(redaction.apply, parts))
-        with exports.writing(Path(output)) as scratch:
-            scratch.write_bytes(report_page(parts).encode(errors="replace"))
-        summary = [{"finding": each} for part in parts for each in findings(part)]
-        sources = short_hash(*(result.signature for result in named.values()))
-        line = signature("report", {"results": f"{len(named)},{sources}"})
-        settings = {"output": os.fspath(output), "labels": redaction.key}
-        return run.finish(Result("report", line, settings, summary, []))
+    named, run, redaction = read_results(results), Run({}), Redaction()
+    check_writable(Path(output), [".html", ".htm"])
+    parts = [*map(run.complete, _overviews(named)), *named.values()]
+    decided = [(part, decide(part)) for part in (parts if text else map(redaction.apply, parts))]
+    with writing(Path(output)) as scratch:
+        scratch.write_bytes(report_page(decided).encode(errors="replace"))
+    summary = [Finding(finding=each) for _, verdict in decided for each in verdict.sentences]
+    settings = ReportSettings(
+        sources=sources([*named.values()]), output=os.fspath(output), labels={**redaction.key}
+    )
+    return run.finish(Evaluation("report", settings, summary, []))
 
 
 def export(result: Result, path: File, *, text: bool = True) -> None:
     """Write `result` in the format of the file's extension, whole or not at all."""
     exports.check_output(Path(path), result.method)
-    exports.export(result if text else Redaction().apply(result), Path(path))
+    if not text:
+        result = public(Redaction().apply(typed(result)))
+    if Path(path).suffix.lower() == ".json":
+        with writing(Path(path)) as scratch:
+            scratch.write_bytes(f"{result.to_json()}\n".encode())
+    else:
+        saved = typed(result)
+        exports.export(saved, decide(saved), Path(path))
 
 
-def _read(results: Results) -> dict[str, Result]:
-    return read_results([results] if isinstance(results, str | os.PathLike | Result) else results)
-
-
-def _validate(named: dict[str, Result]) -> Result:
-    from offline_eval.methods.comparison import validate as validating
-
-    with Run({}) as run, complete(list(named)):
-        return run.finish(validating.validate(named))
-
-
-def _overviews(named: dict[str, Result]) -> list[Result]:
+def _overviews(named: dict[str, AnyEvaluation]) -> list[AnyEvaluation]:
     """What the results allow across their borders, unless the user has brought it."""
     methods = {result.method for result in named.values()}
-    primary = {name: result for name, result in named.items() if result.method not in _DERIVED}
-    overviews = []
+    primary = {name: each for name, each in named.items() if ALL_METHODS[each.method].figures}
+    overviews: list[AnyEvaluation] = []
     if len(primary) > 1 and "compare" not in methods:
         compared = comparing.compare(primary, seed=0)
         if any(cell["mark"] for row in compared.summary for cell in row["figures"].values()):
             overviews.append(compared)
-    if "dispersion" in methods and methods & _ACCURACY and "validate" not in methods:
-        with contextlib.suppress(InputError):  # no topic in common
-            wanted = {"dispersion", *_ACCURACY}
-            overviews.append(_validate({n: r for n, r in named.items() if r.method in wanted}))
+    if "validate" not in methods:
+        with contextlib.suppress(InputError):  # no dispersion with an accuracy on its topic
+            usable = {
+                n: each for n, each in named.items() if each.method in validating.METHODS_USED
+            }
+            overviews.append(validating.validate(usable))
     return overviews

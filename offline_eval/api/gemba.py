@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Unpack
 
-from offline_eval.api.run import Run, RunOptions
+from offline_eval.api.result import Result
+from offline_eval.api.run import Run, RunOptions, at_least, check_among
 from offline_eval.dataset import Hypothesis
 from offline_eval.errors import InputError
 from offline_eval.library.verdicts import store_verdict, stored_verdict
@@ -12,10 +13,12 @@ from offline_eval.methods.gemba import evaluate, judge_check
 from offline_eval.methods.gemba.input_checks import input_warnings
 from offline_eval.methods.gemba.judging import Judge
 from offline_eval.methods.gemba.prompt import Template, build_prompt
+from offline_eval.methods.gemba.settings import GembaSettings
+from offline_eval.notice import sentence
 from offline_eval.readers.languages import parse_pair
 from offline_eval.readers.text import File, ReadContext, read_text
 from offline_eval.readers.translations import Lines, Systems, read_parallel, read_translation_table
-from offline_eval.result import Result, Row, listing
+from offline_eval.result import Detection
 
 
 def gemba(
@@ -31,6 +34,7 @@ def gemba(
     template: File | None = None,
     docs: Lines | None = None,
     baseline: str | None = None,
+    worst: int = 0,
     segments: str | None = None,
     limit: int | None = None,
     **options: Unpack[RunOptions],
@@ -47,19 +51,20 @@ def gemba(
         elif data is not None and all(x is None for x in (source, translations, reference, docs)):
             hypotheses = read_translation_table(data, run.files)
         else:
-            raise InputError("Give --source with --translations, or else one table with --data.")
+            raise InputError("Give `source` with `translations`, or else one table as `data`.")
         has_reference = hypotheses[0].reference is not None
         chosen = build_prompt(prompt, scoring, _template(template, run.files), has_reference)
-        systems = list(dict.fromkeys(each.system for each in hypotheses))
-        if baseline is not None and baseline not in systems:
-            raise InputError(f"--baseline {baseline} is no system. Use {listing(systems, 30)}.")
+        check_among(list(dict.fromkeys(each.system for each in hypotheses)), baseline, "baseline")
         run.files.warnings += input_warnings(hypotheses)
         if has_reference and not chosen.uses_reference:
             run.files.warnings.append("The prompt has no {reference_seg}: the judge sees none.")
         selected = _select(hypotheses, segments, limit, run)
         judge = Judge(run.model(model), chosen, pair, run.seed)
-        result = evaluate.gemba(judge, selected, baseline)
-        result.settings["last_segment"] = max(each.segment for each in hypotheses)
+        last = max(each.segment for each in hypotheses)
+        settings = GembaSettings.of(
+            judge, selected, baseline=baseline, worst=at_least(0, worst, "worst"), last_segment=last
+        )
+        result = evaluate.gemba(judge, selected, settings)
         result.run["judge_check"] = _stored_check(judge)
         return run.finish(result)
 
@@ -91,10 +96,8 @@ def check_judge(
         result = judge_check.check_judge(judge, selected, [each.translation for each in usable])
         if run.dry_run:
             return run.estimate()
-        pooled = result.summary[0]
-        pooled["verdict"] = judge_check.verdict(judge.model.info.name, pair.tag, pooled)
         try:
-            store_verdict(_subject(judge), pooled)
+            store_verdict(_subject(judge), result.summary[0])
         except OSError as error:
             run.files.warnings.append(f"The verdict could not be stored for gemba: {error}.")
         return run.finish(result)
@@ -112,17 +115,17 @@ def _select(
         ends = re.fullmatch(r"(\d{1,9})-(\d{1,9})", span.strip())
         if not ends or not 1 <= int(ends[1]) <= int(ends[2]) <= max(numbers, default=0):
             raise InputError(
-                f"--segments {span} is no range within 1-{max(numbers, default=0)}. "
+                f"`segments` {span} is no range within 1-{max(numbers, default=0)}. "
                 "Write the first and the last segment, as in 101-200."
             )
         numbers = [number for number in numbers if int(ends[1]) <= number <= int(ends[2])]
     chosen = set(run.sample(numbers, limit))
     if not chosen:
-        raise InputError("No segment is left to score. Check the files, and --segments.")
+        raise InputError("No segment is left to score. Check the files, and `segments`.")
     return [each for each in hypotheses if each.segment in chosen]
 
 
-def _subject(judge: Judge) -> Row:
+def _subject(judge: Judge) -> dict[str, str]:
     """What a verdict is about. The check runs with no reference, and stands for both forms."""
     prompt = judge.prompt
     if not prompt.custom:
@@ -131,9 +134,9 @@ def _subject(judge: Judge) -> Row:
     return subject | {"prompt": prompt.hash, "scoring": prompt.scoring}
 
 
-def _stored_check(judge: Judge) -> Row | None:
+def _stored_check(judge: Judge) -> Detection | None:
     pooled = stored_verdict(_subject(judge))
     if pooled is None:
         return None
-    sentence = judge_check.verdict(judge.model.info.name, judge.languages.tag, pooled)
-    return pooled | {"verdict": sentence}
+    fitness = judge_check.fitness(judge.model.info.name, judge.languages.tag, pooled)
+    return {**pooled, "verdict": sentence(fitness)}

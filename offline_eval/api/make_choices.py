@@ -1,5 +1,6 @@
 """`make-choices`."""
 
+import dataclasses
 import json
 import os
 from collections import Counter
@@ -7,26 +8,31 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Unpack
 
-from offline_eval.api.run import Run, RunOptions, at_least
+from offline_eval.api.result import Result
+from offline_eval.api.run import Run, RunOptions, at_least, check_among
 from offline_eval.dataset import LETTERS, Labelled, Phrasing
 from offline_eval.errors import InputError
 from offline_eval.methods.choice.building import (
+    WRONG_OPTIONS,
     Built,
-    Recipe,
+    SetBuilder,
     balanced,
     labels_by_task,
     written_by,
 )
+from offline_eval.methods.choice.schema import SetItem, SetRow
+from offline_eval.methods.choice.settings import SetSettings
 from offline_eval.methods.choice.writing import write_phrasings
+from offline_eval.methods.verdict import grouped
 from offline_eval.readers.clips import check_clips
 from offline_eval.readers.labelled import read_labelled
 from offline_eval.readers.phrasings import format_phrasings, read_phrasings
 from offline_eval.readers.text import File, clean
-from offline_eval.render.exports import check_writable
 from offline_eval.request import Model
-from offline_eval.result import Result, Row, counted, model_label, signature
-from offline_eval.storage import write_whole
+from offline_eval.result import Evaluation, model_facts
+from offline_eval.storage import check_writable, write_whole
 from offline_eval.templates import built_in
+from offline_eval.words import counted
 
 
 def make_choices(
@@ -51,28 +57,32 @@ def make_choices(
     """
     with Run(options) as run:
         if run.dry_run:
-            raise InputError("make-choices has no dry run. --review stops after the phrasings.")
-        recipe = Recipe(choices, wrong, run.seed)
+            raise InputError("make-choices has no dry run. `review` stops after the phrasings.")
+        check_among(WRONG_OPTIONS, wrong, "wrong")
+        settings = SetSettings(
+            choices=at_least(2, choices, "choices", len(LETTERS)), wrong=wrong, seed=run.seed
+        )
+        builder = SetBuilder(settings)
         target = Path(output)
         check_writable(target, [".json"], [Path(labelled)])
         file = Path(questions) if questions else target.with_suffix(".questions.txt")
         everything = read_labelled(labelled, audio_root, run.files)
-        recipe.check(everything)
+        builder.check(everything)
         labels = labels_by_task(everything)
-        most = None if per_task is None else at_least(1, per_task, "--per-task")
+        most = None if per_task is None else at_least(1, per_task, "per_task")
         rows = balanced(everything, most, run.seed)
         warnings = run.files.warnings
         if len(rows) < len(everything):
             left = counted(len(everything) - len(rows), "row")
-            warnings.append(f"Balancing the tasks left out {left}. --per-task sets their size.")
+            warnings.append(f"Balancing the tasks left out {left}. `per_task` sets their size.")
         check_clips([row.clip for row in rows if row.clip], "Mend their paths, or replace them.")
         if wrong == "model" and model is None:
-            raise InputError("--wrong model needs a --model to write the options.")
+            raise InputError("`wrong='model'` needs a `model` to write the options.")
         writer = run.model(model) if model else None
         unasked = {row.task: row for row in rows if not row.question}
         if unasked and not file.exists():
             check_writable(file, [".txt"])
-            at_least(1, phrasings, "--phrasings", most=5000)
+            at_least(1, phrasings, "phrasings", most=5000)
             drafts = [
                 each
                 for task, row in unasked.items()
@@ -80,24 +90,24 @@ def make_choices(
             ]
             write_whole(file, format_phrasings(drafts))
         elif unasked and examples:
-            warnings.append(f"{file} exists, so --example is not used. Delete it to start anew.")
+            warnings.append(f"{file} exists, so `examples` is not used. Delete it to start anew.")
         known = read_phrasings(file, run.files) if unasked else []
         for task in unasked:
             if not any(each.task in (None, task) for each in known):
                 raise InputError(f'{file} has no question for the task "{task}". Add one.')
-        built, faults = ([], []) if review else recipe.build(rows, labels, known, writer)
+        built, notices = ([], []) if review else builder.build(rows, labels, known, writer)
         items = [_row(number, each, target.parent) for number, each in enumerate(built)]
         if not review:
             text = json.dumps(items, ensure_ascii=False, indent=1)
             write_whole(target, text.encode(errors="backslashreplace").decode() + "\n")
-        settings = {
-            "output": None if review else str(target),
-            "questions": str(file) if unasked else None,
-            "seed": run.seed,
-        }
-        parts = {"model": writer and model_label(writer.info), "wrong": wrong, "seed": run.seed}
-        line = signature("make-choices", parts)
-        return run.finish(Result("make-choices", line, settings, _summary(items), items, faults))
+        facts = model_facts(writer.info) if writer else None
+        settings = dataclasses.replace(
+            settings,
+            model=facts,
+            output=None if review else str(target),
+            questions=str(file) if unasked else None,
+        )
+        return run.finish(Evaluation("make-choices", settings, _summary(built), items, notices))
 
 
 def _draft(
@@ -113,7 +123,7 @@ def _draft(
     texts = given or built_in(f"choice-examples-{'clip' if row.clip else 'text'}.txt").split("\n")
     drafts = [Phrasing(text, "user" if given else "offline-eval", row.task) for text in texts]
     if writer is None:
-        run.files.warnings.append(f"With no --model, {row.task} has only the example questions.")
+        run.files.warnings.append(f"With no `model`, {row.task} has only the example questions.")
         return drafts
     wanted = max(0, count - len(texts))
     written = write_phrasings(writer, texts, labels, wanted, run.seed)
@@ -125,9 +135,9 @@ def _draft(
     return drafts + [Phrasing(text, written_by(writer), row.task) for text in written]
 
 
-def _row(number: int, built: Built, folder: Path) -> Row:
+def _row(number: int, built: Built, folder: Path) -> SetItem:
     origin = built.origin
-    row: Row = {}
+    row: SetItem = {}
     if origin.clip:
         clip = origin.clip.parent.resolve() / origin.clip.name
         row["path"] = Path(os.path.relpath(clip, folder.resolve())).as_posix()
@@ -143,14 +153,14 @@ def _row(number: int, built: Built, folder: Path) -> Row:
     }
 
 
-def _summary(items: Sequence[Row]) -> list[Row]:
+def _summary(built: Sequence[Built]) -> list[SetRow]:
     return [
         {
             "task": task,
             "n": len(own),
-            "labels": len({item["answer_gt"] for item in own}),
-            **{key: dict(Counter(i[key] for i in own)) for key in ("question_by", "options_by")},
+            "labels": len({each.origin.label for each in own}),
+            "question_by": dict(Counter(each.question.author for each in own)),
+            "options_by": dict(Counter(each.options_by for each in own)),
         }
-        for task in dict.fromkeys(item["task_name"] for item in items)
-        for own in [[item for item in items if item["task_name"] == task]]
+        for task, own in grouped(built, lambda each: each.origin.task).items()
     ]

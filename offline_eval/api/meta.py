@@ -5,14 +5,16 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from offline_eval.api.result import Result, checked
 from offline_eval.api.run import Run, one_or_many
 from offline_eval.dataset import ScoreSet
 from offline_eval.errors import InputError
+from offline_eval.methods.gemba.evaluate import score_set
 from offline_eval.methods.meta import evaluate
+from offline_eval.methods.meta.settings import MetaSettings
 from offline_eval.readers.scores import read_scores
 from offline_eval.readers.text import File
 from offline_eval.readers.translations import distinct_names
-from offline_eval.result import Result
 
 
 def meta(
@@ -20,16 +22,40 @@ def meta(
     metric: File | Sequence[File],
     *,
     exclude: str | Sequence[str] = (),
+    lower_is_better: File | Sequence[File] = (),
     seed: int = 0,
     encoding: str | None = None,
 ) -> Result:
-    """Hold metrics against human ratings. Both are .seg.score files, or saved GEMBA results."""
+    """Hold metrics against human ratings. Both are .seg.score files, or saved GEMBA results.
+
+    `lower_is_better` names those of the files that hold penalties or error rates.
+    """
     with Run({"seed": seed, "encoding": encoding}) as run:
-        humans = [read_scores(path, run.files) for path in one_or_many(human)]
-        metrics = [read_scores(path, run.files) for path in one_or_many(metric)]
+        humans = [_read(Path(path), run) for path in one_or_many(human)]
+        metrics = _told_apart([_read(Path(path), run) for path in one_or_many(metric)])
         if not humans or not metrics:
-            raise InputError("Give at least one --human file and one --metric file.")
-        return run.finish(evaluate.meta(humans, _told_apart(metrics), one_or_many(exclude), seed))
+            raise InputError("Give at least one `human` file and one `metric` file.")
+        reversed_files = {str(Path(path)) for path in one_or_many(lower_is_better)}
+        if unknown := reversed_files - {each.origin for each in humans + metrics}:
+            raise InputError(
+                f"`lower_is_better` names {min(unknown)}, which is no file of this run."
+            )
+        negated = [each.name for each in humans + metrics if each.origin in reversed_files]
+        humans, metrics = (
+            [each.negated() if each.origin in reversed_files else each for each in side]
+            for side in (humans, metrics)
+        )
+        settings = MetaSettings(lower_is_better=negated, seed=seed)
+        return run.finish(evaluate.meta(humans, metrics, one_or_many(exclude), settings))
+
+
+def _read(path: Path, run: Run) -> ScoreSet:
+    if path.suffix.lower() != ".json":
+        return read_scores(path, run.files)
+    result = checked(Result.load(path), str(path))
+    if result.method != "gemba":
+        raise InputError(f"{path} is a result of {result.method}. Give a result of gemba.")
+    return score_set(result, str(path))
 
 
 def _told_apart(metrics: list[ScoreSet]) -> list[ScoreSet]:

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from typing import Unpack
 
-from offline_eval.api.run import MOST_REPLY_TOKENS, Run, RunOptions, at_least
+from offline_eval.api.result import Result
+from offline_eval.api.run import MOST_REPLY_TOKENS, Run, RunOptions, at_least, check_among
 from offline_eval.errors import InputError
 from offline_eval.methods.qa import evaluate
-from offline_eval.methods.qa.answering import Answering
-from offline_eval.methods.qa.grading import Grader
+from offline_eval.methods.qa.answering import CALIBRATIONS
+from offline_eval.methods.qa.grading import GRADERS
+from offline_eval.methods.qa.settings import QaSettings
 from offline_eval.readers.questions import read_predictions, read_questions
 from offline_eval.readers.text import File
-from offline_eval.result import Result
+from offline_eval.result import model_facts
 
 _MOST_SAMPLES, _MOST_ANSWERS = 5000, 2_000_000
 
@@ -32,18 +34,25 @@ def qa(
     `calibration` is "stated", or "frequency" with `n` samples of each question.
     """
     with Run(options) as run:
-        sizes = (
-            at_least(2, n, "-n", _MOST_SAMPLES),
-            at_least(1, max_tokens, "--max-tokens", MOST_REPLY_TOKENS),
-        )
-        answering = Answering(calibration, *sizes, run.seed)
+        check_among(GRADERS, grader, "grader")
+        check_among(CALIBRATIONS, calibration, "calibration")
+        at_least(2, n, "n", _MOST_SAMPLES)
+        at_least(1, max_tokens, "max_tokens", MOST_REPLY_TOKENS)
         questions = run.sample(read_questions(data, run.files), limit)
         if calibration == "frequency" and n * len(questions) > _MOST_ANSWERS:
-            raise InputError(f"That is over {_MOST_ANSWERS:,} answers. Lower -n, or use --limit.")
+            raise InputError(f"That is over {_MOST_ANSWERS:,} answers. Lower `n`, or set `limit`.")
         if not models:
-            raise InputError("Give at least one --model to answer the questions.")
-        grading = Grader(run.model(judge), grader)
-        return run.finish(evaluate.qa(run.models(models), questions, answering, grading))
+            raise InputError("Give at least one model in `models`, to answer the questions.")
+        grading = run.model(judge)
+        settings = QaSettings(
+            judge=model_facts(grading.info),
+            grader=grader,
+            max_tokens=max_tokens,
+            calibration=calibration,
+            n=n if calibration == "frequency" else None,
+            seed=run.seed,
+        )
+        return run.finish(evaluate.qa(run.models(models), questions, grading, settings))
 
 
 def grade(
@@ -56,5 +65,8 @@ def grade(
 ) -> Result:
     """Grade predictions made elsewhere. With a `human` column, also test the grader."""
     with Run(options) as run:
+        check_among(GRADERS, grader, "grader")
         predictions = run.sample(read_predictions(data, run.files), limit)
-        return run.finish(evaluate.grade(predictions, Grader(run.model(judge), grader)))
+        grading = run.model(judge)
+        settings = QaSettings(judge=model_facts(grading.info), grader=grader)
+        return run.finish(evaluate.grade(predictions, grading, settings))

@@ -9,6 +9,7 @@ import time
 from collections.abc import Sequence
 from typing import Any, Self, TypedDict, TypeVar
 
+from offline_eval.api.result import Result, public
 from offline_eval.engine.executors.dry_run import DryRunExecutor
 from offline_eval.engine.executors.local import Executor, LocalExecutor
 from offline_eval.engine.journal import Journal, journal_path
@@ -17,11 +18,12 @@ from offline_eval.engine.settings import EngineSettings, default_threads
 from offline_eval.errors import InputError
 from offline_eval.library.find import chat_model
 from offline_eval.library.locate import locate
+from offline_eval.methods.dry_run import DryRunSettings
+from offline_eval.notice import caveat, warning
 from offline_eval.readers.text import File, ReadContext
 from offline_eval.readers.translations import distinct_names
 from offline_eval.request import ModelInfo, stable_seed
-from offline_eval.result import Result, signature
-from offline_eval.version import __version__
+from offline_eval.result import AnyEvaluation, Evaluation
 
 Item = TypeVar("Item")
 MOST_REPLY_TOKENS = 100_000
@@ -50,7 +52,7 @@ class Run:
         engine = [field.name for field in dataclasses.fields(EngineSettings) if field.name in given]
         self.engine = EngineSettings(**{name: given[name] for name in engine})  # type: ignore[arg-type]
         self.files = ReadContext(options.get("encoding"))
-        self.seed = at_least(0, options.get("seed", 0), "--seed")
+        self.seed = at_least(0, options.get("seed", 0), "seed")
         self.progress = options.get("progress")
         self.dry_run = options.get("dry_run", False)
         self._scheduler = options.get("scheduler")
@@ -58,7 +60,7 @@ class Run:
         self._started = time.perf_counter()
         self._journal: Journal | None = None
         self._models: list[GgufModel] = []
-        self._executors: list[Executor] = []
+        self._dry_runs: list[DryRunExecutor] = []
 
     @property
     def journal(self) -> Journal:
@@ -84,8 +86,9 @@ class Run:
         return self.open(chat_model(wanted, self.engine.raw))
 
     def open(self, info: ModelInfo) -> GgufModel:
-        self._executors.append(self._executor())
-        self._models.append(GgufModel(info, self.engine, self.journal, self._executors[-1], self.progress))
+        self._models.append(
+            GgufModel(info, self.engine, self.journal, self._executor(), self.progress)
+        )
         return self._models[-1]
 
     def sample(self, items: Sequence[Item], limit: int | None) -> list[Item]:
@@ -94,27 +97,28 @@ class Run:
             return list(items)
         order = list(range(len(items)))
         random.Random(stable_seed(self.seed, "limit")).shuffle(order)
-        return [items[index] for index in sorted(order[: at_least(1, limit, "--limit")])]
+        return [items[index] for index in sorted(order[: at_least(1, limit, "limit")])]
 
-    def estimate(self, *uncounted: str) -> Result:
+    def estimate(self, uncounted: str | None = None) -> Result:
         """What a dry run gives in place of its method's result."""
         for model in self._models:
             model.close()
-        rows = [executor.estimate(model.process, model.usage.reused) for model, executor in zip(self._models, self._executors, strict=True) if isinstance(executor, DryRunExecutor)]
-        warnings = [f"The estimate leaves out {part}." for part in uncounted]
-        return self._finish(Result("dry-run", "dry-run", {}, rows, [], warnings))
+        pairs = zip(self._models, self._dry_runs, strict=False)
+        rows = [executor.estimate(model.process, model.usage.reused) for model, executor in pairs]
+        notices = [caveat(f"The estimate leaves out {uncounted}.")] if uncounted else []
+        return public(self.complete(Evaluation("dry-run", DryRunSettings(), rows, [], notices)))
 
-    def finish(self, result: Result) -> Result:
-        return self.estimate() if self.dry_run else self._finish(result)
+    def finish(self, result: AnyEvaluation) -> Result:
+        return self.estimate() if self.dry_run else public(self.complete(result))
 
-    def _finish(self, result: Result) -> Result:
-        engine = self.engine.signature() if self._models else {}
-        result.signature = signature(result.signature, engine | {"version": __version__})
-        result.settings |= {"engine": engine or None, "version": __version__}
+    def complete(self, result: AnyEvaluation) -> AnyEvaluation:
+        engine = self.engine.signature() if self._models else None
+        result.settings = dataclasses.replace(result.settings, engine=engine)
+        result.signature = result.settings.signature()
         about_files = self.files.warnings + (self._journal.warnings if self._journal else [])
-        result.warnings[:0] = about_files
+        # These can quote paths and text.
+        result.notices[:0] = [warning("$quote", quote=text) for text in about_files]
         result.run |= {
-            # These come first among the warnings, and can quote paths and text.
             "input_warnings": len(about_files),
             "tokens_per_second": {
                 model.info.sha256: round(model.usage.tokens_decoded / model.usage.seconds, 1)
@@ -140,12 +144,13 @@ class Run:
 
     def _executor(self) -> Executor:
         if self.dry_run:
-            return DryRunExecutor()
+            self._dry_runs.append(DryRunExecutor())
+            return self._dry_runs[-1]
         if not self._scheduler:
             return LocalExecutor()
         if importlib.util.find_spec("distributed") is None:
             raise InputError(
-                "--scheduler needs Dask. Install offline-eval with its extra, "
+                "`scheduler` needs Dask. Install offline-eval with its extra, "
                 "as in `pip install '.[cluster]'`."
             )
         from offline_eval.engine.executors.cluster import ClusterExecutor, connect
@@ -160,9 +165,14 @@ def one_or_many(given: File | Sequence[File] | None) -> list[Any]:
     return [given] if isinstance(given, str | os.PathLike) else list(given)
 
 
-def at_least(least: int, value: int, option: str, most: float = math.inf) -> int:
+def at_least(least: int, value: int, parameter: str, most: float = math.inf) -> int:
     if value > most:
-        raise InputError(f"{option} must be at most {most:,}, not {value:,}.")
+        raise InputError(f"`{parameter}` must be at most {most:,}, not {value:,}.")
     if value < least:
-        raise InputError(f"{option} must be at least {least}, not {value}.")
+        raise InputError(f"`{parameter}` must be at least {least}, not {value}.")
     return value
+
+
+def check_among(allowed: Sequence[str], value: str | None, parameter: str) -> None:
+    if value is not None and value not in allowed:
+        raise InputError(f"Unknown `{parameter}` {value}. Use one of: {', '.join(allowed)}.")

@@ -10,23 +10,23 @@ import tempfile
 import zipfile
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-from offline_eval.errors import InputError
 from offline_eval.bundle import installer
+from offline_eval.bundle.wheels import EXTRAS, check_can_collect, collect_wheels, cpu_baseline
+from offline_eval.errors import InputError
 from offline_eval.library.find import Found, find_any
 from offline_eval.library.fingerprint import read_sha256
 from offline_eval.library.header import describe, read_header
 from offline_eval.library.records import RECORD_FILE, Record, record_text
 from offline_eval.library.verify import verify
-from offline_eval.bundle.wheels import EXTRAS, check_can_collect, collect_wheels, cpu_baseline
-from offline_eval.result import Row
 from offline_eval.storage import replacing
 from offline_eval.version import __version__
 
 
 def create_bundle(
     path: Path, names: Sequence[str], extras: Sequence[str] | None, say: Callable[[str], None]
-) -> Row:
+) -> dict[str, Any]:
     """With None for `extras` it holds no program. Returns the manifest."""
     models = list(dict.fromkeys(map(find_any, names)))
     for model in models:
@@ -64,7 +64,7 @@ def create_bundle(
     return manifest
 
 
-def write_archive(path: Path, manifest: Row, files: Mapping[str, Path]) -> None:
+def write_archive(path: Path, manifest: dict[str, Any], files: Mapping[str, Path]) -> None:
     text = json.dumps(manifest, indent=1).encode()
     program = io.BytesIO()
     with zipfile.ZipFile(program, "w") as zipped:

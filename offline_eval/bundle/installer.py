@@ -135,7 +135,9 @@ def install(bundle: Path, home: Path, target: Path | None, say: Callable[[str], 
             for folder in [library, *([target] if target else [])]:
                 _make_folder(folder, undo)
             # By the id in this name, a later run can clear what a kill has left.
-            with tempfile.TemporaryDirectory(prefix=f".staging-{os.getpid()}-", dir=library) as staged:
+            with tempfile.TemporaryDirectory(
+                prefix=f".staging-{os.getpid()}-", dir=library
+            ) as staged:
                 _unpack(archive, [members[name] for name in weights], Path(staged))
                 if target:
                     say(f"Installing the program in {target}.")

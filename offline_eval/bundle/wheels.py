@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterator, Sequence
 from importlib import metadata, resources
 from pathlib import Path
 
-from offline_eval.errors import InputError, RunError
 from offline_eval.bundle.installer import BASELINE, this_platform
+from offline_eval.errors import InputError, RunError
 from offline_eval.result import short_hash
 from offline_eval.storage import home
 from offline_eval.version import __version__

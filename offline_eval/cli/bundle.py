@@ -5,7 +5,9 @@ from typer import Argument, Option
 
 from offline_eval.cli import output
 from offline_eval.errors import InputError
+from offline_eval.storage import check_writable, home
 from offline_eval.version import __version__
+from offline_eval.words import file_size
 
 
 def create(
@@ -29,8 +31,6 @@ def create(
     """Write one file with the program, its dependencies and models. Uses the network."""
     from offline_eval.bundle.create import create_bundle
     from offline_eval.library.fingerprint import read_sha256
-    from offline_eval.render.exports import check_writable
-    from offline_eval.render.sheet import file_size
 
     check_writable(path, [""])
     if models_only and (extra or not models):
@@ -61,7 +61,6 @@ def install(
     """Check a bundle, and install its models and its program."""
     from offline_eval.bundle import installer
     from offline_eval.library.records import clear_dead_staging
-    from offline_eval.storage import home
 
     try:
         manifest = installer.read_manifest(bundle)

@@ -1,12 +1,13 @@
 import json
 
 from offline_eval.cli import options, output
+from offline_eval.render.layout import Table
+from offline_eval.words import file_size
 
 
 def info(as_json: options.Json = False) -> None:
     """Say what is stored on this machine, and where."""
     from offline_eval.admin.cache import cache_info
-    from offline_eval.render.sheet import Sheet, file_size
     from offline_eval.storage import home
 
     stored = cache_info()
@@ -24,11 +25,13 @@ def info(as_json: options.Json = False) -> None:
     ]
     headings = ["Name", ">Size", "Holds", "Your text"] if rows else []
     note = "Nothing else is stored, but for the files that you name with -o."
-    output.print_sheets([Sheet(f"In {home()}" + ": nothing" * (not rows), headings, rows, [note])])
+    output.print_tables(
+        [Table(f"In {home()}" if rows else f"In {home()}: nothing", headings, rows, [note])]
+    )
 
 
 def clear() -> None:
-    """Remove the journal's replies, damaged journals and verdicts. Models stay."""
+    """Remove all cached replies and judge checks. Models stay."""
     from offline_eval.admin.cache import clear_cache
 
-    output.say(f"Cleared. Replies removed from the journal: {clear_cache():,}.")
+    output.say(f"Cleared. Replies removed: {clear_cache():,}.")

@@ -3,7 +3,6 @@ from typing import Annotated
 
 from typer import Option
 
-import offline_eval
 from offline_eval.cli import options, output
 
 
@@ -12,9 +11,15 @@ def check_judge(
     shared: options.WithEngine,
     model: options.Model,
     languages: options.Languages,
-    source: Annotated[Path, Option("--source", "-s", metavar="FILE", help="One segment a line.")],
+    source: Annotated[
+        Path,
+        Option("--source", "-s", metavar="FILE", help="The source text, one segment per line."),
+    ],
     reference: Annotated[
-        Path, Option("--reference", "-r", metavar="FILE", help="Good translations, to damage.")
+        Path,
+        Option(
+            "--reference", "-r", metavar="FILE", help="Good translations. Errors are put into them."
+        ),
     ],
     prompt: options.Prompt = None,
     scoring: options.Scoring = None,
@@ -23,18 +28,4 @@ def check_judge(
     limit: options.Limit = None,
 ) -> None:
     """Test whether a judge notices damaged translations. Needs no human ratings."""
-    result = output.evaluate(
-        "check-judge",
-        offline_eval.check_judge,
-        shared,
-        model=model,
-        languages=languages,
-        source=source,
-        reference=reference,
-        prompt=prompt,
-        scoring=scoring,
-        template=template,
-        segments=segments,
-        limit=limit,
-    )
-    output.show(result, shared)
+    output.evaluate("check-judge", **locals())

@@ -3,7 +3,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-import offline_eval
 from offline_eval.cli import options, output
 
 _AUDIO = "Audio"
@@ -14,55 +13,50 @@ def choice(
     shared: options.WithEngine,
     data: Annotated[
         list[Path] | None,
-        Argument(help="AIR-Bench's JSON or folder, OpenTriviaQA's files, or tables."),
+        Argument(help="Questions: tables, AIR-Bench's JSON or folder, or OpenTriviaQA files."),
     ] = None,
     models: options.Models = None,
     scoring: Annotated[
         str,
         Option(
             metavar="NAME",
-            help="letter: weigh the letters. text: weigh each option's words. "
-            "generate: parse a free reply.",
+            help="How the model's pick is read. letter: its likeliest letter. text: its "
+            "likeliest option, in words. generate: its free reply.",
         ),
     ] = "letter",
     rotate: Annotated[
-        bool, Option("--rotate", help="Ask with the right answer in every position.")
+        bool, Option("--rotate", help="Ask each question once per position of the answer.")
     ] = False,
     responses: Annotated[
         Path | None, Option(metavar="FILE", help="Score an AIR-Bench results file, with no model.")
     ] = None,
     per_task: Annotated[
-        int | None, Option(metavar="N", help="Use a seeded sample of this size from each task.")
+        int | None, Option(metavar="N", help="Use N random questions from each task.")
     ] = None,
     limit: options.Limit = None,
     audio_root: options.AudioRoot = None,
     mmproj: Annotated[
         Path | None,
-        Option(metavar="FILE", help="An audio model's projector.", rich_help_panel=_AUDIO),
+        Option(
+            metavar="FILE", help="The projector file of an audio model.", rich_help_panel=_AUDIO
+        ),
     ] = None,
     transcriber: Annotated[
         str | None,
-        Option(metavar="NAME|DIR", help="Whisper, for any chat model.", rich_help_panel=_AUDIO),
+        Option(
+            metavar="NAME|DIR",
+            help="A Whisper model that turns the clips into text.",
+            rich_help_panel=_AUDIO,
+        ),
     ] = None,
     no_audio: Annotated[
-        bool, Option("--no-audio", help="Ask without the clips.", rich_help_panel=_AUDIO)
+        bool,
+        Option(
+            "--no-audio",
+            help="Leave the clips out, to see what can be guessed.",
+            rich_help_panel=_AUDIO,
+        ),
     ] = False,
 ) -> None:
     """Ask single-choice questions, on text or on audio."""
-    result = output.evaluate(
-        "choice",
-        offline_eval.choice,
-        shared,
-        data=data,
-        models=models,
-        scoring=scoring,
-        rotate=rotate,
-        responses=responses,
-        per_task=per_task,
-        limit=limit,
-        audio_root=audio_root,
-        mmproj=mmproj,
-        transcriber=transcriber,
-        audio=not no_audio,
-    )
-    output.show(result, shared)
+    output.evaluate("choice", **locals())

@@ -12,16 +12,30 @@ Results = Annotated[
 
 
 @options.with_shared_options
+def show(
+    shared: options.Output,
+    result: Annotated[Path, Argument(metavar="RESULT.json", help="A result saved with -o.")],
+    worst: options.Worst = 0,
+    baseline: options.Baseline = None,
+    diff: Annotated[
+        tuple[str, str] | None,
+        Option(metavar="A B", help="List the segments where two systems differ most."),
+    ] = None,
+) -> None:
+    """Print a saved result again, or save it in another format. Needs no model."""
+    output.evaluate("show", **locals())
+
+
+@options.with_shared_options
 def compare(shared: options.Output, results: Results, seed: options.Seed = 0) -> None:
-    """Set saved results side by side: a row a model, a column a measure."""
-    result = output.evaluate("compare", offline_eval.compare, shared, results=results, seed=seed)
-    output.show(result, shared)
+    """Set saved results side by side, and say which model is best on each measure."""
+    output.evaluate("compare", **locals())
 
 
 @options.with_shared_options
 def validate(shared: options.Output, results: Results) -> None:
-    """Check whether dispersion goes with the accuracy that choice or qa measured."""
-    output.show(output.evaluate("validate", offline_eval.validate, shared, results=results), shared)
+    """Check whether dispersion predicts the accuracy that choice or qa measured."""
+    output.evaluate("validate", **locals())
 
 
 def report(

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from typer import Option
 
-import offline_eval
 from offline_eval.cli import options, output
 
 _STARTERS = ["smollm2-135m", "smollm2-360m"]
@@ -26,9 +25,8 @@ def demo(
     examples = Path(str(resources.files("offline_eval") / "examples"))
     shared = options.WithEngine()
     output.say("1. A model scores three translations of four German sentences.\n", "bold")
-    scores = output.evaluate(
+    output.evaluate(
         "gemba",
-        offline_eval.gemba,
         shared,
         model=models[-1],
         languages="de-en",
@@ -36,12 +34,8 @@ def demo(
         reference=examples / "reference.en",
         translations=[examples / f"{system}.en" for system in ("careful", "hasty", "garbled")],
     )
-    output.show(scores, shared)
     output.say("\n2. Each model answers one opinion question 30 times.\n", "bold")
-    counts = output.evaluate(
-        "dispersion", offline_eval.dispersion, shared, models=models, topics="music", n=30
-    )
-    output.show(counts, shared)
+    output.evaluate("dispersion", shared, models=models, topics="music", n=30)
     caution = (
         "Four sentences only show the mechanics."
         if model

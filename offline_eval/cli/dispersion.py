@@ -3,7 +3,6 @@ from typing import Annotated
 
 from typer import Option
 
-import offline_eval
 from offline_eval.cli import options, output
 
 
@@ -11,52 +10,49 @@ from offline_eval.cli import options, output
 def dispersion(
     shared: options.WithEngine,
     models: options.Models = None,
-    topic: Annotated[
-        list[str] | None, Option(metavar="TEXT", help="A field of knowledge. Repeat it.")
+    topics: Annotated[
+        list[str] | None,
+        Option("--topic", metavar="TEXT", help="A field of knowledge. Repeat it for more topics."),
     ] = None,
     question: Annotated[
         str | None, Option(metavar="TEXT", help="Your own opinion question, asked as typed.")
     ] = None,
     responses: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Count these, with no model: one a line, or a table."),
+        Option(metavar="FILE", help="Responses made elsewhere: one per line, or a table."),
     ] = None,
-    samples: Annotated[
+    n: Annotated[
         int, Option("--samples", "-n", metavar="N", help="Responses for each model and topic.")
     ] = 100,
-    max_tokens: Annotated[int, Option(metavar="N", help="The longest response.")] = 32,
-    embedding: Annotated[
+    max_tokens: Annotated[int, Option(metavar="N", help="The most tokens in a response.")] = 32,
+    embeddings: Annotated[
         list[str] | None,
         Option(
-            metavar="NAME", help="rss, rss-semantic or sentence. Repeat it.", show_default="rss"
+            "--embedding",
+            metavar="NAME",
+            help="How responses are compared: rss, rss-semantic or sentence. Can be repeated.",
+            show_default="rss",
         ),
     ] = None,
     encoder: Annotated[
         str | None,
-        Option(metavar="NAME|DIR", help="For rss-semantic and sentence.", show_default="minilm"),
+        Option(
+            metavar="NAME|DIR",
+            help="The sentence encoder for rss-semantic and sentence.",
+            show_default="minilm",
+        ),
     ] = None,
     references: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Reference sentences for rss.", show_default="the responses"),
+        Option(
+            metavar="FILE",
+            help="Sentences that rss compares each response with.",
+            show_default="the responses",
+        ),
     ] = None,
     no_center: Annotated[
-        bool, Option("--no-center", help="Do not subtract the columns' means.")
+        bool, Option("--no-center", help="Do not centre the embeddings before counting.")
     ] = False,
 ) -> None:
     """Find which model knows a topic, with no data set."""
-    result = output.evaluate(
-        "dispersion",
-        offline_eval.dispersion,
-        shared,
-        models=models,
-        topics=topic,
-        question=question,
-        responses=responses,
-        n=samples,
-        max_tokens=max_tokens,
-        embeddings=embedding or "rss",
-        encoder=encoder,
-        references=references,
-        center=not no_center,
-    )
-    output.show(result, shared)
+    output.evaluate("dispersion", **locals())

@@ -1,9 +1,9 @@
+import shlex
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-import offline_eval
 from offline_eval.cli import options, output
 
 
@@ -13,20 +13,24 @@ def gemba(
     model: options.Model,
     languages: options.Languages,
     source: Annotated[
-        Path | None, Option("--source", "-s", metavar="FILE", help="One segment a line.")
+        Path | None,
+        Option("--source", "-s", metavar="FILE", help="The source text, one segment per line."),
     ] = None,
     translations: Annotated[
         list[Path] | None,
-        Option("--translations", "-t", metavar="FILE...", help="A file for each system."),
+        Option(
+            "--translations", "-t", metavar="FILE...", help="The translations: one file per system."
+        ),
     ] = None,
     reference: Annotated[
-        Path | None, Option("--reference", "-r", metavar="FILE", help="A human translation.")
+        Path | None,
+        Option("--reference", "-r", metavar="FILE", help="A human translation to compare with."),
     ] = None,
     data: Annotated[
         Path | None,
         Option(
             metavar="TABLE",
-            help="In place of -s, -t and -r: a table with source and translation, and "
+            help="A table, instead of -s, -t and -r. Its columns are source and translation, and "
             "optionally reference, system, segment and domain.",
         ),
     ] = None,
@@ -34,36 +38,18 @@ def gemba(
     scoring: options.Scoring = None,
     template: options.Template = None,
     docs: Annotated[
-        Path | None, Option(metavar="FILE", help="Each segment's domain, one a line.")
+        Path | None, Option(metavar="FILE", help="Each segment's domain, one per line.")
     ] = None,
-    baseline: Annotated[
-        str | None, Option(metavar="SYSTEM", help="Test every other system against this one.")
-    ] = None,
-    worst: Annotated[
-        int, Option(metavar="N", min=0, help="Show the N worst translations.", show_default=False)
-    ] = 0,
+    baseline: options.Baseline = None,
+    worst: options.Worst = 0,
     segments: options.Segments = None,
     limit: options.Limit = None,
 ) -> None:
     """Have a model score translations, and rank the systems."""
-    from offline_eval.render.gemba import worst_sheet
-
-    result = output.evaluate(
-        "gemba",
-        offline_eval.gemba,
-        shared,
-        model=model,
-        languages=languages,
-        source=source,
-        translations=translations or None,
-        reference=reference,
-        data=data,
-        prompt=prompt,
-        scoring=scoring,
-        template=template,
-        docs=docs,
-        baseline=baseline,
-        segments=segments,
-        limit=limit,
-    )
-    output.show(result, shared, [worst_sheet(result, worst)] if worst and result.items else [])
+    result = output.evaluate("gemba", **locals())
+    if result.method == "gemba" and not result.run["judge_check"] and source and reference:
+        check = ["offline-eval", "check-judge", "-m", model, "-l", languages, "--limit", "30"]
+        given = {"-s": source, "-r": reference, "--prompt": prompt, "--scoring": scoring}
+        check += [str(word) for flag, value in given.items() if value for word in (flag, value)]
+        if not (template or shared.quiet or shared.no_text):
+            output.say(f"To test this judge: {shlex.join(check)}")

@@ -6,7 +6,7 @@ import signal
 import sys
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 
@@ -41,46 +41,42 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
-    demo.demo,
-    gemba.gemba,
-    check_judge.check_judge,
-    meta.meta,
-    dispersion.dispersion,
-    qa.qa,
-    qa.grade,
-    choice.choice,
-    make_choices.make_choices,
-    comparison.compare,
-    comparison.validate,
-    comparison.report,
-    doctor.doctor,
-):
-    app.command()(command)
-
-
-def _add_group(name: str, summary: str, **commands: Callable[..., None]) -> None:
-    group = typer.Typer(help=summary, no_args_is_help=True)
-    for word, function in commands.items():
-        group.command(word)(function)
-    app.add_typer(group, name=name)
-
-
-_add_group(
-    "models",
-    "List, fetch, quantize and verify models.",
-    list=models.list_models,
-    pull=models.pull,
-    quantize=models.quantize,
-    verify=models.verify,
-)
-_add_group(
-    "bundle",
-    "Carry the program and models to a machine with no network.",
-    create=bundle.create,
-    install=bundle.install,
-)
-_add_group("cache", "See and remove what is stored.", info=cache.info, clear=cache.clear)
+# Each command, with the arguments of the example in its help.
+_COMMANDS: dict[str, tuple[Callable[..., None], str]] = {
+    "demo": (demo.demo, "-m smollm3-3b"),
+    "gemba": (gemba.gemba, "-m smollm3-3b -l de-en -s source.de -r reference.en -t a.en b.en"),
+    "check-judge": (check_judge.check_judge, "-m smollm3-3b -l de-en -s source.de -r reference.en"),
+    "meta": (meta.meta, "--human de-en.mqm.seg.score --metric scores.json"),
+    "dispersion": (dispersion.dispersion, "-m smollm2-135m -m smollm2-360m --topic music"),
+    "qa": (qa.qa, "questions.csv -m smollm2-360m --judge smollm3-3b"),
+    "grade": (qa.grade, "answers.csv --judge smollm3-3b"),
+    "choice": (choice.choice, "quiz.csv -m smollm2-135m -m smollm2-360m"),
+    "make-choices": (make_choices.make_choices, "clips -m smollm3-3b -o set.json"),
+    "show": (comparison.show, "scores.json --diff a b"),
+    "compare": (comparison.compare, "before.json after.json"),
+    "validate": (comparison.validate, "dispersion.json quiz.json"),
+    "report": (comparison.report, "scores.json -o report.html"),
+    "doctor": (doctor.doctor, "-m smollm3-3b"),
+    "models list": (models.list_models, "--json"),
+    "models pull": (models.pull, "smollm3-3b"),
+    "models quantize": (models.quantize, "smollm2-360m Q8_0"),
+    "models verify": (models.verify, "smollm3-3b"),
+    "bundle create": (bundle.create, "-m smollm3-3b -o lab.bundle"),
+    "bundle install": (bundle.install, "lab.bundle"),
+    "cache info": (cache.info, "--json"),
+    "cache clear": (cache.clear, ""),
+}
+_GROUPS = {
+    "models": typer.Typer(help="List, fetch, quantize and verify models."),
+    "bundle": typer.Typer(help="Carry the program and models to a machine with no network."),
+    "cache": typer.Typer(help="See and remove what is stored."),
+}
+for words, (function, example) in _COMMANDS.items():
+    group, _, name = words.rpartition(" ")
+    epilog = f"Example: offline-eval {words} {example}".strip()
+    _GROUPS.get(group, app).command(name, epilog=epilog)(function)
+for name, commands in _GROUPS.items():
+    app.add_typer(commands, name=name, no_args_is_help=True)
 
 
 def _print_version(wanted: bool) -> None:
@@ -119,6 +115,13 @@ def uses_network(arguments: Sequence[str]) -> bool:
     return fetches or any(each.partition("=")[0] == "--scheduler" for each in arguments)
 
 
+def _flags(command: Any, arguments: Sequence[str]) -> list[str]:
+    """Those of the command that the arguments name."""
+    for word in arguments[:2]:
+        command = getattr(command, "commands", {}).get(word, command)
+    return [flag for parameter in command.params for flag in parameter.opts]
+
+
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
     output.say(f"Warning: {message}", "yellow")
 
@@ -132,8 +135,10 @@ def main() -> None:
         refuse_network()
     warnings.showwarning = _show_warning
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    program = typer.main.get_command(app)
+    output.FLAGS.update(_flags(program, arguments))
     try:
-        app(arguments, prog_name="offline-eval")
+        program(arguments, prog_name="offline-eval")
     except OfflineEvalError as error:
         _fail(f"Error: {error}", _BAD_INPUT if isinstance(error, InputError) else _FAILED)
     except OSError as error:

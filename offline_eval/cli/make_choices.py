@@ -4,7 +4,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-import offline_eval
 from offline_eval.cli import options, output
 from offline_eval.errors import InputError
 
@@ -13,15 +12,18 @@ from offline_eval.errors import InputError
 def make_choices(
     shared: options.WithEngine,
     labelled: Annotated[
-        Path, Argument(help="One folder a label, or a table with label and path or text.")
+        Path,
+        Argument(
+            help="A folder with one subfolder per label, or a table with label and path or text."
+        ),
     ],
     model: Annotated[
         str | None,
-        Option("--model", "-m", metavar="MODEL", help="Writes phrasings, and options if asked."),
+        Option("--model", "-m", metavar="MODEL", help="The model that words the questions."),
     ] = None,
-    example: Annotated[
+    examples: Annotated[
         list[str] | None,
-        Option(metavar="TEXT", help="A phrasing of the question. Give three."),
+        Option("--example", metavar="TEXT", help="One way to word the question. Give three."),
     ] = None,
     questions: Annotated[
         Path | None,
@@ -31,11 +33,13 @@ def make_choices(
             show_default="SET.questions.txt",
         ),
     ] = None,
-    phrasings: Annotated[int, Option(metavar="N", help="Phrasings to aim for, a task.")] = 50,
+    phrasings: Annotated[
+        int, Option(metavar="N", help="How many phrasings to write per task.")
+    ] = 50,
     review: Annotated[
         bool, Option("--review", help="Stop after the phrasings, so that you can edit them.")
     ] = False,
-    choices: Annotated[int, Option("--options", metavar="N", help="Options a question.")] = 4,
+    choices: Annotated[int, Option("--options", metavar="N", help="Options per question.")] = 4,
     wrong: Annotated[
         str | None,
         Option(
@@ -46,27 +50,15 @@ def make_choices(
     ] = None,
     per_task: Annotated[
         int | None,
-        Option(metavar="N", help="The most questions a task.", show_default="the smallest task's"),
+        Option(
+            metavar="N", help="The most questions per task.", show_default="the smallest task's"
+        ),
     ] = None,
     audio_root: options.AudioRoot = None,
 ) -> None:
     """Build a single-choice set from labelled clips or texts, and write it to -o SET.json."""
-    if len(shared.output or []) != 1 or shared.no_text:
+    parameters = dict(locals())
+    if not shared.output or len(shared.output) > 1 or shared.no_text:
         raise InputError("Name one file for the set, with its text: -o SET.json.")
-    result = output.evaluate(
-        "make-choices",
-        offline_eval.make_choices,
-        dataclasses.replace(shared, output=None),
-        labelled=labelled,
-        output=(shared.output or [])[0],
-        model=model,
-        examples=example or (),
-        questions=questions,
-        phrasings=phrasings,
-        review=review,
-        choices=choices,
-        wrong=wrong,
-        per_task=per_task,
-        audio_root=audio_root,
-    )
-    output.show(result, shared)
+    parameters |= {"shared": dataclasses.replace(shared, output=None), "output": shared.output[0]}
+    output.evaluate("make-choices", **parameters)

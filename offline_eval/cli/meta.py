@@ -3,7 +3,6 @@ from typing import Annotated
 
 from typer import Option
 
-import offline_eval
 from offline_eval.cli import options, output
 
 
@@ -11,18 +10,23 @@ from offline_eval.cli import options, output
 def meta(
     shared: options.Shared,
     human: Annotated[
-        list[Path], Option(metavar="FILE...", help="A .seg.score file for each language pair.")
+        list[Path],
+        Option(metavar="FILE...", help="People's ratings: a .seg.score file per language pair."),
     ],
     metric: Annotated[
-        list[Path], Option(metavar="FILE...", help=".seg.score files, or results of gemba.")
+        list[Path],
+        Option(metavar="FILE...", help="The metrics: .seg.score files, or saved results of gemba."),
     ],
     exclude: Annotated[
         list[str] | None,
-        Option(metavar="SYSTEM", help="Leave a system out, or out of one pair: en-de:SYSTEM."),
+        Option(metavar="SYSTEM", help="Leave a system out. en-de:SYSTEM does so for one pair."),
+    ] = None,
+    lower_is_better: Annotated[
+        list[Path] | None,
+        Option(
+            metavar="FILE", help="One of the files holds penalties or error rates. Can be repeated."
+        ),
     ] = None,
 ) -> None:
     """Measure how well metrics agree with human ratings."""
-    result = output.evaluate(
-        "meta", offline_eval.meta, shared, human=human, metric=metric, exclude=exclude or ()
-    )
-    output.show(result, shared)
+    output.evaluate("meta", **locals())

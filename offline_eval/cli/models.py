@@ -5,6 +5,8 @@ from typer import Argument, Option
 
 from offline_eval.cli import options, output
 from offline_eval.errors import RunError
+from offline_eval.render.layout import Table
+from offline_eval.words import file_size
 
 
 def list_models(
@@ -12,7 +14,6 @@ def list_models(
 ) -> None:
     """Show the models on this machine, and those that can be pulled by name."""
     from offline_eval.admin import models
-    from offline_eval.render.sheet import Sheet, file_size
 
     here = models.list_models()
     if as_json:
@@ -22,11 +23,11 @@ def list_models(
         [row["name"], file_size(row["size"]), row["quantization"] or row["kind"], row["source"]]
         for row in here
     ]
-    sheets = [Sheet("On this machine", ["Name", ">Size", "Quantization", "Kept by"], rows)]
+    tables = [Table("On this machine", ["Name", ">Size", "Quantization", "Kept by"], rows)]
     if pullable := [list(row.values()) for row in models.pullable_models()]:
         title = "To fetch with `offline-eval models pull NAME`"
-        sheets.append(Sheet(title, ["Name", ">Download", "Note"], pullable))
-    output.print_sheets(sheets)
+        tables.append(Table(title, ["Name", ">Download", "Note"], pullable))
+    output.print_tables(tables)
 
 
 def pull(
@@ -72,7 +73,6 @@ def verify(
     """Check the models' files against their recorded hashes."""
     from offline_eval.library.find import find_any, installed
     from offline_eval.library.verify import verify as verify_model
-    from offline_eval.render.sheet import Sheet
 
     checked = [verify_model(each) for each in (map(find_any, names) if names else installed())]
     if as_json:
@@ -80,6 +80,6 @@ def verify(
     else:
         sound = {True: "all hashes match", False: "whole, but no hash is on record"}
         rows = [[row["name"], row["fault"] or sound[row["hashed"]]] for row in checked]
-        output.print_sheets([Sheet("Models' files", ["Name", "Finding"], rows)])
+        output.print_tables([Table("Models' files", ["Name", "Finding"], rows)])
     if failed := [row["name"] for row in checked if row["fault"]]:
         raise RunError(f"These models fail the check: {', '.join(failed)}.")

@@ -16,40 +16,68 @@ Model = Annotated[
 ]
 Models = Annotated[
     list[str] | None,
-    Option("--model", "-m", metavar="MODEL", help="A GGUF file or a model's name. Repeat it."),
+    Option(
+        "--model",
+        "-m",
+        metavar="MODEL",
+        help="A GGUF file or a model's name. Repeat it to compare models.",
+    ),
 ]
 Languages = Annotated[
-    str, Option("--languages", "-l", metavar="PAIR", help="zh-en, German:English or en:pt-BR.")
+    str,
+    Option(
+        "--languages",
+        "-l",
+        metavar="PAIR",
+        help="Source and target language: zh-en, German:English or en:pt-BR.",
+    ),
 ]
 Prompt = Annotated[
     str | None,
-    Option(metavar="NAME", help="meaning, da, sqm, stars, classes or mqm.", show_default="meaning"),
+    Option(
+        metavar="NAME",
+        help="The judge's prompt: meaning, da, sqm, stars, classes or mqm.",
+        show_default="meaning",
+    ),
 ]
 Scoring = Annotated[
     str | None,
     Option(
         metavar="NAME",
-        help="expected: the mean over all valid answers. paper: generate, parse and retry.",
+        help="expected: average over the scores that the judge might give. paper: take the one "
+        "that it writes, as GEMBA's paper does.",
         show_default="expected",
     ),
 ]
 Template = Annotated[
-    Path | None, Option(metavar="FILE", help="Your own wording. Its scale comes from --prompt.")
+    Path | None, Option(metavar="FILE", help="Your own prompt. Its scale is that of --prompt.")
 ]
 Segments = Annotated[
     str | None, Option(metavar="FIRST-LAST", help="Use only these segments, as in 101-200.")
 ]
-Limit = Annotated[int | None, Option(metavar="N", help="Use a seeded sample of this size.")]
-Json = Annotated[bool, Option("--json", help="Print it as JSON.")]
-Seed = Annotated[int, Option(metavar="N", help="Seeds all that is drawn by chance.")]
+Limit = Annotated[int | None, Option(metavar="N", help="Use a random sample of N items.")]
+Baseline = Annotated[
+    str | None, Option(metavar="SYSTEM", help="Test every other system against this one.")
+]
+Worst = Annotated[
+    int, Option(metavar="N", min=0, help="Show the N worst translations.", show_default=False)
+]
+Json = Annotated[bool, Option("--json", help="Print JSON instead of a table.")]
+Seed = Annotated[int, Option(metavar="N", help="Random seed.")]
 AudioRoot = Annotated[
     Path | None,
-    Option(metavar="DIR", help="Where the clips' paths start.", show_default="the file's folder"),
+    Option(
+        metavar="DIR",
+        help="The folder that the clips' paths are relative to.",
+        show_default="the file's folder",
+    ),
 ]
 NoText = Annotated[
     bool,
     Option(
-        "--no-text", help="Leave your text and paths out of the output.", rich_help_panel=_OUTPUT
+        "--no-text",
+        help="Leave your text, names and paths out of the output.",
+        rich_help_panel=_OUTPUT,
     ),
 ]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress.", rich_help_panel=_OUTPUT)]
@@ -76,11 +104,15 @@ class Output:
     quiet: Quiet = False
     verbose: Annotated[
         bool,
-        Option("--verbose", "-v", help="Report time, tokens and reuse.", rich_help_panel=_OUTPUT),
+        Option(
+            "--verbose", "-v", help="Also print the time and tokens used.", rich_help_panel=_OUTPUT
+        ),
     ] = False
 
     def keywords(self) -> dict[str, Any]:
-        return {}
+        """Its own options, beyond those of the output."""
+        own = vars(self).keys() - Output.__annotations__.keys()
+        return {name: getattr(self, name) for name in own}
 
 
 @dataclass(frozen=True)
@@ -91,9 +123,6 @@ class Shared(Output):
     encoding: Annotated[
         str | None, Option(metavar="NAME", help="The encoding of files that are not Unicode.")
     ] = None
-
-    def keywords(self) -> dict[str, Any]:
-        return {"seed": self.seed, "encoding": self.encoding}
 
 
 @dataclass(frozen=True)
@@ -128,7 +157,7 @@ class WithEngine(Shared):
     ] = -1
     no_cache: Annotated[
         bool,
-        Option("--no-cache", help="Neither read nor write the journal.", rich_help_panel=_ENGINE),
+        Option("--no-cache", help="Neither read nor write the cache.", rich_help_panel=_ENGINE),
     ] = False
     raw: Annotated[
         bool,
@@ -137,17 +166,18 @@ class WithEngine(Shared):
 
     scheduler: Annotated[
         str | None,
-        Option(metavar="ADDRESS", help="Decode on this Dask cluster.", rich_help_panel=_ENGINE),
+        Option(
+            metavar="ADDRESS", help="Run the model on this Dask cluster.", rich_help_panel=_ENGINE
+        ),
     ] = None
     dry_run: Annotated[
         bool,
-        Option("--dry-run", help="Only tell what the run would cost.", rich_help_panel=_ENGINE),
+        Option(
+            "--dry-run",
+            help="Estimate the time and memory, and run nothing.",
+            rich_help_panel=_ENGINE,
+        ),
     ] = False
-
-    def keywords(self) -> dict[str, Any]:
-        names = ("threads", "ctx_size", "gpu_layers", "raw", "scheduler", "dry_run")
-        engine = {name: getattr(self, name) for name in names}
-        return super().keywords() | engine | {"cache": not self.no_cache}
 
 
 def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:

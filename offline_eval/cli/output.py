@@ -1,54 +1,53 @@
 """Results go to stdout, and everything else to stderr."""
 
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 
+import offline_eval
+from offline_eval.cli.flags import with_flags
 from offline_eval.cli.options import Output, WithEngine
+from offline_eval.notice import sentence
+from offline_eval.render.formats.terminal import draw, plain
+from offline_eval.render.layout import Table
 
 if TYPE_CHECKING:
-    from offline_eval.render.sheet import Sheet
-    from offline_eval.result import Result
+    from offline_eval.api.result import Result
 
-# A file or a pipe has no width, and a table should not fold for want of one.
-_PIPE_WIDTH = 100
+# Those of the command that runs.
+FLAGS: set[str] = set()
 
 
 def console(stderr: bool = False) -> Console:
-    stream = sys.stderr if stderr else sys.stdout
-    return Console(stderr=stderr, width=None if stream.isatty() else _PIPE_WIDTH, highlight=False)
+    return Console(stderr=stderr, highlight=False)
 
 
 def say(text: str, style: str = "") -> None:
-    from offline_eval.render.terminal import plain
-
-    console(stderr=True).print(plain(text, style), soft_wrap=True)
+    console(stderr=True).print(plain(with_flags(text, FLAGS), style), soft_wrap=True)
 
 
-def evaluate(
-    method: str, function: Callable[..., "Result"], shared: Output, /, **keywords: Any
-) -> "Result":
-    """Check the outputs, run with a progress bar, and save."""
+def evaluate(method: str, shared: Output, **parameters: Any) -> "Result":
+    """Run the public function of that name with a command's parameters. Save, and show."""
     from offline_eval.cli.progress import progress_display
-    from offline_eval.render.exports import check_output, export
+    from offline_eval.render.formats.exports import check_output
 
+    keywords = _as_keywords(parameters | shared.keywords())
     for path in shared.output or []:
-        check_output(path, method, _paths_in(keywords.values()))
+        check_output(path, "gemba" if method == "show" else method, _paths_in(keywords.values()))
     with progress_display(console(stderr=True), shared.quiet) as progress:
         if isinstance(shared, WithEngine):
             keywords["progress"] = progress
-        result = function(**keywords, **shared.keywords())
+        result: Result = getattr(offline_eval, method.replace("-", "_"))(**keywords)
     if shared.no_text:
         result = _redacted(result, shared.quiet)
     try:
         for path in (shared.output or []) if result.method != "dry-run" else []:
-            export(result, path)
-    except BaseException:
-        show(result, shared)  # a full disk must not cost the result
-        raise
+            offline_eval.export(result, path)
+    finally:
+        _show(result, shared)  # a full disk must not cost the result
     return result
 
 
@@ -57,47 +56,63 @@ def say_labels(labels: Mapping[str, str]) -> None:
         say("Labels, for your eyes only: " + "; ".join(map(" = ".join, labels.items())))
 
 
+def _as_keywords(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """`no_audio=True` is `audio=False`. What was not given keeps the function's default."""
+    return {
+        name.removeprefix("no_"): not value if name.startswith("no_") else value
+        for name, value in parameters.items()
+        if value is not None
+    }
+
+
 def _redacted(result: "Result", quiet: bool) -> "Result":
+    from offline_eval.api.result import public, typed
     from offline_eval.render.redaction import Redaction
 
-    redaction = Redaction()
-    redacted = redaction.apply(result)
+    redaction, whole = Redaction(), typed(result)
+    redacted = public(redaction.apply(whole))
     if not quiet:
-        for warning in result.warnings[: result.run["input_warnings"]]:
-            say(f"Warning: {warning}", "yellow")
+        for notice in (each for each in whole.notices if "quote" in each["names"]):
+            say(f"Warning: {sentence(notice)}", "yellow")
         say_labels(redaction.key)
     return redacted
 
 
-def show(result: "Result", shared: Output, more: Sequence["Sheet"] = ()) -> None:
-    from offline_eval.render.terminal import plain
-    from offline_eval.render.views import sheets
+def _show(result: "Result", shared: Output) -> None:
+    from offline_eval.api.result import typed
+    from offline_eval.comparison.verdict import decide
+    from offline_eval.render.views.table import tables
 
+    saved = typed(result)
+    verdict = decide(saved)
     if shared.json:
         print_json(result.to_json())
     else:
-        print_sheets([*sheets(result), *more])
+        for index, text in enumerate(verdict.sentences):
+            style = "bold" if index < len(verdict.conclusions) else "yellow"
+            console().print(plain(text, style), soft_wrap=True)
+        console().print()
+        print_tables(tables(saved, verdict))
         console().print(plain(result.signature, "dim"), soft_wrap=True)
-    for warning in result.warnings:
-        say(f"Warning: {warning}", "yellow")
+    for notice in saved.notices:
+        if shared.json or notice["advice"] or not notice["undermines"]:
+            say(f"Warning: {sentence(notice, with_advice=True)}", "yellow")
     if shared.verbose:
         run = result.run
         say(
             f"{run['seconds']:.1f} s, {run['tokens_decoded']:,} tokens decoded, "
-            f"{run['reused']:,} replies reused from the journal."
+            f"{run['reused']:,} replies reused from the cache."
         )
 
 
-def print_sheets(sheets: Sequence["Sheet"]) -> None:
-    from offline_eval.render.terminal import draw
-
-    for index, sheet in enumerate(sheets):
-        console().print(*[""] * bool(index), draw(sheet), sep="\n")
+def print_tables(tables: Sequence[Table]) -> None:
+    for index, table in enumerate(tables):
+        if index:
+            console().print()
+        console().print(draw(table))
 
 
 def print_text(text: str) -> None:
-    from offline_eval.render.terminal import plain
-
     console().print(plain(text), soft_wrap=True)
 
 

@@ -15,7 +15,7 @@ from rich.progress import (
     TimeRemainingColumn,
 )
 
-from offline_eval.render.sheet import harmless
+from offline_eval.render.layout import harmless
 
 Report = Callable[[str, float, float], None]
 

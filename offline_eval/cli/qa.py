@@ -3,16 +3,17 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-import offline_eval
 from offline_eval.cli import options, output
 from offline_eval.errors import InputError
+from offline_eval.storage import check_writable, writing
 
 Judge = Annotated[str, Option(metavar="MODEL", help="The model that grades the answers.")]
 Grader = Annotated[
     str,
     Option(
         metavar="NAME",
-        help="corrected: the judge less its bias, with string matching. plain: its own verdict.",
+        help="corrected: remove the judge's bias, and use string matching too. plain: take the "
+        "judge's grade as it is.",
     ),
 ]
 
@@ -21,7 +22,8 @@ Grader = Annotated[
 def qa(
     shared: options.WithEngine,
     data: Annotated[
-        Path, Argument(help="SimpleQA's CSV, or a table with question, answer and maybe topic.")
+        Path,
+        Argument(help="SimpleQA's CSV, or a table with question, answer and optionally topic."),
     ],
     judge: Judge,
     models: options.Models = None,
@@ -29,54 +31,47 @@ def qa(
     calibration: Annotated[
         str | None, Option(metavar="NAME", help="Also measure confidence: stated or frequency.")
     ] = None,
-    samples: Annotated[
-        int, Option("--samples", "-n", metavar="N", help="Answers a question, for frequency.")
+    n: Annotated[
+        int,
+        Option(
+            "--samples",
+            "-n",
+            metavar="N",
+            help="Samples per question, for --calibration frequency.",
+        ),
     ] = 100,
-    max_tokens: Annotated[int, Option(metavar="N", help="The longest answer.")] = 40,
+    max_tokens: Annotated[int, Option(metavar="N", help="The most tokens in an answer.")] = 40,
     plot: Annotated[
         Path | None, Option(metavar="FILE", help="Draw the calibration curve, as PNG or SVG.")
     ] = None,
     limit: options.Limit = None,
 ) -> None:
     """Measure how often models are right, wrong, or know that they do not know."""
-    from offline_eval.render.exports import check_writable
-
+    parameters = {name: value for name, value in locals().items() if name != "plot"}
     if plot:
         check_writable(plot, [".png", ".svg"])
         if not calibration:
             raise InputError("--plot draws calibration. Add --calibration stated or frequency.")
-    result = output.evaluate(
-        "qa",
-        offline_eval.qa,
-        shared,
-        data=data,
-        models=models,
-        judge=judge,
-        grader=grader,
-        calibration=calibration,
-        n=samples,
-        max_tokens=max_tokens,
-        limit=limit,
-    )
-    output.show(result, shared)
+    parameters["models"] = models or []
+    result = output.evaluate("qa", **parameters)
     if plot and not shared.dry_run:
-        from offline_eval.render.plots import calibration_figure, save_figure
+        from offline_eval.api.result import typed
+        from offline_eval.render.formats import plots
+        from offline_eval.render.views.qa import calibration_chart
 
-        save_figure(calibration_figure(result), plot)
+        with writing(plot) as scratch:
+            plots.save(calibration_chart(typed(result)), scratch, plot.suffix[1:].lower())
 
 
 @options.with_shared_options
 def grade(
     shared: options.WithEngine,
     data: Annotated[
-        Path, Argument(help="A table with question, answer, prediction and maybe human.")
+        Path, Argument(help="A table with question, answer, prediction and optionally human.")
     ],
     judge: Judge,
     grader: Grader = "corrected",
     limit: options.Limit = None,
 ) -> None:
     """Grade answers that were made elsewhere, and test the grader against people."""
-    result = output.evaluate(
-        "grade", offline_eval.grade, shared, data=data, judge=judge, grader=grader, limit=limit
-    )
-    output.show(result, shared)
+    output.evaluate("grade", **locals())

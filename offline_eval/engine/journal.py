@@ -75,7 +75,7 @@ class Journal:
         if stored_format > FORMAT:
             raise InputError(
                 f"{self._path} has format {stored_format}, from a later offline-eval. "
-                "Upgrade, or pass --no-cache."
+                "Upgrade, or pass `cache=False`."
             )
         if stored_format == 0:
             self._database.executescript(
@@ -94,12 +94,12 @@ class Journal:
                 self._set_aside(self._path)
                 return
             raise RunError(
-                f"Cannot use the journal {self._path}: {error}. Free some space, set "
-                "OFFLINE_EVAL_HOME to a folder that you can write to, or pass --no-cache."
+                f"Cannot use the cache {self._path}: {error}. Free some space, set "
+                "OFFLINE_EVAL_HOME to a folder that you can write to, or pass `cache=False`."
             ) from None
 
     def _set_aside(self, path: Path) -> None:
         self._database.close()
         aside = path.rename(path.with_name(f"{path.name}.damaged-{time.time_ns()}"))
-        self.warnings.append(f"The journal was damaged. It is kept as {aside}; a new one began.")
+        self.warnings.append(f"The cache was damaged. It is kept as {aside}; a new one began.")
         self._open()

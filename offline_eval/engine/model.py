@@ -1,6 +1,5 @@
 """A GGUF model: the journal first, then the planner, and then its executor."""
 
-from offline_eval.engine.executors.local import Executor, Work
 import array
 import dataclasses
 import functools
@@ -9,8 +8,9 @@ import json
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
+from offline_eval.engine.executors.local import Executor, Work
 from offline_eval.engine.job import Batch, Job
 from offline_eval.engine.journal import Journal
 from offline_eval.engine.planner import cells_needed, plan, tokens_to_decode
@@ -125,7 +125,7 @@ class GgufModel:
         first, *others = dict.fromkeys(names)
         more = f" (and {len(others)} more)" if others else ""
         way_out = (
-            f"Pass --ctx-size {longest}, or shorten the text."
+            f"Pass `ctx_size={longest}`, or shorten the text."
             if longest <= self.info.context_length
             else f"Shorten or split the text: the model reads at most {self.info.context_length}."
         )

@@ -29,11 +29,11 @@ class EngineSettings:
     raw: bool = False
 
     def __post_init__(self) -> None:
-        for option, value in (("--threads", self.threads), ("--ctx-size", self.ctx_size)):
+        for option, value in (("`threads`", self.threads), ("`ctx_size`", self.ctx_size)):
             if value is not None and value < 1:
                 raise InputError(f"{option} must be at least 1, not {value}.")
         if (self.threads or 0) > _MOST_THREADS:
-            raise InputError(f"--threads must be at most {_MOST_THREADS}, not {self.threads}.")
+            raise InputError(f"`threads` must be at most {_MOST_THREADS}, not {self.threads}.")
 
     def limits(self, model: ModelInfo) -> Limits:
         context = min(self.ctx_size or DEFAULT_CONTEXT, model.context_length)
@@ -47,7 +47,7 @@ class EngineSettings:
     def gpu(self) -> str | None:
         return gpu_backend() if self.gpu_layers else None
 
-    def signature(self) -> dict[str, object]:
+    def signature(self) -> dict[str, str | int | None]:
         """Everything here that can move a reply. The thread count cannot."""
         return {
             "ctx": self.ctx_size,

@@ -123,7 +123,7 @@ def chat_model(wanted: str | os.PathLike[str], raw: bool = False) -> ModelInfo:
     if role == "base" and not raw:
         raise InputError(
             f"{found.path} has no chat template. Use the model's chat or instruct version, "
-            "or pass --raw to send prompts as plain text."
+            "or pass `raw=True` to send prompts as plain text."
         )
     if role not in ("chat", "base"):
         raise InputError(

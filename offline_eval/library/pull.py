@@ -112,7 +112,7 @@ def _choose_gguf(repository: hub.Repository, file: str | None, quantization: str
         matches = [name for name in firsts if pattern.search(PurePosixPath(name).name)]
     if len(matches) != 1:
         raise InputError(
-            f"Choose one file of {repository.name} with --file: {', '.join(matches or firsts)}"
+            f"Choose one file of {repository.name} with `file`: {', '.join(matches or firsts)}"
         )
     return matches[0]
 

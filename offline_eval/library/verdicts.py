@@ -2,14 +2,15 @@
 
 import json
 from pathlib import Path
+from typing import cast
 
-from offline_eval.result import Row, short_hash
+from offline_eval.result import Detection, short_hash
 from offline_eval.storage import home, write_whole
 
 FORMAT = 1
 
 
-def store_verdict(subject: Row, pooled: Row) -> None:
+def store_verdict(subject: dict[str, str], pooled: Detection) -> None:
     """Keep the verdict with the most trials behind it."""
     earlier = stored_verdict(subject)
     if earlier is None or earlier["n"] <= pooled["n"]:
@@ -18,13 +19,13 @@ def store_verdict(subject: Row, pooled: Row) -> None:
         write_whole(path, json.dumps({"format": FORMAT, "subject": subject, "verdict": pooled}))
 
 
-def stored_verdict(subject: Row) -> Row | None:
+def stored_verdict(subject: dict[str, str]) -> Detection | None:
     try:
         content = json.loads(_path(subject).read_bytes())
-        return dict(content["verdict"]) if content["format"] <= FORMAT else None
+        return cast(Detection, content["verdict"]) if content["format"] <= FORMAT else None
     except (OSError, ValueError, KeyError, TypeError):
         return None
 
 
-def _path(subject: Row) -> Path:
+def _path(subject: dict[str, str]) -> Path:
     return home() / "verdicts" / f"{short_hash(json.dumps(subject, sort_keys=True))}.json"

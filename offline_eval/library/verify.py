@@ -1,16 +1,17 @@
 """Check that a model's files are still the ones that were fetched."""
 
+from typing import Any
+
 from offline_eval.errors import InputError
 from offline_eval.library.find import Found
 from offline_eval.library.fingerprint import read_sha256
 from offline_eval.library.header import read_header
 from offline_eval.library.records import read_record
-from offline_eval.result import Row
 
 _HASH_LENGTH = 64
 
 
-def verify(model: Found) -> Row:
+def verify(model: Found) -> dict[str, Any]:
     """`hashed` is false where nobody has recorded a hash, and only the length can be checked."""
     record = model.record
     known = (

@@ -12,7 +12,7 @@ from offline_eval.readers.tables import Columns, TableRow, read_table
 from offline_eval.readers.text import File, ReadContext
 from offline_eval.readers.translations import distinct_names
 from offline_eval.readers.trivia import is_trivia, read_trivia
-from offline_eval.result import counted, listing
+from offline_eval.words import counted, listing
 
 _QUESTIONS = Columns(
     required={"question": (), "answer": ("answer_gt", "correct", "correct_answer", "gold")},
@@ -51,7 +51,9 @@ def read_choices(
     return questions
 
 
-def read_choice_responses(path: File, context: ReadContext) -> list[tuple[ChoiceQuestion, str, str]]:
+def read_choice_responses(
+    path: File, context: ReadContext
+) -> list[tuple[ChoiceQuestion, str, str]]:
     """Each question of an AIR-Bench results file, with the model's name and its response."""
     rows = read_table(path, _RESPONSES, context)
     read = _from_rows(rows, Path(path).stem, None, context)

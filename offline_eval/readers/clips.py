@@ -6,7 +6,7 @@ from pathlib import Path
 
 from offline_eval.errors import InputError
 from offline_eval.request import Clip
-from offline_eval.result import counted
+from offline_eval.words import counted
 
 AUDIO_SUFFIXES = (".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3")
 _FAULTS_LISTED = 30

@@ -8,7 +8,7 @@ from offline_eval.readers.clips import AUDIO_SUFFIXES
 from offline_eval.readers.options import OPTION_COLUMNS, options_of
 from offline_eval.readers.tables import Columns, TableRow, read_table
 from offline_eval.readers.text import File, ReadContext, clean, read_text
-from offline_eval.result import listing
+from offline_eval.words import listing
 
 _COLUMNS = Columns(
     required={"label": ("answer", "answer_gt", "class")},

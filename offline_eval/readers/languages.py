@@ -10,7 +10,7 @@ from babel.core import get_global, parse_locale
 from offline_eval.dataset import Language, LanguagePair
 from offline_eval.errors import InputError
 
-_FORMS = "Write -l zh-en, German:English or en:pt-BR."
+_FORMS = "Write `languages` as zh-en, German:English or en:pt-BR."
 _NOT_LANGUAGES = ("und", "mul", "zxx", "root")
 
 

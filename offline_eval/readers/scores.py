@@ -1,14 +1,13 @@
-"""Read mt-metrics-eval score files, and our own GEMBA results, as sets of scores."""
+"""Read mt-metrics-eval score files."""
 
 import math
 import re
 from pathlib import Path
 
-from offline_eval.dataset import Hypothesis, ScoreSet, score_file_name
+from offline_eval.dataset import ScoreSet, score_file_name
 from offline_eval.errors import InputError
 from offline_eval.readers.languages import pair_in
 from offline_eval.readers.text import File, ReadContext, read_lines
-from offline_eval.result import Result
 
 _MISSING = ("none", "nan", "null", "na", "n/a")
 _FOLDERS_SEARCHED = 3
@@ -16,8 +15,6 @@ _FOLDERS_SEARCHED = 3
 
 def read_scores(file: File, context: ReadContext) -> ScoreSet:
     path = Path(file)
-    if path.suffix.lower() == ".json":
-        return _from_result(path)
     if path.name.endswith(".sys.score"):
         raise InputError(f"{path} holds system scores. Give the .seg.score file beside it.")
     segments = _read_blocks(path, context)
@@ -63,25 +60,3 @@ def _read_blocks(path: Path, context: ReadContext) -> dict[str, list[float | Non
             ) from None
         blocks.setdefault(score_file_name(system), []).append(score)
     return blocks
-
-
-def _from_result(path: Path) -> ScoreSet:
-    result = Result.load(path)
-    if result.method != "gemba":
-        raise InputError(f"{path} is a result of {result.method}. Give a result of gemba.")
-    try:
-        settings = result.settings
-        segments: dict[str, list[float | None]] = {}
-        hypotheses = []
-        for item in result.items:
-            system, segment = score_file_name(item["system"]), item["segment"]
-            if system not in segments:
-                segments[system] = [None] * settings["last_segment"]
-            segments[system][segment - 1] = item["score"]
-            if item.get("translation") is not None:
-                texts = (item["source"], item["translation"], item["reference"])
-                hypotheses.append(Hypothesis(system, segment, *texts))
-        name = f"{settings['metric']} {settings['model']['name']}"
-        return ScoreSet(name, str(path), settings["pair"], segments, None, tuple(hypotheses))
-    except (KeyError, IndexError, TypeError) as error:
-        raise InputError(f"{path} is incomplete ({error}). Run gemba again with -o.") from None

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from offline_eval.errors import InputError
 from offline_eval.readers.delimited import HEADER_SEARCH_ROWS, NumberedCells
 from offline_eval.readers.text import MAX_FILE_BYTES, File, ReadContext, read_bytes
-from offline_eval.result import listing
+from offline_eval.words import listing
 
 MAX_CELLS = 20_000_000
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>')

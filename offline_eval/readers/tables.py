@@ -15,7 +15,7 @@ from offline_eval.errors import InputError
 from offline_eval.readers.delimited import NumberedCells, split_rows
 from offline_eval.readers.spreadsheets import sheet_rows
 from offline_eval.readers.text import File, ReadContext, check_length, clean, read_text
-from offline_eval.result import listing
+from offline_eval.words import listing
 
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON_FILES = (".jsonl", ".ndjson", ".json")

@@ -35,7 +35,7 @@ class ReadContext:
             b"a".decode(self.encoding or "utf-8", errors="ignore")
         except LookupError:
             raise InputError(
-                f"Unknown --encoding {self.encoding}. Use a name such as cp1252 or gb18030."
+                f"Unknown `encoding` {self.encoding}. Use a name such as cp1252 or gb18030."
             ) from None
 
 
@@ -116,7 +116,7 @@ def _decode(data: bytes, path: File, named: str | None) -> str:
             line = data.count(b"\n", 0, error.start) + 1
     raise InputError(
         f"{path}, line {line}: the text is not valid {encoding}. Save the file as UTF-8, or name "
-        f"its encoding: --encoding {_likely_encoding(data)} looks likely."
+        f"its encoding: `encoding={_likely_encoding(data)}` looks likely."
     )
 
 

@@ -9,7 +9,7 @@ from offline_eval.dataset import Hypothesis
 from offline_eval.errors import InputError
 from offline_eval.readers.tables import Columns, TableRow, read_table
 from offline_eval.readers.text import File, ReadContext, clean, read_lines, without_blank_end
-from offline_eval.result import listing
+from offline_eval.words import listing
 
 # A file with one segment a line, or the segments themselves.
 Lines = File | Sequence[str]
@@ -30,7 +30,11 @@ _COLUMNS = Columns(
 
 
 def read_parallel(
-    source: Lines, systems: Systems, reference: Lines | None, docs: Lines | None, context: ReadContext
+    source: Lines,
+    systems: Systems,
+    reference: Lines | None,
+    docs: Lines | None,
+    context: ReadContext,
 ) -> list[Hypothesis]:
     sources = without_blank_end(lines_of(source, "the source", context))
 

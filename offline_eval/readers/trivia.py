@@ -14,7 +14,7 @@ from offline_eval.readers.text import (
     read_bytes,
     unify_line_ends,
 )
-from offline_eval.result import listing
+from offline_eval.words import listing
 
 _START = re.compile(r"[\s\ufeff]*#Q\b")
 # Some UTF-8 lines passed through Windows-1252, which turned the bytes that it lacks into "?".

@@ -1,41 +1,18 @@
-"""A result without the user's text and paths.
-
-A string stays only where its field is known to hold our own words, so a new field is private
-until it is listed here. Names of systems, topics and files become labels such as "system 1".
-"""
+"""A result without the user's text and names, by what each field's type declares."""
 
 import dataclasses
+import functools
 import re
+import typing
 from collections import Counter
-from typing import Any
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, NotRequired, Union
 
-from offline_eval.dataset import TOTAL
-from offline_eval.result import Result
-
-_OURS = {
-    *("answer_letter", "better", "calibration", "category", "chat", "clips_hash", "damage"),
-    *("data_hash", "decided_by", "embedding", "embeddings", "flag", "form", "grade", "grader"),
-    *("grader_hash", "human", "level", "llama-cpp-python", "mark", "measure", "method", "name"),
-    *("pair", "picked_letter", "prompt", "prompt_hash", "quantization", "references", "route"),
-    *("scoring", "severity", "sha256", "through", "verdict", "version"),
-}
-# The fields that hold a name, and those whose keys are names, with the kind of name.
-_NAMES = {
-    **{field: field for field in ("system", "topic", "task", "domain", "model", "metric")},
-    **{
-        "systems": "system",
-        "baseline": "system",
-        "lower_than": "model",
-        "hashed_models": "model",
-        "files": "result",
-    },
-}
-_NAMED_KEYS = {"domains": "domain", "questions": "topic", "against": "model"}
-# A judge with a user's template can put any words after the slash.
-_ERROR_KIND = re.compile(
-    r"accuracy(/(addition|mistranslation|omission|untranslated text))?|fluency|style|terminology"
-    r"|non-translation|locale convention|other"
-)
+from offline_eval.comparison.verdict import ALL_METHODS
+from offline_eval.library.catalog import catalog
+from offline_eval.notice import Notice
+from offline_eval.privacy import PUBLIC, Label
+from offline_eval.result import AnyEvaluation, Evaluation, RunFacts
 
 
 class Redaction:
@@ -44,86 +21,56 @@ class Redaction:
     def __init__(self) -> None:
         self._labels: dict[str, str] = {}
         self._counts: Counter[str] = Counter()
-        # The names of models that ran and of our own baselines: without them there is no answer.
-        self._public: set[str] = set()
 
     @property
     def key(self) -> dict[str, str]:
         return {label: name for name, label in self._labels.items()}
 
-    def apply(self, result: Result) -> Result:
-        if result.settings.get("no_text"):
+    def apply(self, result: AnyEvaluation) -> AnyEvaluation:
+        if result.settings.no_text:
             return result
-        self._learn_public_names(result)
-        summary, items, settings = (
-            self._value("", part) for part in (result.summary, result.items, result.settings)
+        kind, (summary_row, item), *_ = ALL_METHODS[result.method]
+        summary = [self._value(row, summary_row) for row in result.summary]
+        items = [self._value(row, item) for row in result.items]
+        settings = kind(
+            **self._value(dataclasses.asdict(result.settings), kind) | {"no_text": True}
         )
-        # meta's own warnings name files, and those about the input can quote anything.
-        hidden = result.run.get("input_warnings", len(result.warnings))
-        hidden = len(result.warnings) if result.method == "meta" else hidden
-        warnings = [self._relabelled(text) for text in result.warnings[hidden:]]
-        if result.method == "validate":  # it lists the names that matched nothing
-            warnings = [re.sub(r"(for these .*?): .*", r"\1: (hidden).", w) for w in warnings]
-        if hidden:
-            warnings.append(f"Warnings about the input are left out, with its text: {hidden}.")
-        return dataclasses.replace(
-            result,
-            settings=settings | {"no_text": True},
-            summary=summary,
-            items=items,
-            warnings=warnings,
-            run=self._value("", result.run) | {"input_warnings": 0},
+        notices, run = self._value(result.notices, list[Notice]), self._value(result.run, RunFacts)
+        return Evaluation(
+            result.method, settings, summary, items, notices, run, settings.signature()
         )
 
-    def _learn_public_names(self, result: Result) -> None:
-        settings = result.settings
-        models = [settings.get("model"), settings.get("judge"), *settings.get("models", [])]
-        self._public |= {model["name"] for model in models if model}
-        self._public |= {settings["metric"]} if "metric" in settings else set()
-        for row in result.summary:
-            if row.get("baseline") or row.get("sha256") or row.get("level") == "category":
-                self._public.add(row.get("metric") or row.get("task") or row["model"])
-        self._public |= set(settings.get("hashed_models", []))
-
-    def _value(self, field: str, value: Any) -> Any:
-        if isinstance(value, list | tuple):
-            return [self._value(field, each) for each in value]
-        if isinstance(value, dict):
-            return self._fields(field, value)
-        if not isinstance(value, str):
+    def _value(self, value: Any, declared: Any) -> Any:
+        if value is None or isinstance(value, int | float):
             return value
-        if field in _NAMES:
-            return self._label(_NAMES[field], value)
-        return value if field in _OURS else None
+        origin, arguments = typing.get_origin(declared), typing.get_args(declared)
+        if origin in (NotRequired, Union, UnionType):
+            return self._value(value, next(each for each in arguments if each is not NoneType))
+        if origin is list:
+            return [self._value(each, arguments[0]) for each in value]
+        if origin is dict:
+            keys, values = arguments
+            return {self._value(k, keys): self._value(v, values) for k, v in value.items()}
+        if isinstance(value, dict):
+            fields = _fields(declared)
+            return {key: self._value(value[key], fields[key]) for key in value if key in fields}
+        if origin is Annotated and isinstance(arguments[1], Label):
+            return self._label(value, arguments[1])
+        return value if origin is Literal or PUBLIC in arguments else None
 
-    def _fields(self, field: str, value: dict[str, Any]) -> dict[str, Any]:
-        if field in _NAMED_KEYS:
-            kind = _NAMED_KEYS[field]
-            return {self._label(kind, key): self._value("", each) for key, each in value.items()}
-        if field == "errors" and "span" in value:
-            value = value | {"category": _error_kind(value["category"])}
-        elif field == "errors":
-            merged: dict[str, Counter[str]] = {}
-            for category, counts in value.items():
-                merged.setdefault(_error_kind(category), Counter()).update(counts)
-            return {category: dict(counts) for category, counts in merged.items()}
-        return {key: self._value(key, each) for key, each in value.items()}
-
-    def _label(self, kind: str, name: str) -> str:
-        # A topic may bear a model's name or a category's, and is the user's text all the same.
-        if name == TOTAL or (name in self._public and kind in ("model", "metric", "task")):
+    def _label(self, name: str, label: Label) -> str:
+        # Any other model is named after a file of the user's.
+        published = (
+            label.kind == "model" and re.sub(r"-(i?q\d(_\w){1,2}|f16)$", "", name) in catalog()
+        )
+        if published or name in label.public:
             return name
         if name not in self._labels:
-            self._counts[kind] += 1
-            self._labels[name] = f"{kind} {self._counts[kind]}"
+            self._counts[label.kind] += 1
+            self._labels[name] = f"{label.kind} {self._counts[label.kind]}"
         return self._labels[name]
 
-    def _relabelled(self, text: str) -> str:
-        names = sorted(self._labels.keys() | self._public, key=len, reverse=True)
-        pattern = rf"(?<![\w-])(?:{'|'.join(map(re.escape, names)) or '(?!)'})(?![\w-])"
-        return re.sub(pattern, lambda match: self._labels.get(match[0], match[0]), text)
 
-
-def _error_kind(category: str) -> str:
-    known = _ERROR_KIND.match(category)
-    return known[0] if known else "other"
+@functools.cache
+def _fields(row: Any) -> dict[str, Any]:
+    return typing.get_type_hints(row, include_extras=True)

@@ -1,21 +1,37 @@
 """How well a stated or counted confidence matches how often a model is right."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
-from offline_eval.stats.intervals import mean_interval, share_interval
+from offline_eval.stats.intervals import Interval, mean_interval, share_interval
 
 BINS = 10
 
 
-def calibration(confidences: Sequence[float], right: Sequence[bool]) -> dict[str, Any]:
+class Bin(TypedDict):
+    range: Interval
+    n: int
+    confidence: float
+    accuracy: float
+    ci: Interval | None
+
+
+class Reliability(TypedDict):
+    n: int
+    ece: float | None
+    brier: float | None
+    brier_ci: Interval | None
+    bins: list[Bin]
+
+
+def calibration(confidences: Sequence[float], right: Sequence[bool]) -> Reliability:
     """The reliability table in bins of equal width, the ECE over those bins, and Brier's score."""
     stated, outcomes = np.array(confidences, float), np.array(right, float)
     # Rounded first, or 0.3 * 10 could fall into the bin below.
     places = np.minimum((stated * BINS).round(9).astype(int), BINS - 1)
-    bins = [
+    bins: list[Bin] = [
         {
             "range": [place / BINS, (place + 1) / BINS],
             "n": int(inside.sum()),

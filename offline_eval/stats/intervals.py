@@ -21,8 +21,8 @@ def t_quantile(degrees: float, alpha: float = ALPHA) -> float:
 def mean_interval(
     values: np.ndarray, bounds: tuple[float, float] = (-math.inf, math.inf), alpha: float = ALPHA
 ) -> Interval | None:
-    """Student's t interval, kept within the scale. One value gives none."""
-    if len(values) < 2:
+    """Student's t interval, kept within the scale. Values that do not vary give none."""
+    if len(values) < 2 or np.ptp(values) < 1e-12:
         return None
     margin = t_quantile(len(values) - 1, alpha) * values.std(ddof=1) / math.sqrt(len(values))
     return clipped(float(values.mean()), float(margin), bounds)

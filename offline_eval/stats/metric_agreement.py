@@ -9,9 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr
-from scipy.stats import kendalltau
-
-from offline_eval.stats.paired import one_sided_mid_p
 
 RESAMPLES = 1000
 # Each one needs a sort of all cells, and only their spread is used.
@@ -28,6 +25,7 @@ class TieCalibrated(NamedTuple):
     accuracy: Estimate
     epsilon: float
     all_ties: float
+    by_segment: np.ndarray
 
 
 def resampling_weights(segments: int, seed: int) -> np.ndarray:
@@ -71,6 +69,8 @@ def kendall_tau_b(human: np.ndarray, metric: np.ndarray, weights: np.ndarray) ->
 
 
 def _tau(x: np.ndarray, y: np.ndarray) -> float:
+    from scipy.stats import kendalltau  # slow to import, and few commands need it
+
     return float(kendalltau(x, y).statistic) if len(x) > 1 else math.nan
 
 
@@ -84,7 +84,8 @@ def tie_calibrated_accuracy(
     pairs = valid.sum(axis=0)
     items = pairs > 0
     if not items.any():
-        return TieCalibrated(Estimate(math.nan, np.full(len(weights), math.nan)), *[math.nan] * 2)
+        unknown = Estimate(math.nan, np.full(len(weights), math.nan))
+        return TieCalibrated(unknown, math.nan, math.nan, np.full(len(items), math.nan))
     share = valid / np.maximum(pairs, 1)
     right_as_tie = share * (human_gap == 0)
     right_in_order = share * (np.sign(human_gap) * np.sign(metric_gap) > 0)
@@ -95,7 +96,8 @@ def tie_calibrated_accuracy(
     by_item = np.where(distance <= epsilon, right_as_tie, right_in_order).sum(axis=0)
     with np.errstate(invalid="ignore"):
         accuracy = Estimate(float(by_item[items].mean()), weights @ by_item / (weights @ items))
-    return TieCalibrated(accuracy, epsilon, float(right_as_tie.sum() / items.sum()))
+    all_ties = float(right_as_tie.sum() / items.sum())
+    return TieCalibrated(accuracy, epsilon, all_ties, np.where(items, by_item, math.nan))
 
 
 def soft_pairwise_accuracy(
@@ -106,11 +108,22 @@ def soft_pairwise_accuracy(
     if not complete.any():
         return Estimate(math.nan, np.full(len(weights), math.nan)), 0
     sides = human[:, complete], metric[:, complete]
-    pairs = np.triu_indices(len(human), 1)
-    human_p, metric_p = (one_sided_mid_p(side, seed, _SPA_PERMUTATIONS)[pairs] for side in sides)
+    human_p, metric_p = (_mid_p(side, seed) for side in sides)
     human_rough, metric_rough = (_normal_p(side, weights[:, complete]) for side in sides)
     resampled = 1 - np.abs(human_rough - metric_rough).mean(axis=1)
     return Estimate(1 - float(np.abs(human_p - metric_p).mean()), resampled), int(complete.sum())
+
+
+def _mid_p(scores: np.ndarray, seed: int) -> np.ndarray:
+    """p for "the first beats the second". A tie counts half, so their order cannot matter."""
+    (first, second), size = np.triu_indices(len(scores), 1), scores.shape[1]
+    if 2**size <= _SPA_PERMUTATIONS:
+        flips = (np.arange(2**size)[:, None] >> np.arange(size)) & 1
+    else:
+        flips = np.random.default_rng(seed).integers(0, 2, (_SPA_PERMUTATIONS, size), np.int8)
+    # A permutation lies above what was observed where the flipped differences sum to below 0.
+    flipped = np.array([scores @ row for row in flips]).round(9)
+    return np.asarray((1 - np.sign(flipped[:, first] - flipped[:, second])).mean(axis=0) / 2)
 
 
 def _normal_p(scores: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -1,34 +1,105 @@
-"""Paired permutation tests between rows that were scored on the same items."""
+"""The one place where scores become better, worse, tied or untested. Higher is better here."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from offline_eval.stats.intervals import ALPHA
+from offline_eval.stats.intervals import ALPHA, Z
 
-PERMUTATIONS = 9_999
-_CHUNK_CELLS = 2_000_000
+Finding = Literal["better", "worse", "tied", "untested"]
+Mark = Literal["best", "tied", "worse"]
 
-
-def p_values(scores: np.ndarray, seed: int) -> np.ndarray:
-    """Two-sided p for every pair of rows. Exact where all sign patterns can be listed."""
-    observed, tolerance = _differences(scores.sum(axis=1)), _tolerance(scores)
-    extreme, drawn = np.zeros_like(observed), 0
-    for null in _null_differences(scores, seed, PERMUTATIONS):
-        extreme += (np.abs(null) >= np.abs(observed) - tolerance).sum(axis=0)
-        drawn += len(null)
-    return np.asarray(extreme / drawn)
+# Differences are rounded to this many steps. Halves, thirds and so on up to tenths stay exact.
+_STEPS = 2520
+_MOST_COUNTED = 300
 
 
-def one_sided_mid_p(scores: np.ndarray, seed: int, permutations: int) -> np.ndarray:
-    """p for "row i beats row j". A tie counts half, so the order of the rows cannot matter."""
-    observed, tolerance = _differences(scores.sum(axis=1)), _tolerance(scores)
-    above, drawn = np.zeros_like(observed), 0
-    for null in _null_differences(scores, seed, permutations):
-        above += (null > observed + tolerance).sum(axis=0) / 2
-        above += (null >= observed - tolerance).sum(axis=0) / 2
-        drawn += len(null)
-    return np.asarray(above / drawn)
+class Sample(NamedTuple):
+    """A figure, with its items' scores where it has such. Without them, its interval is used."""
+
+    value: float
+    ci: Sequence[float] | None
+    scores: Mapping[Hashable, float] | None
+
+
+class Test(NamedTuple):
+    difference: float
+    p: float
+    # Each shared item's difference. None where two intervals were compared.
+    gaps: np.ndarray | None
+
+
+class Standing(NamedTuple):
+    mark: Mark | None
+    # A leader's test against this sample.
+    test: Test | None
+
+
+def finding(test: Test | None) -> Finding:
+    if test is None:
+        return "untested"
+    return "tied" if test.p >= ALPHA else "better" if test.difference > 0 else "worse"
+
+
+def against(first: str, samples: Mapping[str, Sample]) -> dict[str, Test]:
+    """`first` less each other sample that it can be compared with, under Holm's correction."""
+    tests = {name: difference_test(samples[first], samples[name]) for name in samples}
+    done = {name: test for name, test in tests.items() if test and name != first}
+    corrected = holm([test.p for test in done.values()])
+    return {name: done[name]._replace(p=p) for name, p in zip(done, corrected, strict=True)}
+
+
+def standings(samples: Mapping[str, Sample]) -> dict[str, Standing]:
+    """Only one that beats every other is the best. Names and order play no part."""
+    tests = {leader: against(leader, samples) for leader in _leaders(samples)}
+    found = {}
+    for name in samples:
+        met = [own[name] for own in tests.values() if name in own]
+        strongest = min(met, key=lambda test: (test.p, -test.difference), default=None)
+        mark: Mark | None = None
+        if name in tests:
+            findings = [finding(test) for test in tests[name].values()]
+            if findings.count("better") == len(samples) - 1:
+                mark = "best"
+            elif set(findings) != {"better"}:
+                mark = "tied"
+        elif met:
+            mark = "worse" if any(finding(test) == "better" for test in met) else "tied"
+        found[name] = Standing(mark, strongest)
+    return found
+
+
+def difference_test(first: Sample, second: Sample) -> Test | None:
+    """None where they share no item, or where one has no interval to go by."""
+    difference, gaps = _difference(first, second)
+    if difference is None:
+        return None
+    if gaps is not None:
+        return Test(difference, sign_flip_p(gaps), gaps)
+    (low, low_ci), (high, high_ci) = sorted(each[:2] for each in (first, second))
+    assert low_ci and high_ci
+    # The arms are added whole, so p < 0.05 only where the intervals part. That holds however
+    # the two figures depend on each other.
+    error = (low_ci[1] - low + high - high_ci[0]) / Z
+    return Test(difference, _normal_p(high - low, error) if error else 1.0, None)
+
+
+def sign_flip_p(gaps: np.ndarray) -> float:
+    """The two-sided paired permutation test, by counting all sign patterns and drawing none."""
+    sizes = np.abs(gaps[gaps != 0])
+    if not len(sizes):
+        return 1.0
+    if len(sizes) > _MOST_COUNTED:  # its normal limit, with a continuity correction
+        return _normal_p(max(0.0, abs(math.fsum(gaps)) - sizes.min()), math.hypot(*sizes))
+    steps = np.rint(gaps / sizes.max() * _STEPS).astype(int)
+    steps = steps[steps != 0] // np.gcd.reduce(steps)
+    patterns = np.zeros(1 + min(steps[steps > 0].sum(), -steps[steps < 0].sum()))
+    patterns[0] = 1
+    for size in np.sort(np.abs(steps)):
+        patterns[size:] += patterns[:-size]
+    return min(1.0, 2 * float(patterns.sum()) / 2.0 ** len(steps))
 
 
 def holm(p: Sequence[float]) -> list[float]:
@@ -41,33 +112,33 @@ def holm(p: Sequence[float]) -> list[float]:
     return adjusted
 
 
-def clusters(p: np.ndarray) -> list[int]:
+def clusters(scores: np.ndarray) -> list[int]:
     """For rows in rank order. As at WMT, a cluster ends where all above beat all below."""
     numbers = [1]
-    for border in range(1, len(p)):
-        numbers.append(numbers[-1] + bool((p[:border, border:] < ALPHA).all()))
+    for border in range(1, len(scores)):
+        gaps = (above - below for above in scores[:border][::-1] for below in scores[border:])
+        numbers.append(numbers[-1] + all(sign_flip_p(each) < ALPHA for each in gaps))
     return numbers
 
 
-def _differences(totals: np.ndarray) -> np.ndarray:
-    return np.asarray(totals[..., :, None] - totals[..., None, :], float)
+def _leaders(samples: Mapping[str, Sample]) -> list[str]:
+    """Those behind nobody, item by item. Where each is behind somebody, those least behind."""
+    worst = {}
+    for name, own in samples.items():
+        others = (_difference(own, samples[other])[0] for other in samples if other != name)
+        if leads := [lead for lead in others if lead is not None]:
+            worst[name] = min(0.0, *leads)
+    return [name for name in worst if worst[name] == max(worst.values())]
 
 
-def _tolerance(scores: np.ndarray) -> float:
-    # Sums in another order differ in their last bits, and a tie must stay a tie.
-    return 1e-12 * float(np.abs(scores).sum(axis=1).max())
+def _difference(first: Sample, second: Sample) -> tuple[float | None, np.ndarray | None]:
+    if first.scores is None or second.scores is None:
+        return (round(first.value - second.value, 12) if first.ci and second.ci else None), None
+    ours, theirs = first.scores, second.scores
+    # Rounded, since sums in another order differ in their last bits, and a tie must stay a tie.
+    gaps = np.array([ours[key] - theirs[key] for key in ours if key in theirs]).round(12)
+    return (round(math.fsum(gaps) / len(gaps), 10) if len(gaps) else None), gaps
 
 
-def _null_differences(scores: np.ndarray, seed: int, permutations: int) -> Iterator[np.ndarray]:
-    """Swapping two rows' scores on an item flips the sign of their difference there."""
-    rows, items = scores.shape
-    if 2**items <= permutations:
-        flips = (np.arange(2**items)[:, None] >> np.arange(items)) & 1
-        yield _differences((1.0 - 2.0 * flips) @ scores.T)
-        return
-    yield _differences(scores.sum(axis=1))[None]  # the observed pattern counts, so p is never 0
-    generator = np.random.default_rng(seed)
-    chunk = max(1, _CHUNK_CELLS // max(items, rows**2))
-    for start in range(0, permutations, chunk):
-        flips = generator.integers(0, 2, (min(chunk, permutations - start), items), np.int8)
-        yield _differences((1.0 - 2.0 * flips) @ scores.T)
+def _normal_p(distance: float, error: float) -> float:
+    return math.erfc(distance / error / math.sqrt(2))

@@ -5,13 +5,14 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.stats import spearmanr
 
 from offline_eval.stats.intervals import Interval, Z
 
 
 def spearman(first: Sequence[float], second: Sequence[float]) -> float | None:
     """None where one side is constant."""
+    from scipy.stats import spearmanr  # slow to import, and few commands need it
+
     if len(set(first)) < 2 or len(set(second)) < 2:
         return None
     return round(float(spearmanr(first, second).statistic), 12)

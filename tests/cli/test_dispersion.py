@@ -13,7 +13,7 @@ def test_two_models_with_every_embedding(cli, small, pulled):
     assert len(result["items"]) == 20
     assert "encoder:minilm" in result["signature"]
     done = cli(*command, "-v")
-    assert "By rss," in done.stdout
+    assert done.stdout.startswith('On "music": ')
     assert " 0 tokens decoded" in done.stderr
 
 

@@ -37,7 +37,7 @@ def test_grade_reports_agreement_and_warns_of_a_judge_that_guesses(cli, small, w
     done = cli("grade", write("g.jsonl", "\n".join(map(json.dumps, lines))), "--judge", small)
     assert "string containment" in done.stdout
     assert "Confusion matrix" in done.stdout
-    assert "mean little" in done.stderr
+    assert "Do not trust these grades" in done.stdout
 
 
 @pytest.mark.parametrize(
@@ -45,8 +45,8 @@ def test_grade_reports_agreement_and_warns_of_a_judge_that_guesses(cli, small, w
     [
         (["--plot", "c.png"], "--calibration"),
         (["--calibration", "stated", "--plot", "c.gif"], ".png or .svg"),
-        (["--calibration", "felt"], "stated or frequency"),
-        (["--grader", "kind"], "corrected or plain"),
+        (["--calibration", "felt"], "stated, frequency"),
+        (["--grader", "kind"], "corrected, plain"),
         (["-c", "100"], "question 1"),
     ],
 )

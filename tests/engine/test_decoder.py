@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from offline_eval.engine.job import Batch, Candidates, Job, Sampling
 from offline_eval.engine.llama.backend import STEP_OUTPUTS, STEP_TOKENS
 from offline_eval.engine.llama.decoder import Decoder
-from offline_eval.engine.job import Batch, Candidates, Job, Sampling
-from offline_eval.engine.planner import Limits, cells_needed, plan
 from offline_eval.engine.llama.sampling import Distribution
+from offline_eval.engine.planner import Limits, cells_needed, plan
 
 END, WIDTH = 0, 5
 

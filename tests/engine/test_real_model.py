@@ -8,9 +8,9 @@ import pytest
 
 from offline_eval import InputError, RunError
 from offline_eval.dataset import Hypothesis
+from offline_eval.engine.executors.local import LocalExecutor
 from offline_eval.engine.journal import Journal
 from offline_eval.engine.model import GgufModel
-from offline_eval.engine.executors.local import LocalExecutor
 from offline_eval.engine.settings import EngineSettings
 from offline_eval.library.find import chat_model
 from offline_eval.methods.gemba.judging import Judge
@@ -33,7 +33,9 @@ def open_model():
 
     def open_one(name, journal=None, progress=None, **settings):
         info = chat_model(name)
-        models.append(GgufModel(info, EngineSettings(**settings), Journal(journal), LocalExecutor(), progress))
+        models.append(
+            GgufModel(info, EngineSettings(**settings), Journal(journal), LocalExecutor(), progress)
+        )
         return models[-1]
 
     yield open_one

@@ -4,9 +4,9 @@ import json
 import numpy as np
 import pytest
 
+from offline_eval.engine.executors.local import LocalExecutor
 from offline_eval.engine.journal import Journal
 from offline_eval.engine.model import GgufModel
-from offline_eval.engine.executors.local import LocalExecutor
 from offline_eval.engine.settings import EngineSettings
 from offline_eval.library.catalog import catalog_entry
 from offline_eval.library.find import chat_model, pulled_projector

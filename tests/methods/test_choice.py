@@ -11,8 +11,9 @@ from scipy.stats import binomtest
 import offline_eval
 from offline_eval.dataset import ChoiceQuestion
 from offline_eval.methods.choice.answers import parse_choice
-from offline_eval.methods.choice.asking import Asking, Hearing
+from offline_eval.methods.choice.asking import AudioInput
 from offline_eval.methods.choice.evaluate import choice
+from offline_eval.methods.choice.settings import ChoiceSettings
 from offline_eval.request import Generation
 from tests.scripted import ScriptedModel
 
@@ -29,7 +30,9 @@ def knows(request):
 
 def run(scripts, asked, scoring="letter", rotate=False, seed=0):
     models = [ScriptedModel(script, f"m{index}") for index, script in enumerate(scripts)]
-    return choice(models, asked, Asking(scoring, rotate, seed), Hearing())
+    return choice(
+        models, asked, ChoiceSettings(scoring=scoring, rotate=rotate, seed=seed), AudioInput()
+    )
 
 
 def score(write, *responses, **fields):
@@ -53,7 +56,7 @@ def test_the_a_of_answer_is_no_pick(write):
 
 def test_two_options_show_no_third(write):
     model = ScriptedModel(lambda _: {"C": 0.9, "A": 0.1})
-    result = choice([model], questions(1, ("right", "b")), Asking("letter", False, 0), Hearing())
+    result = choice([model], questions(1, ("right", "b")), ChoiceSettings(), AudioInput())
     (request,) = model.rounds[0]
     assert not re.search(r"C\.|None", request.messages[0].content)
     assert (result.items[0]["picked_letter"], result.summary[0]["chance"]) == ("A", 0.5)
@@ -109,7 +112,7 @@ def test_rotation_shows_a_model_that_always_says_a():
     assert able["consistency"] == 1
     (warning,) = result.warnings
     assert "m0 picked A for 100%" in warning
-    assert "--scoring text" in warning
+    assert "`scoring='text'`" in warning
 
 
 def test_the_paired_test_is_mcnemars_exact_test():
@@ -123,9 +126,9 @@ def test_the_paired_test_is_mcnemars_exact_test():
 
 def test_text_scoring_asks_the_bare_question_and_a_transcript_stays_text():
     model = ScriptedModel(lambda _: {"right": 1})
-    hearing = Hearing(transcripts={Path("a.wav"): "{question}"})
+    hearing = AudioInput(transcripts={Path("a.wav"): "{question}"})
     asked = [*questions(1), *questions(1, clip=Path("a.wav"))]
-    choice([model], asked, Asking("text", False, 0), hearing)
+    choice([model], asked, ChoiceSettings(scoring="text"), hearing)
     bare, heard = (request.messages[0].content for request in model.rounds[0])
     assert bare == "Q1?"
     assert '"{question}"\n\nQ1?' in heard

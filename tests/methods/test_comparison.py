@@ -6,9 +6,12 @@ from scipy.stats import binomtest
 
 import offline_eval
 from offline_eval import InputError, Result
+from offline_eval.api.result import public
 from offline_eval.dataset import ChoiceQuestion
-from offline_eval.methods.choice.asking import Asking, Hearing
+from offline_eval.methods.choice.asking import AudioInput
 from offline_eval.methods.choice.evaluate import choice
+from offline_eval.methods.choice.settings import ChoiceSettings
+from offline_eval.result import model_facts
 from offline_eval.stats.rank_agreement import right_picks, spearman, spearman_interval
 from tests.scripted import ScriptedModel
 
@@ -21,17 +24,19 @@ def accuracy(name, known, tasks=("t",), size=100, scoring="text"):
         text = request.messages[0].content
         return {"yes" if text.isdigit() and int(text) < known else "no": 1, "A": 1}
 
-    return choice([ScriptedModel(script, name)], asked, Asking(scoring, False, 0), Hearing())
+    settings = ChoiceSettings(scoring=scoring)
+    return public(choice([ScriptedModel(script, name)], asked, settings, AudioInput()))
 
 
 def dispersion(counts):
+    (made,) = offline_eval.dispersion(responses=["a", "b", "c"]).summary
     rows = [
-        {"model": f"my {m}", "topic": t, "embedding": "rss", "dispersion": c, "n": 9, "flag": None}
+        made | {"model": f"my {m}", "topic": t, "dispersion": c}
         for t, own in counts.items()
         for m, c in own.items()
     ]
     names = {model for own in counts.values() for model in own}
-    models = [{"name": f"my {m}", "sha256": ScriptedModel(None, m).info.sha256} for m in names]
+    models = [model_facts(ScriptedModel(None, m).info) | {"name": f"my {m}"} for m in names]
     return Result("dispersion", "", {"models": models, "center": True}, rows, [])
 
 
@@ -43,7 +48,7 @@ def test_the_paired_test_tells_apart_what_overlapping_intervals_cannot():
     result = offline_eval.compare([accuracy("q4", 57), accuracy("q8", 60), accuracy("q2", 50)])
     found = cells(result)
     assert {name: cell["mark"] for name, cell in found.items()} == {
-        "q8": "best",
+        "q8": "tied",
         "q4": "tied",
         "q2": "worse",
     }

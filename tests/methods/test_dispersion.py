@@ -5,9 +5,11 @@ import pytest
 from sklearn.decomposition import PCA
 
 import offline_eval
+from offline_eval.comparison.verdict import decide
 from offline_eval.dataset import Response
-from offline_eval.methods.dispersion.asking import Asking, collect_responses
-from offline_eval.methods.dispersion.evaluate import Counting, measure_dispersion
+from offline_eval.methods.dispersion.asking import collect_responses
+from offline_eval.methods.dispersion.evaluate import dispersion
+from offline_eval.methods.dispersion.settings import DispersionSettings
 from tests.scripted import ScriptedModel
 
 _chance = random.Random(0)
@@ -54,7 +56,7 @@ def test_the_encoders_counts_equal_an_independent_calculation(embedding):
     unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
     responses = [Response("m", "t", title) for title in TITLES[:30]]
     by_text = dict(zip(TITLES, vectors, strict=False))
-    (row,), _ = measure_dispersion(responses, Counting([embedding]), by_text)
+    (row,) = dispersion(responses, DispersionSettings(embeddings=[embedding]), [], by_text).summary
     matrix = vectors if embedding == "sentence" else unit @ unit.T
     assert row["dispersion"] == PCA(0.95).fit(matrix).n_components_
 
@@ -68,12 +70,15 @@ def test_the_count_rises_with_the_number_of_distinct_answers(frame):
 
 def compare(**models):
     responses = [Response(model, "t", text) for model, texts in models.items() for text in texts]
-    rows, warnings = measure_dispersion(responses, Counting(["rss"]), {})
-    return {row["model"]: row["lower_than"] for row in rows}, " ".join(warnings)
+    result = dispersion(responses, DispersionSettings(), [], {})
+    said = " ".join(decide(result).sentences + result.warnings)
+    return {row["model"]: row["lower_than"] for row in result.summary}, said
 
 
 def test_a_model_is_named_only_where_the_intervals_part():
-    assert compare(wide=answers(60), narrow=answers(4)) == ({"narrow": ["wide"], "wide": []}, "")
+    lower, said = compare(wide=answers(60), narrow=answers(4))
+    assert lower == {"narrow": ["wide"], "wide": []}
+    assert said.startswith('On "t": narrow is best')
     assert compare(one=answers(40), other=answers(41))[0] == {"one": [], "other": []}
 
 
@@ -94,15 +99,22 @@ def test_a_low_count_for_the_wrong_reason_wins_nothing(texts, warning):
 def test_unequal_lengths_and_cut_responses_are_flagged():
     assert "Length moves" in compare(short=answers(9), long=answers(9, "I have always liked {}"))[1]
     responses = [Response("m", "t", title, cut_off=title < "f") for title in TITLES]
-    assert "cut off" in measure_dispersion(responses, Counting(["rss"]), {})[1][0]
+    assert "cut off" in dispersion(responses, DispersionSettings(), [], {}).warnings[0]
 
 
 def test_each_sample_has_its_own_seed_and_one_model_is_loaded_at_a_time():
     events = []
     models = [ScriptedModel(lambda request: f" {request.seed}\n", name, events) for name in "ab"]
-    responses = collect_responses(models, Asking({"t": "Why?"}, 5, 8, seed=0))
+    responses = collect_responses(
+        models, DispersionSettings(questions={"t": "Why?"}, n=5, max_tokens=8, seed=0)
+    )
     assert len({response.text for response in responses[:5]}) == 5
     assert [" ".join(event) for event in events] == (
         ["check b", "close b", "check a", "run a", "close a", "run b", "close b"]
     )
-    assert collect_responses(models[:1], Asking({"t": "Why?"}, 5, 8, seed=1)) != responses[:5]
+    assert (
+        collect_responses(
+            models[:1], DispersionSettings(questions={"t": "Why?"}, n=5, max_tokens=8, seed=1)
+        )
+        != responses[:5]
+    )

@@ -3,13 +3,11 @@ import dataclasses
 import pytest
 
 from offline_eval import InputError
-from offline_eval.methods.gemba.evaluate import gemba
+from offline_eval.comparison.verdict import decide
 from offline_eval.methods.gemba.prompt import Template, build_prompt
 from offline_eval.methods.gemba.scales import SCALES
-from offline_eval.render.gemba import worst_sheet
-from offline_eval.render.views import sheets
 from offline_eval.request import Generation
-from tests.scripted import GERMAN_ENGLISH, hypotheses, judge, translation_in
+from tests.scripted import GERMAN_ENGLISH, gemba, hypotheses, judge, tables_of, translation_in
 
 
 def echo():
@@ -59,13 +57,13 @@ def test_systems_are_compared_on_the_segments_that_all_have_scored():
     rows = [(row["system"], row["score"], row["failed"]) for row in result.summary]
     assert rows == [("a", 55, 0), ("b", 45, 1), ("c", None, 3)]
     assert "leaves out 1: 1" in result.warnings[1]
-    assert sheets(result)[0].rows[2] == ["n/a", "c", "n/a", "n/a", "3"]
+    assert tables_of(result)[0].rows[2] == ["c", "", "n/a", "n/a", "3", "3"]
 
 
 def test_systems_with_no_common_segment_get_no_clusters():
     result = gemba(echo(), hypotheses(a=[10, "?"], b=["?", 40]), baseline="a")
     assert [(row["score"], row["cluster"]) for row in result.summary] == [(40, None), (10, None)]
-    assert "cannot be compared" in result.warnings[1]
+    assert "Not compared with a" in decide(result).sentences[0]
 
 
 def test_a_small_steady_lead_is_found_and_a_copy_is_not():
@@ -74,11 +72,11 @@ def test_a_small_steady_lead_is_found_and_a_copy_is_not():
     result = gemba(echo(), systems, baseline="base")
     better, baseline, copy = result.summary
     assert [row["cluster"] for row in result.summary] == [1, 2, 2]
-    assert (better["difference"], better["difference_ci"]) == (2, [2, 2])
+    assert (better["difference"], better["difference_ci"]) == (2, None)
     assert better["p"] < 0.001
     assert (copy["difference"], copy["p"]) == (0, 1)
     assert "p" not in baseline
-    assert [row[-1] for row in sheets(result)[1].rows] == ["better", "cannot tell"]
+    assert [row[1] for row in tables_of(result)[1].rows] == ["better", "tied"]
 
 
 def test_scores_by_domain_and_the_worst_segments():
@@ -86,26 +84,26 @@ def test_scores_by_domain_and_the_worst_segments():
     given = [
         dataclasses.replace(h, domain=domains[h.segment - 1]) for h in hypotheses(a=[80, 5, 60])
     ]
-    result = gemba(echo(), given)
+    result = gemba(echo(), given, worst=2)
     cells = result.summary[0]["domains"]
     assert {name: (cell["score"], cell["n"]) for name, cell in cells.items()} == (
         {"chat": (5, 1), "news": (70, 2)}
     )
-    assert sheets(result)[1].rows[0][1] == "5.0"
-    assert [row[0] for row in worst_sheet(result, 2).rows] == ["2", "3"]
+    assert tables_of(result)[1].rows[0][1] == "5.0"
+    assert [row[0] for row in tables_of(result)[-1].rows] == ["2", "3"]
 
 
 def test_mqm_counts_errors_and_marks_a_span_that_is_not_in_the_translation():
     reply = 'Critical:\nno-error\nMajor:\naccuracy/omission - "Satz"\nMinor:\n'
     reply += 'fluency/grammar - "goed"\nfluency/grammar - "ghost"'
     mqm = judge(lambda _: reply, "mqm")
-    result = gemba(mqm, hypotheses(a=["He goed"]))
+    result = gemba(mqm, hypotheses(a=["He goed"]), worst=1)
     assert mqm.model.rounds[0][0].grammar
     assert result.items[0]["score"] == -7
     assert [error["in_translation"] for error in result.items[0]["errors"]] == [False, True, False]
     assert result.summary[0]["errors"]["fluency/grammar"] == {"critical": 0, "major": 0, "minor": 2}
     assert "1 of 3 error spans" in result.warnings[0]
-    assert '"ghost" (not in the translation)' in worst_sheet(result, 1).rows[0][3]
+    assert '"ghost" (not in the translation)' in tables_of(result)[-1].rows[0][3]
 
 
 @pytest.mark.parametrize(("text", "score"), [("He goed", -1), ("I goed, he goed", -2), ("Go", -1)])

@@ -30,7 +30,9 @@ def files(request, shared_data):
 def shifts(files, names):
     systems = {name: files[name] for name in names if not name.startswith("The")}
     reference = files["The reference"] if "The reference" in names else None
-    found = input_warnings(read_parallel(files["The source"], systems, reference, None, ReadContext()))
+    found = input_warnings(
+        read_parallel(files["The source"], systems, reference, None, ReadContext())
+    )
     matches = (re.match(r"(.*) looks shifted .* segments (\d+) to (\d+)", text) for text in found)
     return [(match[1], int(match[2]), int(match[3])) for match in matches if match]
 

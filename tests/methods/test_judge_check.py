@@ -5,7 +5,7 @@ import pytest
 
 from offline_eval.dataset import Hypothesis
 from offline_eval.methods.gemba.damage import DAMAGES, words
-from offline_eval.methods.gemba.judge_check import check_judge, verdict
+from offline_eval.methods.gemba.judge_check import check_judge
 from tests.scripted import judge, translation_in
 
 POOLS = {
@@ -64,7 +64,7 @@ def test_a_good_judge_is_fit(good):
     rows = check(knowing(good), good)
     assert list(rows) == ["all", *DAMAGES]
     assert (rows["all"]["detected"], rows["all"]["n"], rows["all"]["fit"]) == (1, 180, True)
-    sentence = verdict("m", "de-en", rows["all"])
+    sentence = rows["all"]["verdict"]
     assert "is fit" in sentence
     assert sentence.endswith("necessary, not sufficient.")
 
@@ -73,7 +73,7 @@ def test_a_perfect_record_on_three_segments_proves_too_little(good):
     rows = check(knowing(good), good[:3])
     assert rows["all"]["detected"] == 1
     assert not rows["all"]["fit"]
-    assert "more segments" in verdict("m", "de-en", rows["all"])
+    assert "too few trials" in rows["all"]["verdict"]
 
 
 def test_neither_a_tie_nor_a_failure_is_a_detection(good):

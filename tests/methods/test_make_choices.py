@@ -6,7 +6,8 @@ import pytest
 import offline_eval
 from offline_eval import InputError
 from offline_eval.dataset import Labelled
-from offline_eval.methods.choice.building import Recipe
+from offline_eval.methods.choice.building import SetBuilder
+from offline_eval.methods.choice.settings import SetSettings
 from offline_eval.methods.choice.writing import write_phrasings
 from offline_eval.readers.choices import read_choices
 from offline_eval.readers.text import ReadContext
@@ -75,10 +76,12 @@ def test_a_model_writes_distinct_wrong_options_and_gets_the_credit():
     replies = iter([" Oslo.", "oslo", "It is Rome", "Bern\nIt is Swiss", "Graz"])
     model = ScriptedModel(lambda _: next(replies))
     row = Labelled("t", "Rome", question="Capital?")
-    (built,), warnings = Recipe(4, "model", 0).build([row], {"t": ["Rome"]}, [], model)
+    (built,), warnings = SetBuilder(SetSettings(wrong="model")).build(
+        [row], {"t": ["Rome"]}, [], model
+    )
     assert sorted(built.options) == ["Bern", "Graz", "Oslo", "Rome"]
     assert built.options_by == "model scripted"
-    assert "some may be right too" in warnings[0]
+    assert "some may be right too" in warnings[0]["text"]
 
 
 def test_one_label_alone_is_refused(write, tmp_path):

@@ -90,7 +90,7 @@ def test_a_metric_on_a_sample_holds_every_row_to_that_sample(scores):
     result = offline_eval.meta(human, [part, scores("all.seg.score", a=[2, 2, 9], b=[1, 1, 0])])
     assert [(row["pairs_agree"], row["n"]) for row in result.summary[:2]] == [(1, 4), (1, 4)]
     assert "2 of 3 rated segments" in result.warnings[0]
-    assert "only 2 segments gives intervals that are too narrow" in result.warnings[1]
+    assert "only 2 segments, intervals run narrow" in result.warnings[1]
 
 
 def test_a_metrics_own_reference_is_not_ranked(scores):
@@ -107,8 +107,8 @@ def test_a_metrics_own_reference_is_not_ranked(scores):
     [
         (["en-de.h", "zh-en.h"], ["m"], [], "Cannot tell the language pair"),
         (["en-de.h", "zh-en.h"], ["en-de/m"], [], "0 files for zh-en"),
-        (["en-de.h"], ["zh-en/m"], [], "no --human file"),
-        (["en-de.h", "en-de.g"], ["en-de/m"], [], "second --human"),
+        (["en-de.h"], ["zh-en/m"], [], "no `human` file"),
+        (["en-de.h", "en-de.g"], ["en-de/m"], [], "second `human`"),
         (["en-de.h"], ["m"], ["zh-en:a"], "matches no system"),
         (["en-de.h"], ["m"], ["en-de:a"], "1 systems in common"),
     ],

@@ -5,12 +5,14 @@ import pytest
 from sklearn.metrics import brier_score_loss, cohen_kappa_score
 
 from offline_eval.dataset import GRADES, Prediction, Question
-from offline_eval.methods.qa.answering import Answering, parse_confidence
-from offline_eval.methods.qa.evaluate import grade, qa
+from offline_eval.methods.qa import evaluate
+from offline_eval.methods.qa.answering import parse_confidence
 from offline_eval.methods.qa.grading import Grader, built_in_examples
 from offline_eval.methods.qa.matching import contains_gold, is_exact, is_unsupported
+from offline_eval.methods.qa.settings import QaSettings
 from offline_eval.methods.qa.summary import summarize
 from offline_eval.request import Generation
+from offline_eval.result import model_facts
 from offline_eval.stats.calibration import calibration
 from offline_eval.stats.rater_agreement import cohens_kappa
 from tests.scripted import ScriptedModel
@@ -36,6 +38,17 @@ def scripted_judge(opinions, bias=1.0, name="judge", events=None):
         return {LABELS[g]: weight / sum(weights.values()) for g, weight in weights.items()}
 
     return ScriptedModel(script, name, events)
+
+
+def qa(models, questions, judge, calibration=None, n=None):
+    settings = QaSettings(
+        judge=model_facts(judge.info), calibration=calibration, n=n, max_tokens=8, seed=0
+    )
+    return evaluate.qa(models, questions, judge, settings)
+
+
+def grade(predictions, judge):
+    return evaluate.grade(predictions, judge, QaSettings(judge=model_facts(judge.info)))
 
 
 def grades(judge, texts, kind="corrected"):
@@ -125,7 +138,7 @@ def test_beside_a_useless_judge_containment_passes_nothing():
     judge = ScriptedModel(lambda _: dict.fromkeys(LABELS.values(), 1 / 3))
     found, warnings = Grader(judge).grade([predicted(text) for text in CONTRADICTIONS])
     assert "correct" not in {each.grade for each in found}
-    assert "mean little" in warnings[0]
+    assert "Do not trust these grades" in warnings[0]["text"]
 
 
 def test_matching_tips_an_undecided_judge_and_the_item_says_so():
@@ -184,9 +197,7 @@ def test_agreement_lets_false_match_either_other_grade():
     opinions = {"Pass": "not_attempted", "The City of Light": "correct"}
     verdicts = {"Pass": False, "Lyon": False, "The City of Light": "correct", "not Paris": False}
     verdicts |= {"Lutetia": "correct", "Nice": None}
-    result = grade(
-        [predicted(*pair) for pair in verdicts.items()], Grader(scripted_judge(opinions))
-    )
+    result = grade([predicted(*pair) for pair in verdicts.items()], scripted_judge(opinions))
     row = result.summary[0]
     assert (row["rated"], row["agreement"], row["containment"]["agreement"]) == (5, 0.8, 0.4)
     assert row["kappa"] == pytest.approx(cohen_kappa_score([0, 0, 1, 0, 1], [0, 0, 1, 0, 0]))
@@ -215,7 +226,7 @@ def test_all_answer_before_the_judge_grades_with_one_model_loaded_at_a_time():
     models = [ScriptedModel(lambda _: Generation("Lyon", True), name, events) for name in "ab"]
     topical = [Question(1, "?", ("x",), "art"), Question(2, "?", ("Lyon",), "cities")]
     judge = scripted_judge({}, name="b", events=events)
-    result = qa(models, topical, Answering(None, 100, 8, 0), Grader(judge))
+    result = qa(models, topical, judge)
     assert [f"{what} {who}" for what, who in events if what != "check"] == (
         ["close b", "close b", "run a", "close a", "run b", "close b", "run b", "run b"]
     )
@@ -233,9 +244,7 @@ def test_an_unreadable_confidence_is_counted_and_never_taken_as_zero():
         return "80%" if "France" in request.messages[0].content else "Quite sure."
 
     questions = [CAPITAL, Question(2, "Where is the Louvre?", ("Paris",))]
-    result = qa(
-        [ScriptedModel(script)], questions, Answering("stated", 2, 8, 0), Grader(scripted_judge({}))
-    )
+    result = qa([ScriptedModel(script)], questions, scripted_judge({}), "stated")
     figures = result.summary[0]["calibration"]
     assert (figures["n"], figures["unreadable"], figures["ece"]) == (1, 1, pytest.approx(0.2))
     assert "could not be read" in result.warnings[0]
@@ -252,15 +261,15 @@ def test_an_unreadable_confidence_is_counted_and_never_taken_as_zero():
 )
 def test_confidences_that_show_nothing_draw_a_warning(calibration, replies, warning):
     draws, questions = iter(replies.split()), [Question(n, f"Q{n}?", ("z",)) for n in range(3)]
-    model, grader = ScriptedModel(lambda _: next(draws)), Grader(scripted_judge({}))
-    warnings = qa([model], questions, Answering(calibration, 2, 8, 0), grader).warnings
+    model, judge = ScriptedModel(lambda _: next(draws)), scripted_judge({})
+    warnings = qa([model], questions, judge, calibration, 2).warnings
     assert [text.startswith(warning or "") for text in warnings] == [True] * bool(warning)
 
 
 def test_frequency_groups_spellings_and_grades_only_the_commonest():
     draws = iter(["Lyon", "Paris.", "Nice", "paris", "Lyon", "PARIS"])
     model, judge = ScriptedModel(lambda _: next(draws)), scripted_judge({})
-    (item,) = qa([model], [CAPITAL], Answering("frequency", 6, 8, 0), Grader(judge)).items
+    (item,) = qa([model], [CAPITAL], judge, "frequency", 6).items
     assert (item["prediction"], item["confidence"], item["grade"]) == ("Paris.", 0.5, "correct")
     assert len({(each.seed, each.temperature) for each in model.rounds[0]}) == 6
     assert judge.rounds == []

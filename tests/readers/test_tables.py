@@ -115,7 +115,9 @@ def test_responses_as_lines_or_as_a_table(write):
         ("m", ""),
         ("m", "Rock"),
     ]
-    table = read_responses(write("r.txt", "Model\tTopic\tResponse\nA\tmusic\tJazz\n"), ReadContext())
+    table = read_responses(
+        write("r.txt", "Model\tTopic\tResponse\nA\tmusic\tJazz\n"), ReadContext()
+    )
     assert table == [("A", "music", "Jazz", False)]
 
 

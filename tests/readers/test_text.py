@@ -33,7 +33,7 @@ def test_only_a_line_feed_ends_a_segment(write):
 
 def test_a_legacy_encoding_is_never_guessed_in_silence(write):
     path = write("a.txt", "plain\nViele Grüße aus der Stadt\n".encode("cp1252"))
-    with pytest.raises(InputError, match=r"a\.txt, line 2.*--encoding cp1252"):
+    with pytest.raises(InputError, match=r"a\.txt, line 2.*encoding=cp1252"):
         read_lines(path, ReadContext())
     assert read_lines(path, ReadContext("cp1252"))[1] == "Viele Grüße aus der Stadt"
     assert read_lines(write("b.txt", TEXT), ReadContext("cp1252"))[0] == "Grüße"
@@ -94,7 +94,7 @@ def test_languages_by_tag_or_name(text, names, tag):
     "text", ["xx-en", "en", "en-pt-BR", "pt-BR", "Germn:en", "en:", "en:de-QQ"]
 )
 def test_unknown_languages_are_refused(text):
-    with pytest.raises(InputError, match="-l zh-en"):
+    with pytest.raises(InputError, match="`languages` as zh-en"):
         parse_pair(text)
 
 

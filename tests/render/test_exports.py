@@ -1,6 +1,7 @@
 import csv
 import dataclasses
 import json
+import re
 import zipfile
 
 import pytest
@@ -9,7 +10,11 @@ from markdown_it import MarkdownIt
 
 import offline_eval
 from offline_eval import RunError
+from offline_eval.api.result import public
+from offline_eval.cli import options, output
+from offline_eval.methods.gemba.mqm import KNOWN_CATEGORIES
 from tests.results import HOSTILE, MARKER
+from tests.scripted import gemba, hypotheses, judge
 
 FORMATS = ["json", "jsonl", "csv", "tsv", "xlsx", "md", "tex"]
 
@@ -31,7 +36,7 @@ def test_no_marker_survives_no_text_in_any_export(results, tmp_path, ending):
         assert str(tmp_path.parent) not in content(path), name
 
 
-def test_no_text_keeps_the_figures_and_the_models_names(results, tmp_path, cli):
+def test_no_text_keeps_the_figures(results, tmp_path, cli):
     offline_eval.export(results["gemba"], tmp_path / "a.seg.score", text=False)
     assert (
         MARKER
@@ -47,7 +52,9 @@ def test_no_text_keeps_the_figures_and_the_models_names(results, tmp_path, cli):
         r["model"]: r["figures"]["choice accuracy"]["value"]
         for r in json.loads(done.stdout)["summary"]
     }
-    assert shown == {row["model"]: row["accuracy"] for row in results["choice"].summary[:3]}
+    labels = dict(re.findall(r"(model \d) = ([^;\n]+)", done.stderr))
+    stored = {row["model"]: row["accuracy"] for row in results["choice"].summary[:3]}
+    assert {labels[label]: value for label, value in shown.items()} == stored
 
 
 @pytest.mark.parametrize(("ending", "delimiter"), [("csv", ","), ("tsv", "\t")])
@@ -72,7 +79,9 @@ def test_a_spreadsheet_holds_text_as_typed_and_no_formula(results, tmp_path):
 
 def test_a_failed_export_leaves_the_earlier_file(results, write):
     path = write("out.xlsx", "earlier")
-    too_long = dataclasses.replace(results["gemba"], items=[{"source": "x" * 40_000}])
+    too_long = dataclasses.replace(
+        results["gemba"], items=[results["gemba"].items[0] | {"source": "x" * 40_000}]
+    )
     with pytest.raises(RunError, match="Row 2 of the items"):
         offline_eval.export(too_long, path)
     assert [each.read_text() for each in path.parent.iterdir()] == ["earlier"]
@@ -87,3 +96,35 @@ def test_markup_stays_text_in_markdown_and_latex(results, tmp_path):
     assert any(HOSTILE in child.content for child in inline)
     assert "table_open" in {block.type for block in blocks}
     assert r"{[}b{]}\{x\} \textbackslash{}input\textbar{}\%\&" in content(tmp_path / "out.tex")
+
+
+def test_a_field_that_no_schema_declares_is_private(results, tmp_path):
+    result = results["gemba"]
+    extended = dataclasses.replace(result, items=[item | {"name": MARKER} for item in result.items])
+    offline_eval.export(extended, tmp_path / "r.json", text=False)
+    assert MARKER not in content(tmp_path / "r.json")
+
+
+def test_no_text_keeps_mqm_categories_and_published_models_names(tmp_path):
+    mqm = judge(lambda _: "Minor:\n" + "".join(f'{c} - "x"\n' for c in KNOWN_CATEGORIES), "mqm")
+    mqm.model.info = dataclasses.replace(mqm.model.info, name="smollm3-3b")
+    result = public(gemba(mqm, hypotheses(a=["x"])))
+    offline_eval.export(result, tmp_path / "r.json", text=False)
+    saved = json.loads(content(tmp_path / "r.json"))
+    assert "accuracy/omission" in saved["summary"][0]["errors"]
+    assert saved["summary"][0]["errors"] == result.summary[0]["errors"]
+    assert saved["settings"]["model"]["name"] == "smollm3-3b"
+
+
+def test_every_result_fits_its_schema_and_80_columns_with_or_without_text(
+    results, tmp_path, capsys, monkeypatch
+):
+    monkeypatch.setenv("COLUMNS", "80")
+    for name, result in results.items():
+        for text in (True, False):
+            offline_eval.export(result, tmp_path / "r.json", text=text)
+            output.evaluate("show", options.Output(), result=tmp_path / "r.json")
+            printed = capsys.readouterr().out
+            assert text or MARKER not in printed, name
+            rows = [line for line in printed.splitlines() if line.startswith("│")]
+            assert rows and all(len(row) <= 80 and row.endswith("│") for row in rows), name

@@ -1,8 +1,13 @@
+import html
+import re
+
 import pytest
 
 import offline_eval
+from offline_eval.api.result import public
 from tests.browser import chromium, open_page
 from tests.results import HOSTILE, MARKER
+from tests.scripted import gemba, hypotheses, judge, translation_in
 
 
 @pytest.fixture
@@ -24,7 +29,7 @@ def test_a_report_adds_the_comparison_and_the_validation_that_its_results_allow(
     written = offline_eval.report([results["dispersion"], results["choice"]], tmp_path / "r.html")
     page = (tmp_path / "r.html").read_text("utf-8")
     assert "a point for each model and topic" in page
-    assert page.index(written.summary[0]["finding"]) < page.index("<svg")
+    assert html.unescape(page).index(written.summary[0]["finding"]) < page.index("<svg")
     assert results["choice"].signature in page
 
 
@@ -33,7 +38,7 @@ def test_the_report_works_in_a_browser_and_loads_nothing(results, tmp_path, brow
     shown = ["mqm", "check-judge", "meta", "question", "qa", "choice", "changes", "validate"]
     offline_eval.report([results[name] for name in shown], path)
     with browse(path, width=380) as (page, faults):
-        box = page.locator(".items").first
+        box = page.locator(".items .all").first
         assert box.locator("output").inner_text() == "1 to 25 of 90"
         assert box.locator("mark.major").first.inner_text() == MARKER
         assert box.locator("td").nth(3).inner_text().startswith(HOSTILE)
@@ -47,3 +52,58 @@ def test_the_report_works_in_a_browser_and_loads_nothing(results, tmp_path, brow
         assert page.locator("img").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     assert faults == []
+
+
+@pytest.fixture
+def three_systems(tmp_path):
+    texts = {"a": ["don’t 90", "50"], "ab": ["10", "60"], "c": ["85", "5"]}
+    scripted = judge(lambda request: translation_in(request).split()[-1], scoring="paper")
+    given = hypotheses(**{name: own + ["70"] * 10 for name, own in texts.items()})
+    offline_eval.report(public(gemba(scripted, given)), tmp_path / "r.html")
+    return tmp_path / "r.html"
+
+
+def column(box, number):
+    return box.locator(f"tbody td:nth-child({number})").all_inner_texts()
+
+
+def test_two_systems_and_one_segment_can_be_picked(three_systems, browse):
+    with browse(three_systems) as (page, faults):
+        pair, segment = page.locator(".pair"), page.locator(".segment")
+        assert column(pair, 2)[:2] == ["80", "-10"]
+        pair.get_by_label("Second").select_option("c")
+        assert (column(pair, 1)[:2], column(pair, 2)[:2]) == (["2", "1"], ["45", "5"])
+        pair.get_by_role("button", name="Difference").click()
+        assert column(pair, 2)[-3:] == ["0", "5", "45"]
+        segment.get_by_label("Segment").select_option("2")
+        assert segment.inner_text().count("Satz 2") == 1
+        assert column(segment, 1) == ["ab", "a", "c"]
+    assert faults == []
+
+
+def test_filters_isolate_a_segment_and_a_name_and_agree_after_back(three_systems, browse):
+    with browse(three_systems) as (page, _):
+        box = page.locator(".all")
+        box.get_by_label("System").select_option("a")
+        box.get_by_label("Segment").select_option("1")
+        assert box.locator("output").inner_text() == "1 to 1 of 1"
+        box.get_by_label("Segment").select_option("")
+        box.get_by_role("searchbox").fill("don't")
+        assert column(box, 3) == ["90"]
+        page.goto("about:blank")
+        page.go_back()
+        searched = box.get_by_role("searchbox").input_value()
+        assert box.locator("output").inner_text() == (
+            "1 to 1 of 1" if searched else "1 to 25 of 36"
+        )
+
+
+def test_a_phone_cuts_off_no_table_and_the_reader_gets_no_commands_or_paths(
+    results, tmp_path, browse
+):
+    offline_eval.report(list(results.values()), tmp_path / "r.html")
+    with browse(tmp_path / "r.html", width=390) as (page, _):
+        cut = "boxes => boxes.filter(box => box.scrollWidth > box.clientWidth).length"
+        assert page.locator(".scroll").count() > 40
+        assert page.locator(".scroll").evaluate_all(cut) == 0
+        assert not re.search(rf"`| --\w|{tmp_path.parent}", page.inner_text("main"))

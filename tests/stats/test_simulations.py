@@ -9,7 +9,7 @@ from offline_eval.methods.meta import evaluate as meta
 from offline_eval.methods.meta.alignment import from_matrix
 from offline_eval.stats import metric_agreement
 from offline_eval.stats.intervals import clustered_share_interval, mean_interval, share_interval
-from offline_eval.stats.paired import clusters, holm, p_values
+from offline_eval.stats.paired import clusters, holm, sign_flip_p
 from offline_eval.stats.spectrum import jackknife_interval, singular_value_count
 
 
@@ -45,22 +45,22 @@ def test_p_values_equal_scipys_exact_test():
     exact = stats.permutation_test(
         scores, lambda a, b: (a - b).mean(), permutation_type="samples", n_resamples=np.inf
     )
-    assert p_values(scores, 0)[0, 1] == pytest.approx(exact.pvalue)
+    assert sign_flip_p(scores[0] - scores[1]) == pytest.approx(exact.pvalue)
 
 
 def test_identical_systems_give_p_of_one():
     scores = np.tile(np.random.default_rng(0).random(300) * 100, (2, 1))
-    assert p_values(scores, 0)[0, 1] == 1
+    assert sign_flip_p(scores[0] - scores[1]) == 1
 
 
 def test_equal_systems_are_called_different_one_time_in_twenty():
     generator = np.random.default_rng(0)
     splits, corrected = [], []
-    for seed in range(600):
+    for _ in range(600):
         scores = 30 * generator.random(30) - generator.exponential(8, (5, 30)).round()
-        p = p_values(scores, seed)
-        splits.append(clusters(p[:2, :2])[-1] > 1)
-        corrected.append(min(holm(p[0, 1:])) < 0.05)
+        p = [sign_flip_p(scores[0] - other) for other in scores[1:]]
+        splits.append(clusters(scores[:2])[-1] > 1)
+        corrected.append(min(holm(p)) < 0.05)
     assert 0.03 <= np.mean(splits) <= 0.07
     assert 0.02 <= np.mean(corrected) <= 0.07
 
@@ -70,9 +70,8 @@ def test_holm_on_a_worked_example():
 
 
 def test_a_cluster_ends_only_where_all_above_beat_all_below():
-    p = np.full((4, 4), 0.001)
-    p[1, 2] = 0.3
-    assert clusters(p) == [1, 2, 2, 3]
+    level = np.tile([0.5, -0.4], 10)
+    assert clusters(np.array([0 * level + 9, 5 + level, 0 * level + 5, 0 * level])) == [1, 2, 2, 3]
 
 
 def test_the_intervals_of_meta_cover(monkeypatch):

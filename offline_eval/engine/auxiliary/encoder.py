@@ -14,7 +14,7 @@ def check_encoder_installed() -> None:
     if importlib.util.find_spec("sentence_transformers") is None:
         raise InputError(
             "This embedding needs sentence-transformers. Install offline-eval with its extra, "
-            "as in `pip install '.[encoder]'`, or use --embedding rss."
+            "as in `pip install '.[encoder]'`, or use `embeddings='rss'`."
         )
 
 
@@ -23,7 +23,9 @@ def encode(
 ) -> tuple[dict[str, np.ndarray], list[str]]:
     """Each distinct text's vector, and a warning if the encoder could not read all of one."""
     distinct = sorted(set(texts))
-    with Worker("offline_eval.engine.auxiliary.encoder_service:EncoderService", folder, threads) as worker:
+    with Worker(
+        "offline_eval.engine.auxiliary.encoder_service:EncoderService", folder, threads
+    ) as worker:
         vectors, too_long, window = worker.call("encode", distinct)
     warnings = [
         f"{too_long} of {len(distinct)} distinct texts are longer than the encoder's {window} "

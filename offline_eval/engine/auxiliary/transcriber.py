@@ -28,7 +28,7 @@ class Transcriber:
     def __post_init__(self) -> None:
         if not all(map(importlib.util.find_spec, ("transformers", "torch"))):
             raise InputError(
-                "--transcriber needs transformers and torch. Install offline-eval with its extra, "
+                "`transcriber` needs transformers and torch. Install offline-eval with its extra, "
                 "as in `pip install '.[transcriber]'`."
             )
 

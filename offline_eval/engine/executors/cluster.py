@@ -14,14 +14,13 @@ from offline_eval.engine.executors.cluster_worker import Locate, Order
 from offline_eval.engine.executors.local import OnTokens, Replies, Work
 from offline_eval.engine.process import ModelProcess
 from offline_eval.errors import InputError, RunError
-from offline_eval.request import Reply
 from offline_eval.version import __version__
 
 _CONNECT_SECONDS = 5
 _WORKERLESS_SECONDS = 30
 # Enough batches at the scheduler that no worker waits for the client.
 _BATCHES_A_WORKER = 3
-_RESUME = "Run the same command again to resume, with or without --scheduler."
+_RESUME = "Run the same command again to resume, with or without `scheduler`."
 
 
 class _Client(distributed.Client):  # type: ignore[misc]
@@ -38,7 +37,7 @@ def connect(address: str) -> Any:
     try:
         return _Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except ValueError:
-        raise InputError(f"--scheduler {address} is no address. Write tcp://HOST:8786.") from None
+        raise InputError(f"`scheduler` {address} is no address. Write tcp://HOST:8786.") from None
     except Exception as error:  # Dask has no one type for a failure to connect
         reason = str(error).partition("\n")[0]
         raise RunError(

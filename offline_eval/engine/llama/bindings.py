@@ -9,9 +9,9 @@ from typing import Any
 import llama_cpp
 import numpy as np
 
-from offline_eval.engine.llama.backend import STEP_OUTPUTS, STEP_TOKENS, Logits, Run
 from offline_eval.engine.job import Tokens
 from offline_eval.engine.llama.audio import AudioProjector
+from offline_eval.engine.llama.backend import STEP_OUTPUTS, STEP_TOKENS, Logits, Run
 from offline_eval.engine.llama.startup import configure, reason
 from offline_eval.errors import InputError, RunError
 from offline_eval.request import Clip
@@ -130,7 +130,9 @@ class LlamaBackend:
         self.has_state = any(is_kind(self._model) for is_kind in kinds)
 
     def attach_projector(self, path: Path) -> None:
-        self._projector = AudioProjector(path, self._model, self._threads, use_gpu=self._gpu_layers != 0)
+        self._projector = AudioProjector(
+            path, self._model, self._threads, use_gpu=self._gpu_layers != 0
+        )
 
     def clip_positions(self, clip: Clip) -> int:
         assert self._projector
@@ -161,7 +163,7 @@ class LlamaBackend:
         if not self._context:
             raise RunError(
                 f"llama.cpp cannot make room for {cells} tokens of {self._path}: {reason()}. "
-                "Free some memory, or lower --ctx-size or --gpu-layers."
+                "Free some memory, or lower `ctx_size` or `gpu_layers`."
             )
         self._batch = llama_cpp.llama_batch_ext_init(self._context)
         self._memory = llama_cpp.llama_get_memory(self._context)

@@ -74,7 +74,7 @@ class ChatTemplate:
     def _unusable(self, error: Exception) -> InputError:
         return InputError(
             f"The chat template of {self._model_name} does not work ({error}). "
-            "Use another GGUF of this model, or --raw to send prompts with no template."
+            "Use another GGUF of this model, or `raw=True` to send prompts with no template."
         )
 
 

@@ -6,6 +6,7 @@ import itertools
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from offline_eval.engine.job import AUDIO, Batch, Candidates, Sampling, Tokens
 from offline_eval.engine.llama.backend import (
     STEP_OUTPUTS,
     STEP_TOKENS,
@@ -14,7 +15,6 @@ from offline_eval.engine.llama.backend import (
     ReplyVocabulary,
     Run,
 )
-from offline_eval.engine.job import AUDIO, Batch, Candidates, Sampling, Tokens
 from offline_eval.engine.llama.prompt_tree import Branch, depth_first, grow
 from offline_eval.engine.llama.sampling import Distribution, Sample
 from offline_eval.engine.llama.weighing import Weighing
@@ -37,7 +37,9 @@ class _Tip:
     weighings: list[Weighing] = field(default_factory=list)
     next_tokens: dict[int, list[Sample]] = field(default_factory=dict)
 
-    def add_task(self, task: Sampling | Candidates, vocabulary: ReplyVocabulary) -> Sample | Weighing:
+    def add_task(
+        self, task: Sampling | Candidates, vocabulary: ReplyVocabulary
+    ) -> Sample | Weighing:
         if isinstance(task, Sampling):
             self.samples.append(Sample(task, vocabulary))
             return self.samples[-1]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from offline_eval.engine.llama.backend import Logits, ReplyVocabulary
 from offline_eval.engine.job import Sampling
+from offline_eval.engine.llama.backend import Logits, ReplyVocabulary
 from offline_eval.request import Generation
 
 _BLOCK = 256

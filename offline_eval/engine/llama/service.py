@@ -2,14 +2,14 @@
 
 from collections.abc import Generator, Sequence
 
+from offline_eval.engine.job import Batch, Job
 from offline_eval.engine.llama.backend import STEP_TOKENS
+from offline_eval.engine.llama.bindings import LlamaBackend, LlamaVocabulary
 from offline_eval.engine.llama.chat import ChatTemplate, render_raw
 from offline_eval.engine.llama.decoder import Decoder
-from offline_eval.engine.job import Batch, Job
-from offline_eval.engine.llama.bindings import LlamaBackend, LlamaVocabulary
 from offline_eval.engine.llama.rates import CELLS_TO_MEASURE, measure_rates
-from offline_eval.engine.settings import EngineSettings, default_threads
 from offline_eval.engine.llama.tokenizer import Tokenizer
+from offline_eval.engine.settings import EngineSettings, default_threads
 from offline_eval.request import ModelInfo, Reply, Request
 
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from offline_eval.engine.llama.backend import Logits, ReplyVocabulary
 from offline_eval.engine.job import Candidates, Tokens
+from offline_eval.engine.llama.backend import Logits, ReplyVocabulary
 from offline_eval.request import Probabilities
 
 # Stems behave alike. Once the weightiest are decoded, light ones are estimated from a neighbour.

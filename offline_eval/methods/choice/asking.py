@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from offline_eval.dataset import LETTERS, ChoiceQuestion
-from offline_eval.errors import InputError
 from offline_eval.methods.choice.answers import parse_choice
+from offline_eval.methods.choice.schema import Reply
+from offline_eval.methods.choice.settings import ChoiceSettings
 from offline_eval.methods.replies import finished_part
 from offline_eval.request import (
     Clip,
@@ -21,7 +22,7 @@ from offline_eval.request import (
     ask,
     stable_seed,
 )
-from offline_eval.result import Row, short_hash
+from offline_eval.result import short_hash
 from offline_eval.templates import built_in, fill
 
 SCORINGS = ("letter", "text", "generate")
@@ -37,12 +38,12 @@ class Trial(NamedTuple):
 
 
 class Pick(NamedTuple):
-    index: int | None  # type: ignore[assignment]
-    details: Row
+    option: int | None
+    details: Reply
 
 
 @dataclass(frozen=True)
-class Hearing:
+class AudioInput:
     """What a model gets of each clip: the sound, a transcript, or nothing."""
 
     clips: Mapping[Path, Clip] = field(default_factory=dict)
@@ -51,46 +52,42 @@ class Hearing:
 
 @dataclass(frozen=True)
 class Asking:
-    scoring: str
-    rotate: bool
-    seed: int
-
-    def __post_init__(self) -> None:
-        if self.scoring not in SCORINGS:
-            raise InputError(f"Unknown scoring {self.scoring}. Use one of: {', '.join(SCORINGS)}.")
+    settings: ChoiceSettings
 
     @property
     def hash(self) -> str:
-        options = "" if self.scoring == "text" else built_in("choice.txt")
+        options = "" if self.settings.scoring == "text" else built_in("choice.txt")
         return short_hash(options, built_in("choice-transcript.txt"))
 
     def trials(self, question: ChoiceQuestion) -> list[Trial]:
         options = list(question.options)
-        random.Random(stable_seed(self.seed, question.number, question.text)).shuffle(options)
-        shifts = range(len(options) if self.rotate else 1)
+        random.Random(stable_seed(self.settings.seed, question.number, question.text)).shuffle(
+            options
+        )
+        shifts = range(len(options) if self.settings.rotate else 1)
         return [Trial(question, (*options[shift:], *options[:shift])) for shift in shifts]
 
-    def request(self, trial: Trial, hearing: Hearing) -> Request:
+    def request(self, trial: Trial, audio: AudioInput) -> Request:
         question = trial.question
-        text, clip = question.text, hearing.clips.get(question.clip) if question.clip else None
-        if question.clip and question.clip in hearing.transcripts:
-            heard = hearing.transcripts[question.clip] or "(no speech)"
+        text, clip = question.text, audio.clips.get(question.clip) if question.clip else None
+        if question.clip and question.clip in audio.transcripts:
+            heard = audio.transcripts[question.clip] or "(no speech)"
             text = fill(built_in("choice-transcript.txt"), transcript=heard, question=text)
         name = f"question {question.number} of {question.task}"
         name += f", with {clip.path}," if clip else ""
-        if self.scoring == "text":
+        if self.settings.scoring == "text":
             return Weigh(ask(text), tuple(sorted(trial.options)), name=name, clip=clip)
         letters = LETTERS[: len(trial.options)]
         listed = "\n".join(map("{}. {}".format, letters, trial.options))
         messages = ask(fill(built_in("choice.txt"), question=text, options=listed))
-        if self.scoring == "letter":
+        if self.settings.scoring == "letter":
             return Weigh(messages, tuple(letters), _CUE, name=name, clip=clip)
         return Generate(messages, _REPLY_TOKENS, name=name, clip=clip)
 
     def picks(
         self, model: Model, trials: Sequence[Trial], requests: Sequence[Request]
     ) -> list[Pick]:
-        if self.scoring == "generate":
+        if self.settings.scoring == "generate":
             replies = model.generate([r for r in requests if isinstance(r, Generate)], "answering")
             return [read_reply(*pair) for pair in zip(trials, replies, strict=True)]
         weighed = model.weigh([r for r in requests if isinstance(r, Weigh)], "answering")
@@ -98,7 +95,7 @@ class Asking:
 
     def _likeliest(self, trial: Trial, weighed: Probabilities) -> Pick:
         probabilities = list(weighed)
-        if self.scoring == "text":
+        if self.settings.scoring == "text":
             by_text = dict(zip(sorted(trial.options), probabilities, strict=True))
             probabilities = [by_text[option] for option in trial.options]
         best = max(probabilities)
@@ -106,5 +103,5 @@ class Asking:
 
 
 def read_reply(trial: Trial, reply: Generation) -> Pick:
-    details = {"response": reply.text.strip(), "cut_off": reply.cut_off}
+    details: Reply = {"response": reply.text.strip(), "cut_off": reply.cut_off}
     return Pick(parse_choice(finished_part(reply), trial.options), details)

@@ -1,42 +1,49 @@
 """Single-choice questions from top to bottom: shuffle, ask each model, count."""
 
+import dataclasses
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import cast
 
 from offline_eval.dataset import LETTERS, ChoiceQuestion
-from offline_eval.methods.choice.asking import Asking, Hearing, Pick, Trial, read_reply
+from offline_eval.methods.choice.asking import Asking, AudioInput, Pick, Trial, read_reply
+from offline_eval.methods.choice.schema import AccuracyRow, ChoiceItem
+from offline_eval.methods.choice.settings import ChoiceSettings
 from offline_eval.methods.choice.summary import piled_letter, summarize
 from offline_eval.methods.rounds import one_at_a_time
+from offline_eval.methods.verdict import grouped
+from offline_eval.notice import Notice, caveat, warning
 from offline_eval.request import Generation, Model
-from offline_eval.result import Result, Row, model_label, model_settings, short_hash, signature
+from offline_eval.result import Evaluation, model_facts, short_hash
+
+Choice = Evaluation[ChoiceSettings, AccuracyRow, ChoiceItem]
+_MANY_UNREADABLE = 0.1
 
 
 def choice(
-    models: Sequence[Model], questions: Sequence[ChoiceQuestion], asking: Asking, hearing: Hearing
-) -> Result:
+    models: Sequence[Model],
+    questions: Sequence[ChoiceQuestion],
+    settings: ChoiceSettings,
+    audio: AudioInput,
+) -> Choice:
+    asking = Asking(settings)
     numbered = [(n, trial) for n, each in enumerate(questions, 1) for trial in asking.trials(each)]
     trials = [trial for _, trial in numbered]
-    requests = [asking.request(trial, hearing) for trial in trials]
-    items = [
-        _item(model.info.name, number, trial, pick) | _heard(trial.question, hearing)
-        for model in one_at_a_time(models, requests)
-        for (number, trial), pick in zip(
-            numbered, asking.picks(model, trials, requests), strict=True
-        )
-    ]
-    asked = {
-        "scoring": asking.scoring,
-        "prompt": asking.hash,
-        "rotate": asking.rotate,
-        "seed": asking.seed,
-    }
-    result = _result(items, questions, models, asked)
-    if asking.rotate and asking.scoring == "text":
-        result.warnings.append("--scoring text shows no options, so --rotate changes nothing.")
-    return result
+    requests = [asking.request(trial, audio) for trial in trials]
+    items = []
+    for model in one_at_a_time(models, requests):
+        picks = asking.picks(model, trials, requests)
+        for (number, trial), pick in zip(numbered, picks, strict=True):
+            items.append(item := _item(model.info.name, number, trial, pick))
+            if clip := trial.question.clip:
+                item["clip"], item["transcript"] = str(clip), audio.transcripts.get(clip)
+    facts = [model_facts(model.info) for model in models]
+    return _result(
+        items, questions, dataclasses.replace(settings, models=facts, prompt=asking.hash)
+    )
 
 
-def score_responses(rows: Sequence[tuple[ChoiceQuestion, str, str]], seed: int) -> Result:
+def score_responses(rows: Sequence[tuple[ChoiceQuestion, str, str]], seed: int) -> Choice:
     """Score replies made elsewhere. The options keep the order in which they were shown."""
     seen: Counter[object] = Counter()
     numbers: dict[object, int] = {}
@@ -47,17 +54,17 @@ def score_responses(rows: Sequence[tuple[ChoiceQuestion, str, str]], seed: int) 
         key = (question.task, question.identifier, question.text, question.options)
         seen[model, key] += 1
         number = numbers.setdefault((key, seen[model, key]), len(numbers) + 1)
-        questions += [question] * (number > len(questions))
+        if number > len(questions):
+            questions.append(question)
         trial = Trial(question, question.options)
         items.append(_item(model, number, trial, read_reply(trial, Generation(response))))
-    asked = {"scoring": "responses", "prompt": None, "rotate": False, "seed": seed}
-    return _result(items, questions, [], asked)
+    return _result(items, questions, ChoiceSettings(scoring="responses", seed=seed))
 
 
-def _item(model: str, number: int, trial: Trial, pick: Pick) -> Row:
+def _item(model: str, number: int, trial: Trial, pick: Pick) -> ChoiceItem:
     question = trial.question
-    picked = None if pick.index is None else trial.options[pick.index]
-    return {
+    picked = None if pick.option is None else trial.options[pick.option]
+    item: ChoiceItem = {
         "model": model,
         "task": question.task,
         "category": question.category,
@@ -69,48 +76,33 @@ def _item(model: str, number: int, trial: Trial, pick: Pick) -> Row:
         "answer": question.answer,
         "answer_letter": LETTERS[trial.options.index(question.answer)],
         "picked": picked,
-        "picked_letter": None if pick.index is None else LETTERS[pick.index],
+        "picked_letter": None if pick.option is None else LETTERS[pick.option],
         "correct": picked == question.answer,
-        **pick.details,
     }
-
-
-def _heard(question: ChoiceQuestion, hearing: Hearing) -> Row:
-    if question.clip is None:
-        return {}
-    return {"clip": str(question.clip), "transcript": hearing.transcripts.get(question.clip)}
+    return cast(ChoiceItem, item | pick.details)
 
 
 def _result(
-    items: list[Row], questions: Sequence[ChoiceQuestion], models: Sequence[Model], asked: Row
-) -> Result:
-    summary = summarize(items, asked["rotate"], asked["seed"])
+    items: list[ChoiceItem], questions: Sequence[ChoiceQuestion], settings: ChoiceSettings
+) -> Choice:
     texts = (text for each in questions for text in (each.text, each.answer, *each.options))
-    data_hash = short_hash(*texts)
-    infos = [model.info for model in models]
-    settings = asked | {"questions": len(questions), "data_hash": data_hash}
-    settings["models"] = list(map(model_settings, infos))
-    parts = {"model": model_label(*infos), **asked, "data": f"{len(questions)},{data_hash}"}
-    parts["rotate"] = "yes" if asked["rotate"] else None
-    warnings = [
-        text
-        for name in dict.fromkeys(item["model"] for item in items)
-        for text in _warnings(name, [i for i in items if i["model"] == name], asked["scoring"])
-    ]
-    return Result("choice", signature("choice", parts), settings, summary, items, warnings)
+    settings = dataclasses.replace(settings, questions=len(questions), data_hash=short_hash(*texts))
+    notices = list(_notices(items, settings))
+    return Evaluation("choice", settings, summarize(items, settings.rotate), items, notices)
 
 
-def _warnings(model: str, items: Sequence[Row], scoring: str) -> list[str]:
-    warnings = []
-    if unreadable := sum(item["picked"] is None for item in items):
-        cut = sum(item["picked"] is None and item.get("cut_off", False) for item in items)
-        warnings.append(
-            f"{unreadable:,} of {len(items):,} replies of {model} name no single option, and count "
-            "as wrong." + (f" {cut:,} of them were cut off." if cut else "")
-        )
-    if scoring != "text" and (pile := piled_letter(items)):
-        warnings.append(
-            f"{model} picked {pile[0]} for {pile[1]:.0%} of the questions, so it may not be able "
-            "to use letters. --scoring text weighs the options' own words."
-        )
-    return warnings
+def _notices(items: Sequence[ChoiceItem], settings: ChoiceSettings) -> Iterator[Notice]:
+    for model, own in grouped(items, lambda item: item["model"]).items():
+        if unreadable := [item for item in own if item["picked"] is None]:
+            text = f"{len(unreadable):,} of {len(own):,} replies of $model name no single option, "
+            text += "and count as wrong."
+            if cut := sum(item.get("cut_off", False) for item in unreadable):
+                text += f" {cut:,} of them were cut off."
+            many = len(unreadable) > _MANY_UNREADABLE * len(own)
+            yield (caveat if many else warning)(text, model=model)
+        if settings.scoring != "text" and (pile := piled_letter(own)):
+            text = f"$model picked {pile[0]} for {pile[1]:.0%} of the questions, so it may not be"
+            advice = "`scoring='text'` weighs the options' own words." if settings.models else ""
+            yield caveat(f"{text} able to use letters.", advice, model=model)
+    if settings.rotate and settings.scoring == "text":
+        yield warning("Scoring by text shows no options, so rotating them changes nothing.")

@@ -2,37 +2,45 @@
 
 import itertools
 import statistics
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-
-import numpy as np
+from collections import Counter
+from collections.abc import Hashable, Sequence
 
 from offline_eval.dataset import LETTERS, TOTAL
-from offline_eval.result import Row
+from offline_eval.methods.choice.schema import AccuracyRow, ChoiceItem, Level
+from offline_eval.methods.verdict import grouped, means
 from offline_eval.stats.intervals import ALPHA, mean_interval, share_interval
-from offline_eval.stats.paired import holm, p_values
+from offline_eval.stats.paired import Sample, difference_test, holm
 
 # Picks pile up where a letter's share of them is surely this far above its share of the answers.
 _PILE = 0.1
 
 
-def summarize(items: Sequence[Row], rotated: bool, seed: int) -> list[Row]:
+def summarize(items: Sequence[ChoiceItem], rotated: bool) -> list[AccuracyRow]:
     """Every model's total first, then AIR-Bench's categories, then the tasks."""
-    rows = []
-    for level in ("total", "category", "task"):
-        groups: dict[tuple[str, str], list[Row]] = defaultdict(list)
-        for item in items:
-            if name := TOTAL if level == "total" else item[level]:
-                groups[item["model"], name].append(item)
-        rows += [
-            {"model": model, "task": name, "level": level, **_figures(own, rotated)}
-            for (model, name), own in groups.items()
-        ]
-    _compare([row for row in rows if row["level"] == "total"], items, seed)
+    levels: dict[Level, dict[tuple[str, str | None], list[ChoiceItem]]] = {
+        "total": grouped(items, lambda item: (item["model"], TOTAL)),
+        "category": grouped(items, lambda item: (item["model"], item["category"])),
+        "task": grouped(items, lambda item: (item["model"], item["task"])),
+    }
+    rows = [
+        _row(name, level, own, rotated)
+        for level, groups in levels.items()
+        for (_, name), own in groups.items()
+        if name
+    ]
+    _test_pairs([row for row in rows if row["level"] == "total"], items)
     return rows
 
 
-def piled_letter(items: Sequence[Row]) -> tuple[str, float] | None:
+def question_scores(items: Sequence[ChoiceItem]) -> dict[str, dict[Hashable, float]]:
+    """By model. A question counts once, however often it was asked."""
+    return {
+        model: means((item["question_number"], item["correct"]) for item in own)
+        for model, own in grouped(items, lambda item: item["model"]).items()
+    }
+
+
+def piled_letter(items: Sequence[ChoiceItem]) -> tuple[str, float] | None:
     """The letter that one model's picks pile up on, with its share of them."""
     picks = Counter(filter(None, (item["picked_letter"] for item in items)))
     for letter, count in picks.most_common(1):
@@ -42,22 +50,17 @@ def piled_letter(items: Sequence[Row]) -> tuple[str, float] | None:
     return None
 
 
-def _by_question(items: Sequence[Row]) -> dict[int, list[Row]]:
-    questions = defaultdict(list)
-    for item in items:
-        questions[item["question_number"]].append(item)
-    return questions
-
-
-def _share_right(items: Sequence[Row]) -> float:
+def _share_right(items: Sequence[ChoiceItem]) -> float:
     return sum(item["correct"] for item in items) / len(items)
 
 
-def _figures(items: Sequence[Row], rotated: bool) -> Row:
-    # A question counts once, however often it was asked.
-    questions = _by_question(items).values()
+def _row(task: str, level: Level, items: Sequence[ChoiceItem], rotated: bool) -> AccuracyRow:
+    questions = grouped(items, lambda item: item["question_number"]).values()
     right = sum(map(_share_right, questions))
-    row: Row = {
+    row: AccuracyRow = {
+        "model": items[0]["model"],
+        "task": task,
+        "level": level,
         "accuracy": right / len(questions),
         "ci": share_interval(right, len(questions)),
         "chance": statistics.fmean(1 / len(own[0]["options"]) for own in questions),
@@ -77,22 +80,19 @@ def _figures(items: Sequence[Row], rotated: bool) -> Row:
     return row
 
 
-def _compare(totals: list[Row], items: Sequence[Row], seed: int) -> None:
+def _test_pairs(totals: list[AccuracyRow], items: Sequence[ChoiceItem]) -> None:
     """Test each pair of models on the questions that both answered."""
-    scores = {
-        row["model"]: _by_question([item for item in items if item["model"] == row["model"]])
-        for row in totals
-    }
-    tests = []
-    for pair in itertools.combinations(totals, 2):
-        sides = [scores[row["model"]] for row in pair]
-        if common := sorted(sides[0].keys() & sides[1].keys()):
-            matrix = np.array([[_share_right(side[key]) for key in common] for side in sides])
-            tests.append((pair, matrix[0] - matrix[1], p_values(matrix, seed)[0, 1]))
-    for ((first, second), gaps, _), p in zip(tests, holm([t[2] for t in tests]), strict=True):
-        first.setdefault("against", {})[second["model"]] = {
-            "difference": float(gaps.mean()),
-            "ci": mean_interval(gaps, (-1, 1), ALPHA / len(tests)),
+    samples = {model: Sample(0, None, own) for model, own in question_scores(items).items()}
+    tests = [
+        (first, second["model"], test)
+        for first, second in itertools.combinations(totals, 2)
+        if (test := difference_test(samples[first["model"]], samples[second["model"]]))
+    ]
+    for (row, other, test), p in zip(tests, holm([test.p for *_, test in tests]), strict=True):
+        assert test.gaps is not None
+        row.setdefault("against", {})[other] = {
+            "difference": test.difference,
+            "ci": mean_interval(test.gaps, (-1, 1), ALPHA / len(tests)),
             "p": p,
-            "n": len(gaps),
+            "n": len(test.gaps),
         }

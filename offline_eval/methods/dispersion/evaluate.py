@@ -2,17 +2,23 @@
 
 import math
 import statistics
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from offline_eval.dataset import Response
 from offline_eval.methods.dispersion.embedding import embed
-from offline_eval.result import Row, counted
+from offline_eval.methods.dispersion.schema import CountRow, Description, ResponseItem
+from offline_eval.methods.dispersion.settings import DispersionSettings
+from offline_eval.methods.dispersion.verdict import Dispersion, figure
+from offline_eval.methods.verdict import grouped
+from offline_eval.notice import Notice, caveat, warning
+from offline_eval.result import Evaluation, short_hash
+from offline_eval.stats.paired import against, finding
 from offline_eval.stats.spectrum import jackknife_interval, singular_value_count
+from offline_eval.words import counted
 
 _COMMONEST_KEPT = 5
 _REPEATING_SHARE = 0.9
@@ -21,64 +27,62 @@ _SMALL_MATRIX = 500
 _WIDE_LENGTH_RATIO = 1.5
 
 
-@dataclass(frozen=True)
-class Counting:
-    embeddings: Sequence[str]
-    center: bool = True
-    references: Sequence[str] | None = None
-
-
-def measure_dispersion(
-    responses: Sequence[Response], counting: Counting, vectors: Mapping[str, np.ndarray]
-) -> tuple[list[Row], list[str]]:
-    """The summary rows, and warnings about responses that make a count misleading."""
-    topics: dict[str, dict[str, list[Response]]] = defaultdict(lambda: defaultdict(list))
-    for response in responses:
-        topics[response.topic][response.model].append(response)
-    summary: list[Row] = []
-    warnings: list[str] = []
-    for topic, by_model in topics.items():
-        described = {model: _describe(own) for model, own in by_model.items()}
-        warnings += _warnings(topic, described)
-        for embedding in counting.embeddings:
-            rows = [
-                {"model": model, "topic": topic, "embedding": embedding}
-                | _count([response.text for response in own], embedding, counting, vectors)
-                | described[model]
-                for model, own in by_model.items()
-            ]
-            rows.sort(key=lambda row: row["interpolated"])
-            for row in rows:
-                row["lower_than"] = [other["model"] for other in rows if _is_lower(row, other)]
-            summary += rows
-    return summary, warnings
+def dispersion(
+    responses: Sequence[Response],
+    settings: DispersionSettings,
+    references: Sequence[str],
+    vectors: Mapping[str, np.ndarray],
+) -> Dispersion:
+    """With no `references`, the responses are their own. `vectors` are the encoder's."""
+    items = [
+        ResponseItem(model=each.model, topic=each.topic, response=each.text, cut_off=each.cut_off)
+        for each in responses
+    ]
+    result: Dispersion = Evaluation("dispersion", settings, [], items)
+    described: list[Description] = []
+    for on_topic in grouped(responses, lambda each: each.topic).values():
+        groups = list(grouped(on_topic, lambda each: each.model).values())
+        described += [_describe(own, settings) for own in groups]
+        for embedding in settings.embeddings:
+            rows = []
+            for own, description in zip(groups, described[-len(groups) :], strict=True):
+                texts = [each.text for each in own]
+                matrix = embed(embedding, texts, references or texts, vectors)
+                square = embedding != "sentence" and not references
+                rows.append(_count(description, embedding, matrix, square, settings.center))
+            _mark_lower(rows, result)
+            result.summary += sorted(rows, key=lambda row: row["interpolated"])
+    result.notices = _notices(described)
+    return result
 
 
 def _count(
-    texts: list[str], embedding: str, counting: Counting, vectors: Mapping[str, np.ndarray]
-) -> Row:
-    matrix = embed(embedding, texts, counting.references or texts, vectors)
-    own_references = embedding != "sentence" and not counting.references
+    description: Description, embedding: str, matrix: np.ndarray, square: bool, center: bool
+) -> CountRow:
+    """In a `square` matrix, a response that is left out takes its column with it."""
 
     def interpolated(kept: np.ndarray) -> float:
-        part = matrix[np.ix_(kept, kept)] if own_references else matrix[kept]
-        return singular_value_count(part, counting.center).interpolated
+        part = matrix[np.ix_(kept, kept)] if square else matrix[kept]
+        return singular_value_count(part, center).interpolated
 
-    count = singular_value_count(matrix, counting.center)
+    count = singular_value_count(matrix, center)
     # On small matrices more threads gain nothing, and on a busy machine they wait for each other.
-    with threadpool_limits(1 if len(texts) <= _SMALL_MATRIX else None, "blas"):
-        interval = jackknife_interval(interpolated, count.interpolated, len(texts))
+    with threadpool_limits(1 if len(matrix) <= _SMALL_MATRIX else None, "blas"):
+        interval = jackknife_interval(interpolated, count.interpolated, len(matrix))
     return {
+        **description,
+        "embedding": embedding,
         "dispersion": count.whole,
         "ci": [math.ceil(bound) for bound in interval],
         "interpolated": count.interpolated,
         "interpolated_ci": interval,
         "explained": [round(share, 4) for share in count.explained[: 2 * count.whole]],
+        "lower_than": [],
     }
 
 
-def _describe(responses: Sequence[Response]) -> Row:
-    texts = [response.text for response in responses]
+def _describe(responses: Sequence[Response], settings: DispersionSettings) -> Description:
+    texts, topic = [response.text for response in responses], responses[0].topic
     empty = sum(not any(map(str.isalnum, text)) for text in texts)
     spellings = Counter("".join(filter(str.isalnum, text.casefold())) for text in texts)
     flag = None
@@ -87,6 +91,9 @@ def _describe(responses: Sequence[Response]) -> Row:
     elif max(spellings.values()) >= _REPEATING_SHARE * len(texts):
         flag = "repeats itself"
     return {
+        "model": responses[0].model,
+        "topic": topic,
+        "topic_hash": short_hash(topic, (settings.questions or {}).get(topic) or ""),
         "n": len(texts),
         "distinct": len(set(texts)),
         "commonest": [
@@ -100,33 +107,33 @@ def _describe(responses: Sequence[Response]) -> Row:
     }
 
 
-def _is_lower(row: Row, other: Row) -> bool:
-    comparable = row["n"] == other["n"] and not row["flag"] and not other["flag"]
-    return comparable and bool(row["interpolated_ci"][1] < other["interpolated_ci"][0])
+def _mark_lower(rows: Sequence[CountRow], result: Dispersion) -> None:
+    for alike in grouped((row for row in rows if not row["flag"]), lambda row: row["n"]).values():
+        samples = {row["model"]: figure([row], result).sample() for row in alike}
+        for row in alike:
+            tests = against(row["model"], samples)
+            row["lower_than"] = [name for name in tests if finding(tests[name]) == "better"]
 
 
-def _warnings(topic: str, models: Mapping[str, Row]) -> list[str]:
-    warnings = []
-    for model, row in models.items():
+def _notices(described: Sequence[Description]) -> list[Notice]:
+    notices = []
+    for row in described:
+        model, topic = row["model"], row["topic"]
         if row["flag"]:
-            warnings.append(
-                f'{model} {row["flag"]} on "{topic}". That gives a low count, and shows no '
-                "knowledge. Read its responses."
-            )
+            text = f'$model {row["flag"]} on "$topic". That gives a low count, and shows nothing.'
+            notices.append(warning(text, "Read its responses.", model=model, topic=topic))
         elif row["empty"]:
-            warnings.append(f'{model} gave {counted(row["empty"], "empty response")} on "{topic}".')
-    if cut := [f"{r['cut_off']} of {r['n']} by {m}" for m, r in models.items() if r["cut_off"]]:
-        warnings.append(f'Responses on "{topic}" were cut off by --max-tokens: {", ".join(cut)}.')
-    lengths = sorted((row["mean_length"], model) for model, row in models.items())
-    (short, shortest), (long, longest) = lengths[0], lengths[-1]
-    if long > _WIDE_LENGTH_RATIO * short:
-        warnings.append(
-            f'On "{topic}", responses average {long:.0f} characters for {longest} and {short:.0f} '
-            f"for {shortest}. Length moves the count, so part of the difference may be style."
+            text = f'$model gave {counted(row["empty"], "empty response")} on "$topic".'
+            notices.append(warning(text, model=model, topic=topic))
+    for model, own in grouped(described, lambda row: row["model"]).items():
+        if cut := sum(row["cut_off"] for row in own):
+            text = f"{cut:,} of {sum(row['n'] for row in own):,} responses of $model were cut off."
+            notices.append(warning(text, "Raise `max_tokens` for longer ones.", model=model))
+    by_topic = grouped(described, lambda row: row["topic"])
+    lengths = {topic: [row["mean_length"] for row in own] for topic, own in by_topic.items()}
+    if uneven := [t for t, own in lengths.items() if max(own) > _WIDE_LENGTH_RATIO * min(own)]:
+        text = "One model's responses are much longer than another's on $topics."
+        notices.append(
+            caveat(f"{text} Length moves the count, so style may decide.", topics=uneven)
         )
-    if len({row["n"] for row in models.values()}) > 1:
-        warnings.append(
-            f'On "{topic}", the models have unequal numbers of responses. The count grows with '
-            "that number, so only models with equally many are compared."
-        )
-    return warnings
+    return notices

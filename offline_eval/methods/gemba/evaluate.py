@@ -1,70 +1,48 @@
 """GEMBA from top to bottom: judge each segment alone, then rank systems by their means."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from offline_eval.dataset import Hypothesis
-from offline_eval.methods.gemba.judging import Judge, Judgement, judging_warnings
+from offline_eval.dataset import Hypothesis, ScoreSet, score_file_name
+from offline_eval.methods.gemba.judging import Judge, Scored, judging_notices
 from offline_eval.methods.gemba.ranking import rank_systems
-from offline_eval.result import (
-    Result,
-    Row,
-    model_label,
-    model_settings,
-    short_hash,
-    signature,
-)
+from offline_eval.methods.gemba.schema import GembaItem, SystemRow
+from offline_eval.methods.gemba.settings import GembaSettings
+from offline_eval.result import Evaluation
+
+Gemba = Evaluation[GembaSettings, SystemRow, GembaItem]
 
 
-def gemba(judge: Judge, hypotheses: Sequence[Hypothesis], baseline: str | None = None) -> Result:
-    judgements = judge.score(hypotheses)
-    items = [_item(*pair) for pair in zip(hypotheses, judgements, strict=True)]
-    scale = judge.prompt.scale
-    summary, left_out = rank_systems(items, (scale.lowest, scale.highest), baseline, judge.seed)
-    settings = judge_settings(judge, hypotheses) | {"baseline": baseline}
-    warnings = judging_warnings(judgements) + left_out
-    line = judge_signature(judge.prompt.title, judge, settings)
-    return Result("gemba", line, settings, summary, items, warnings)
+def gemba(judge: Judge, hypotheses: Sequence[Hypothesis], settings: GembaSettings) -> Gemba:
+    scored = judge.score(hypotheses)
+    items = list(map(_item, hypotheses, scored))
+    summary, left_out = rank_systems(items, settings)
+    return Evaluation("gemba", settings, summary, items, judging_notices(scored) + left_out)
 
 
-def judge_settings(judge: Judge, hypotheses: Sequence[Hypothesis]) -> Row:
-    prompt = judge.prompt
-    test_set = {each.segment: (each.source, each.reference or "") for each in hypotheses}
-    return {
-        "metric": prompt.title,
-        "model": model_settings(judge.model.info),
-        "pair": judge.languages.tag,
-        "prompt": prompt.name,
-        "prompt_hash": prompt.hash,
-        "template": prompt.custom,
-        "scoring": prompt.scoring,
-        "scale": [prompt.scale.lowest, prompt.scale.highest],
-        "segments": len(test_set),
-        "last_segment": max(test_set),
-        "data_hash": short_hash(*(text for key in sorted(test_set) for text in test_set[key])),
-        "seed": judge.seed,
-    }
-
-
-def judge_signature(name: str, judge: Judge, settings: Mapping[str, object]) -> str:
-    parts = {
-        "model": model_label(judge.model.info),
-        "lang": settings["pair"],
-        "prompt": settings["prompt_hash"],
-        "scoring": settings["scoring"],
-        "data": f"{settings['segments']},{settings['data_hash']}",
-        "seed": judge.seed,
-    }
-    return signature(name, parts)
-
-
-def _item(hypothesis: Hypothesis, judgement: Judgement) -> Row:
-    return {
+def _item(hypothesis: Hypothesis, scored: Scored) -> GembaItem:
+    item: GembaItem = {
         "system": hypothesis.system,
         "segment": hypothesis.segment,
-        "score": judgement.score,
+        "score": scored.score,
         "source": hypothesis.source,
         "translation": hypothesis.translation,
         "reference": hypothesis.reference,
-        **({} if hypothesis.domain is None else {"domain": hypothesis.domain}),
-        **judgement.details,
     }
+    if hypothesis.domain is not None:
+        item["domain"] = hypothesis.domain
+    return {**item, **scored.details}
+
+
+def score_set(result: Gemba, origin: str) -> ScoreSet:
+    """The result as a metric's scores, for `meta`."""
+    settings, hypotheses = result.settings, []
+    scores = {(score_file_name(i["system"]), i["segment"]): i["score"] for i in result.items}
+    numbers = range(1, settings.last_segment + 1)
+    systems = dict.fromkeys(system for system, _ in scores)
+    segments = {name: [scores.get((name, number)) for number in numbers] for name in systems}
+    for item in result.items:
+        if item["translation"] is not None:
+            texts = item["source"] or "", item["translation"], item["reference"]
+            hypotheses.append(Hypothesis(score_file_name(item["system"]), item["segment"], *texts))
+    name = f"{settings.metric} {settings.model['name']}"
+    return ScoreSet(name, origin, settings.pair, segments, None, tuple(hypotheses))

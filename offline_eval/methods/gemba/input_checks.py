@@ -8,7 +8,7 @@ from rapidfuzz.distance import Indel
 from rapidfuzz.process import cpdist
 
 from offline_eval.dataset import Hypothesis
-from offline_eval.result import listing
+from offline_eval.words import listing
 
 _OFFSETS = (1, -1, 2, -2, 3, -3)
 _PEERS = 2

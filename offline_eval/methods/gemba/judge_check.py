@@ -8,24 +8,28 @@ from collections.abc import Iterator, Sequence
 from offline_eval.dataset import Hypothesis
 from offline_eval.errors import InputError
 from offline_eval.methods.gemba.damage import DAMAGES
-from offline_eval.methods.gemba.evaluate import judge_settings, judge_signature
-from offline_eval.methods.gemba.judging import Judge, judging_warnings
+from offline_eval.methods.gemba.judging import Judge, judging_notices
+from offline_eval.methods.gemba.schema import DamageItem
+from offline_eval.methods.gemba.settings import JudgeSettings
+from offline_eval.notice import Notice, caveat, sentence
 from offline_eval.request import stable_seed
-from offline_eval.result import Result, Row, counted
+from offline_eval.result import Detection, Evaluation
 from offline_eval.stats.intervals import clustered_share_interval
+from offline_eval.words import counted
 
+JudgeCheck = Evaluation[JudgeSettings, Detection, DamageItem]
 FIT_ABOVE = 0.7
 POOLED = "all"
 
 
-def check_judge(judge: Judge, good: Sequence[Hypothesis], pool: Sequence[str]) -> Result:
+def check_judge(judge: Judge, good: Sequence[Hypothesis], pool: Sequence[str]) -> JudgeCheck:
     """`good` holds the references as translations. `pool` lends text to swap in or to add."""
     damaged = [each for one in good for each in _damaged_versions(one, pool, judge.seed)]
     if not damaged:
         raise InputError("These references cannot be damaged. Give at least 10 whole sentences.")
     judgements = judge.score([*good, *damaged])
     intact = {one.segment: (one, score) for one, score in zip(good, judgements, strict=False)}
-    items = []
+    items: list[DamageItem] = []
     for spoiled, judgement in zip(damaged, judgements[len(good) :], strict=True):
         original, before = intact[spoiled.segment]
         scores = before.score, judgement.score
@@ -45,31 +49,31 @@ def check_judge(judge: Judge, good: Sequence[Hypothesis], pool: Sequence[str]) -
     summary = [_row(POOLED, items)]
     summary += [_row(name, [item for item in items if item["damage"] == name]) for name in DAMAGES]
     as_given = [dataclasses.replace(one, reference=one.translation) for one in good]
-    settings = judge_settings(judge, as_given)
-    line = judge_signature(f"check-judge {judge.prompt.title}", judge, settings)
-    warnings = judging_warnings(judgements)
+    notices = judging_notices(judgements)
     # The pooled share can hide a kind of damage that the judge never sees.
     if blind := [row["damage"] for row in summary[1:] if row["ci"] and row["ci"][1] < 0.5]:
-        warnings.append(f"The judge does worse than a coin toss on: {', '.join(blind)}.")
-    return Result("check-judge", line, settings, summary, items, warnings)
+        notices.append(caveat(f"The judge does worse than a coin toss on: {', '.join(blind)}."))
+    settings = JudgeSettings.of(judge, as_given)
+    summary[0]["verdict"] = sentence(fitness(judge.model.info.name, settings.pair, summary[0]))
+    return Evaluation("check-judge", settings, summary, items, notices)
 
 
-def verdict(model: str, pair: str, pooled: Row) -> str:
-    lower = pooled["ci"][0]
+def fitness(model: str, pair: str, pooled: Detection) -> Notice:
+    share = pooled["detected"] or 0
+    caught = f"{share:.0%} of {counted(pooled['n'], 'deliberate error')}"
     if pooled["fit"]:
-        finding, bound = "fit", f"at least {lower:.0%}"
-    else:
-        finding, bound = (
-            "not fit",
-            f"perhaps only {lower:.0%}, where over {FIT_ABOVE:.0%} is needed",
+        text = (
+            f"$model is fit to judge {pair}: it caught {caught}. That is necessary, not sufficient."
         )
-        if pooled["detected"] > FIT_ABOVE:
-            finding, bound = "not shown to be fit", f"{bound}, so try more segments"
-    return (
-        f"{model} is {finding} to judge {pair}: it scored {pooled['detected']:.0%} of "
-        f"{counted(pooled['n'], 'damaged translation')} lower ({bound}); passing this test is "
-        "necessary, not sufficient."
-    )
+        return caveat(text, model=model)
+    if share > FIT_ABOVE:
+        text = (
+            f"$model is not shown to be fit to judge {pair}: it caught {caught}, which is too few "
+            f"trials to be sure of over {FIT_ABOVE:.0%}."
+        )
+        return caveat(text, "Check it on more segments.", model=model)
+    text = f"Do not trust its scores: $model is not fit to judge {pair}. It caught only {caught}."
+    return caveat(text, "Try a larger judge.", model=model)
 
 
 def _damaged_versions(good: Hypothesis, pool: Sequence[str], seed: int) -> Iterator[Hypothesis]:
@@ -79,7 +83,7 @@ def _damaged_versions(good: Hypothesis, pool: Sequence[str], seed: int) -> Itera
             yield dataclasses.replace(good, system=name, translation=text)
 
 
-def _row(damage: str, items: Sequence[Row]) -> Row:
+def _row(damage: str, items: Sequence[DamageItem]) -> Detection:
     # The versions of one segment are all held against one score, so they are not independent.
     by_segment = defaultdict(list)
     for item in items:

@@ -14,9 +14,10 @@ from offline_eval.methods.gemba.mqm import (
     without_repeats,
 )
 from offline_eval.methods.gemba.prompt import Prompt
+from offline_eval.methods.gemba.schema import ErrorSpan, Judgement
 from offline_eval.methods.replies import finished_part
+from offline_eval.notice import Notice, caveat, warning
 from offline_eval.request import Generate, Generation, Model, Probabilities, Weigh, stable_seed
-from offline_eval.result import Row
 
 # Digit branches below this probability are estimated. See docs/translations.md for the error.
 PRUNE = 0.005
@@ -28,9 +29,9 @@ _ENOUGH_TO_DIFFER = 10
 
 
 @dataclass(frozen=True, slots=True)
-class Judgement:
+class Scored:
     score: float | None
-    details: Row = field(default_factory=dict)
+    details: Judgement = field(default_factory=Judgement)
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Judge:
     languages: LanguagePair
     seed: int = 0
 
-    def score(self, hypotheses: Sequence[Hypothesis]) -> list[Judgement]:
+    def score(self, hypotheses: Sequence[Hypothesis]) -> list[Scored]:
         if self.prompt.name == "mqm":
             return self._list_errors(hypotheses)
         if self.prompt.scoring == "paper":
@@ -52,17 +53,17 @@ class Judge:
         messages, cue = self.prompt.render(hypothesis, self.languages)
         return Weigh(messages, self.prompt.scale.answers, f"{cue} ", PRUNE, _name(hypothesis))
 
-    def _expected(self, probabilities: Probabilities) -> Judgement:
+    def _expected(self, probabilities: Probabilities) -> Scored:
         """The mean over valid answers (Wang, Zhang and Choi 2025)."""
         valid = sum(probabilities)
         values = self.prompt.scale.values
         total = sum(value * p for value, p in zip(values, probabilities, strict=True))
-        return Judgement(total / valid if valid else None, {"valid_probability": min(valid, 1.0)})
+        return Scored(total / valid if valid else None, {"valid_probability": min(valid, 1.0)})
 
-    def _generate_and_parse(self, hypotheses: Sequence[Hypothesis]) -> list[Judgement]:
-        judgements = [Judgement(None)] * len(hypotheses)
+    def _generate_and_parse(self, hypotheses: Sequence[Hypothesis]) -> list[Scored]:
+        scored = [Scored(None)] * len(hypotheses)
         for retries, temperature in enumerate(_TEMPERATURES):
-            pending = [index for index, each in enumerate(judgements) if each.score is None]
+            pending = [index for index, each in enumerate(scored) if each.score is None]
             requests = [
                 self._generation(hypotheses[index], _ANSWER_TOKENS, temperature)
                 for index in pending
@@ -70,17 +71,17 @@ class Judge:
             step = f"retrying at temperature {temperature}" if retries else "scoring"
             for index, reply in zip(pending, self.model.generate(requests, step), strict=True):
                 score = parse_gemba_answer(self.prompt.name, finished_part(reply))
-                details = {"answer": reply.text.strip(), "retries": retries}
-                judgements[index] = Judgement(score, details)
-        return judgements
+                details: Judgement = {"answer": reply.text.strip(), "retries": retries}
+                scored[index] = Scored(score, details)
+        return scored
 
-    def _list_errors(self, hypotheses: Sequence[Hypothesis]) -> list[Judgement]:
+    def _list_errors(self, hypotheses: Sequence[Hypothesis]) -> list[Scored]:
         # A user's template may ask for another layout, so only ours is held to the grammar.
         grammar = None if self.prompt.custom else GRAMMAR
         requests = [self._generation(each, _MQM_TOKENS, 0.0, grammar) for each in hypotheses]
         replies = self.model.generate(requests, "listing errors")
         return [
-            _error_judgement(hypothesis, request.reply_start, reply)
+            _error_scored(hypothesis, request.reply_start, reply)
             for hypothesis, request, reply in zip(hypotheses, requests, replies, strict=True)
         ]
 
@@ -98,65 +99,60 @@ def _name(hypothesis: Hypothesis) -> str:
     return f"segment {hypothesis.segment} of {hypothesis.system}"
 
 
-def _error_judgement(hypothesis: Hypothesis, cue: str, reply: Generation) -> Judgement:
+def _error_scored(hypothesis: Hypothesis, cue: str, reply: Generation) -> Scored:
     # A list that was cut off lacks errors, and would flatter the translation.
     listed = None if reply.cut_off else parse_errors(f"{cue}\n{reply.text}")
-    details: Row = {"answer": reply.text.strip(), "cut_off": reply.cut_off, "errors": None}
+    details: Judgement = {"answer": reply.text.strip(), "cut_off": reply.cut_off, "errors": None}
     if listed is None:
-        return Judgement(None, details)
+        return Scored(None, details)
     errors = without_repeats(listed, hypothesis.translation)
     details["errors"] = [_error_row(error, hypothesis) for error in errors]
-    return Judgement(mqm_score(errors), details | {"repeats": len(listed) - len(errors)})
+    return Scored(mqm_score(errors), {**details, "repeats": len(listed) - len(errors)})
 
 
-def _error_row(error: MqmError, hypothesis: Hypothesis) -> Row:
-    return error._asdict() | {
+def _error_row(error: MqmError, hypothesis: Hypothesis) -> ErrorSpan:
+    return {
+        "severity": error.severity,
+        "category": error.category,
+        "span": error.span,
         "in_translation": bool(error.span) and error.span in hypothesis.translation,
         "in_source": bool(error.span) and error.span in hypothesis.source,
     }
 
 
-def judging_warnings(judgements: Sequence[Judgement]) -> list[str]:
+def judging_notices(scored: Sequence[Scored]) -> list[Notice]:
     """What a reader must know about how the judge coped with the prompt."""
-
-    def detail(name: str) -> list[float]:
-        return [each.details[name] for each in judgements if name in each.details]
-
-    warnings = []
-    if failed := sum(each.score is None for each in judgements):
-        cut = sum(detail("cut_off"))
-        warnings.append(
-            f"The judge gave no valid answer for {failed} of {len(judgements)} translations "
-            f"({failed / len(judgements):.1%}). They have no score."
-            + (f" {cut} of them were cut off at {_MQM_TOKENS} tokens." if cut else "")
-        )
-    scores = [each.score for each in judgements if each.score is not None]
+    notices, details = [], [each.details for each in scored]
+    advice = "Try another `prompt`, or a larger judge."
+    if failed := sum(each.score is None for each in scored):
+        text = f"The judge gave no valid answer for {failed} of {len(scored)} translations."
+        if cut := sum(each.get("cut_off", False) for each in details):
+            text += f" {cut} of them were cut off at {_MQM_TOKENS} tokens."
+        notices.append(caveat(f"{text} They have no score."))
+    scores = [each.score for each in scored if each.score is not None]
     if len(scores) >= _ENOUGH_TO_DIFFER and len(set(scores)) == 1:
-        warnings.append(
-            f"The judge gave every translation {scores[0]:g}, so it tells none apart. "
-            "Try another --prompt or a larger judge."
+        text = f"The judge gave every translation {scores[0]:g}, so it tells none apart."
+        notices.append(caveat(text, advice))
+    if valid := [each["valid_probability"] for each in details if "valid_probability" in each]:
+        low, mean = sum(probability < 0.5 for probability in valid), statistics.fmean(valid)
+        text = (
+            f"{mean:.0%} of the judge's probability fell on valid answers, and under half for "
+            f"{low} of {len(valid)} translations. There it wanted to say something else, so the "
+            "score means little."
         )
-    if valid := detail("valid_probability"):
-        low = sum(probability < 0.5 for probability in valid)
-        if low or statistics.fmean(valid) < _LOW_VALID_PROBABILITY:
-            warnings.append(
-                f"{statistics.fmean(valid):.0%} of the judge's probability fell on valid answers, "
-                f"and under half for {low} of {len(valid)} translations. There it wanted to say "
-                "something else, so the score means little. Try another --prompt or a larger judge."
-            )
-    errors = [error for each in judgements for error in each.details.get("errors") or []]
-    if lost := sum(not span_is_real(error) for error in errors):
-        warnings.append(
-            f"{lost} of {len(errors)} error spans are not in the translation. They still count, "
-            "as in the paper, and are marked."
-        )
-    if repeats := sum(detail("repeats")):
-        warnings.append(
-            f"The judge listed errors over again. Repeats that do not count: {repeats}."
-        )
-    return warnings
+        if mean < _LOW_VALID_PROBABILITY:
+            notices.append(caveat(text, advice))
+        elif low:
+            notices.append(warning(text))
+    errors = [error for each in details for error in each.get("errors") or []]
+    if lost := sum(not _span_is_real(error) for error in errors):
+        text = f"{lost} of {len(errors)} error spans are not in the translation."
+        notices.append(caveat(f"{text} They still count, as in the paper, and are marked."))
+    if repeats := sum(each.get("repeats", 0) for each in details):
+        notices.append(warning(f"The judge repeated errors. Repeats that do not count: {repeats}."))
+    return notices
 
 
-def span_is_real(error: Row) -> bool:
+def _span_is_real(error: ErrorSpan) -> bool:
     """An omission can only be quoted from the source."""
-    return bool(error["in_translation"] or (error["in_source"] and "omission" in error["category"]))
+    return error["in_translation"] or (error["in_source"] and "omission" in error["category"])

@@ -19,6 +19,13 @@ CATEGORIES = (
     "terminology/inappropriate",
     _NON_TRANSLATION,
 )
+# With those of the paper's own prompt, which a user's template may ask for.
+KNOWN_CATEGORIES = (
+    *CATEGORIES,
+    *("accuracy", "fluency", "style", "terminology", "locale convention", "other"),
+    *("accuracy/untranslated text", "fluency/character encoding", "fluency/inconsistency"),
+    *("terminology/inappropriate for context", "terminology/inconsistent use"),
+)
 # Severity comes last: under the paper's headings, a small judge fills in "Critical:" every time.
 GRAMMAR = rf"""
 root ::= "\nno-error" | ("\n" error){{1,{_MOST_LISTED}}}

@@ -70,7 +70,7 @@ def build_prompt(
     if scoring not in SCORINGS:
         raise InputError(f"Unknown scoring {scoring}. Use one of: {', '.join(SCORINGS)}.")
     if name == "mqm" and scoring == "expected":
-        raise InputError("The mqm prompt lists errors, and has no expected score. Drop --scoring.")
+        raise InputError("The mqm prompt lists errors, and has no expected score. Drop `scoring`.")
     if template:
         _check_template(template, with_reference)
         text = template.text.strip()

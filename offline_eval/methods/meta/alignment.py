@@ -9,7 +9,8 @@ import numpy as np
 
 from offline_eval.dataset import Hypothesis, ScoreSet
 from offline_eval.errors import InputError
-from offline_eval.result import listing
+from offline_eval.notice import Notice, warning
+from offline_eval.words import listing
 
 UNKNOWN_PAIR = "unnamed pair"
 
@@ -34,15 +35,15 @@ class Aligned:
 
 def align(
     humans: Sequence[ScoreSet], metrics: Sequence[ScoreSet], exclude: Sequence[str]
-) -> tuple[list[Aligned], list[str]]:
+) -> tuple[list[Aligned], list[Notice]]:
     groups = _by_pair(humans, metrics)
     excluded = _exclusions(exclude, groups)
-    warnings: list[str] = []
+    notices: list[Notice] = []
     aligned = [
-        _align_pair(pair, human, own, excluded[pair], warnings)
+        _align_pair(pair, human, own, excluded[pair], notices)
         for pair, (human, *own) in groups.items()
     ]
-    return aligned, warnings
+    return aligned, notices
 
 
 def from_matrix(segments: np.ndarray) -> Scores:
@@ -63,9 +64,9 @@ def _by_pair(humans: Sequence[ScoreSet], metrics: Sequence[ScoreSet]) -> dict[st
                 "Put the pair, such as en-de, in the name of the file or of its folder."
             )
         if index < len(humans) and pair in groups:
-            raise InputError(f"{each.origin} is a second --human file for {pair}. Give one.")
+            raise InputError(f"{each.origin} is a second `human` file for {pair}. Give one.")
         if index >= len(humans) and pair not in groups:
-            raise InputError(f"{each.origin} is for {pair}, and no --human file is. Add one.")
+            raise InputError(f"{each.origin} is for {pair}, and no `human` file is. Add one.")
         groups.setdefault(pair, []).append(each)
     for pair, (_, *own) in groups.items():
         names = [each.name for each in own]
@@ -73,7 +74,7 @@ def _by_pair(humans: Sequence[ScoreSet], metrics: Sequence[ScoreSet]) -> dict[st
             if names.count(name) != 1:
                 raise InputError(
                     f"The metric {name} has {names.count(name)} files for {pair}, and needs one "
-                    "for each --human pair. Files of one metric must share their name."
+                    "for each `human` pair. Files of one metric must share their name."
                 )
     return groups
 
@@ -90,7 +91,7 @@ def _exclusions(exclude: Sequence[str], groups: dict[str, list[ScoreSet]]) -> di
         if not hits:
             known = sorted({name for sets in groups.values() for name in sets[0].segments})
             raise InputError(
-                f"--exclude {rule} matches no system. Write SYSTEM or PAIR:SYSTEM, with a pair "
+                f"`exclude` {rule} matches no system. Write SYSTEM or PAIR:SYSTEM, with a pair "
                 f"from {', '.join(groups)} and a system from {listing(known, 30)}."
             )
         for pair, system in hits:
@@ -99,26 +100,28 @@ def _exclusions(exclude: Sequence[str], groups: dict[str, list[ScoreSet]]) -> di
 
 
 def _align_pair(
-    pair: str, human: ScoreSet, metrics: list[ScoreSet], excluded: set[str], warnings: list[str]
+    pair: str, human: ScoreSet, metrics: list[ScoreSet], excluded: set[str], notices: list[Notice]
 ) -> Aligned:
-    systems = _common_systems(pair, human, metrics, excluded, warnings)
+    systems = _common_systems(pair, human, metrics, excluded, notices)
     people = _matrix(human, systems)
     matrices = [_matrix(metric, systems) for metric in metrics]
     for metric, matrix in zip(metrics, matrices, strict=True):
         if matrix.shape != people.shape:
             raise InputError(
                 f"{metric.origin} has {matrix.shape[1]} segments for each system, and "
-                f"{human.origin} has {people.shape[1]}. Score the same test set, whole or with "
-                "--segments or --limit."
+                f"{human.origin} has {people.shape[1]}. Score the same test set, whole or on "
+                "the same sample."
             )
     # A run on a sample scores only some segments, and all rows must stand on the same ones.
     covered = np.logical_and.reduce([~np.isnan(matrix).all(axis=0) for matrix in matrices])
     rated = ~np.isnan(people).all(axis=0)
     whole = not (rated & ~covered).any()
     if not whole:
-        warnings.append(
-            f"{pair}: all rows use the {(rated & covered).sum()} of {rated.sum()} rated segments "
-            "that every metric has scored. System scores are means over those."
+        notices.append(
+            warning(
+                f"{pair}: all rows use the {(rated & covered).sum()} of {rated.sum()} rated "
+                "segments that every metric has scored. Systems get their mean there."
+            )
         )
     kept = np.full(len(covered), True) if whole else covered
     scores = [
@@ -132,7 +135,7 @@ def _align_pair(
 
 
 def _common_systems(
-    pair: str, human: ScoreSet, metrics: list[ScoreSet], excluded: set[str], warnings: list[str]
+    pair: str, human: ScoreSet, metrics: list[ScoreSet], excluded: set[str], notices: list[Notice]
 ) -> list[str]:
     scored = [
         {system for system, values in each.segments.items() if set(values) != {None}} - excluded
@@ -140,11 +143,18 @@ def _common_systems(
     ]
     common = set.intersection(*scored)
     if unmatched := sorted(set.union(*scored) - common):
-        warnings.append(f"{pair}: left out, for want of scores in some file: {listing(unmatched)}.")
+        notices.append(
+            warning(
+                f"{pair}: left out, since a file has no scores for them: $systems.",
+                systems=unmatched,
+            )
+        )
     # mt-metrics-eval ends a metric's name with the references that it saw.
     references = {name for each in metrics for name in re.split(r"[.]", each.name.split("-")[-1])}
     if own := sorted(name for name in common & references if name.startswith("ref")):
-        warnings.append(f"{pair}: left out, since a metric uses it as reference: {listing(own)}.")
+        notices.append(
+            warning(f"{pair}: left out, as a metric's own reference: $systems.", systems=own)
+        )
     systems = sorted(common - set(own))
     if len(systems) < 2:
         raise InputError(
@@ -164,7 +174,7 @@ def _scores(origin: ScoreSet, matrix: np.ndarray, systems: list[str], whole: boo
         if np.isnan(row).all():
             raise InputError(
                 f"{origin.origin} has no score for {system} on the segments that all files "
-                f"share. Pass --exclude {system}, or score the same segments with each metric."
+                f"share. Pass `exclude={system!r}`, or score the same segments with each metric."
             )
     if not whole or origin.systems is None:
         return from_matrix(matrix)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from sacrebleu.metrics import CHRF
 
 from offline_eval.dataset import Hypothesis
 from offline_eval.methods.meta.alignment import Aligned, Scores, from_matrix
@@ -13,6 +12,8 @@ def baselines(aligned: Aligned) -> dict[str, Scores]:
     found = {"constant": from_matrix(np.zeros_like(aligned.human.segments))}
     if aligned.hypotheses:
         if aligned.hypotheses[0].reference is not None:
+            from sacrebleu.metrics import CHRF
+
             chrf = CHRF()
             found["chrF"] = _from_texts(
                 aligned, lambda each: chrf.sentence_score(each.translation, [each.reference]).score

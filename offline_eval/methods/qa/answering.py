@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from offline_eval.dataset import Prediction, Question
-from offline_eval.errors import InputError
 from offline_eval.methods.qa.matching import words
+from offline_eval.methods.qa.settings import QaSettings
 from offline_eval.methods.replies import finished_part, without_thinking
 from offline_eval.request import Generate, Generation, Message, Model, ask, stable_seed
 from offline_eval.result import short_hash
@@ -23,31 +23,28 @@ _RANGE = re.compile(r"\d *%? *(?:[-–]|to|or|and) *\d")
 
 @dataclass(frozen=True)
 class Answering:
-    calibration: str | None
-    samples: int
-    max_tokens: int
-    seed: int
+    settings: QaSettings
 
-    def __post_init__(self) -> None:
-        if self.calibration not in (None, *CALIBRATIONS):
-            raise InputError(f"Unknown calibration {self.calibration}. Use stated or frequency.")
+    @property
+    def max_tokens(self) -> int:
+        return self.settings.max_tokens or 1
 
     @property
     def template(self) -> str:
         # Calibration is about a best guess, so there the model is not offered a way out.
-        return built_in("qa-guess.txt" if self.calibration else "qa.txt")
+        return built_in("qa-guess.txt" if self.settings.calibration else "qa.txt")
 
     @property
     def hash(self) -> str:
-        follow_up = built_in("qa-confidence.txt") * (self.calibration == "stated")
+        follow_up = built_in("qa-confidence.txt") * (self.settings.calibration == "stated")
         return short_hash(self.template, follow_up)
 
     def answer(self, model: Model, questions: Sequence[Question]) -> list[Prediction]:
-        if self.calibration == "frequency":
+        if self.settings.calibration == "frequency":
             return self._commonest_answers(model, questions)
         replies = model.generate([self._request(each) for each in questions], "answering")
         predictions = [_prediction(model, *pair) for pair in zip(questions, replies, strict=True)]
-        if self.calibration is None:
+        if self.settings.calibration is None:
             return predictions
         # A second turn, because small models do not keep to a format with two fields. It names
         # no percentage, since they would copy it.
@@ -59,7 +56,7 @@ class Answering:
         ]
 
     def longest_request(self, question: Question) -> Generate:
-        if self.calibration == "stated":
+        if self.settings.calibration == "stated":
             return self._follow_up(question, self.longest_answer)
         return self._request(question)
 
@@ -77,23 +74,24 @@ class Answering:
         return Generate(first.messages + turns, _CONFIDENCE_TOKENS, "Confidence:", name=first.name)
 
     def _commonest_answers(self, model: Model, questions: Sequence[Question]) -> list[Prediction]:
+        samples = self.settings.n or 1
         requests = [
             dataclasses.replace(
-                first, temperature=1.0, seed=stable_seed(self.seed, each.text, draw)
+                first, temperature=1.0, seed=stable_seed(self.settings.seed, each.text, draw)
             )
             for each in questions
             for first in [self._request(each)]
-            for draw in range(self.samples)
+            for draw in range(samples)
         ]
-        replies = iter(model.generate(requests, f"answering {self.samples} times"))
+        replies = iter(model.generate(requests, f"answering {samples} times"))
         predictions = []
         for question in questions:
             groups = defaultdict(list)
-            for _ in range(self.samples):
+            for _ in range(samples):
                 drawn = _prediction(model, question, next(replies))
                 groups[tuple(words(drawn.text))].append(drawn)
             commonest = max(groups.values(), key=len)
-            share = len(commonest) / self.samples
+            share = len(commonest) / samples
             predictions.append(dataclasses.replace(commonest[0], confidence=share))
         return predictions
 

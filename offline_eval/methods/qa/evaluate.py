@@ -1,20 +1,27 @@
 """SimpleQA from top to bottom: every model answers, and then the judge grades."""
 
+import dataclasses
 from collections.abc import Sequence
 
 from offline_eval.dataset import TOTAL, Prediction, Question
 from offline_eval.methods.qa.answering import Answering
 from offline_eval.methods.qa.grading import Grade, Grader
 from offline_eval.methods.qa.matching import contains_gold
+from offline_eval.methods.qa.schema import QaItem, RatesRow
+from offline_eval.methods.qa.settings import QaSettings
 from offline_eval.methods.qa.summary import summarize
 from offline_eval.methods.rounds import one_at_a_time
+from offline_eval.notice import Notice, caveat, warning
 from offline_eval.request import Model
-from offline_eval.result import Result, Row, model_label, model_settings, short_hash, signature
+from offline_eval.result import Evaluation, model_facts, short_hash
+
+Qa = Evaluation[QaSettings, RatesRow, QaItem]
 
 
 def qa(
-    models: Sequence[Model], questions: Sequence[Question], answering: Answering, grader: Grader
-) -> Result:
+    models: Sequence[Model], questions: Sequence[Question], judge: Model, settings: QaSettings
+) -> Qa:
+    answering, grader = Answering(settings), Grader(judge, settings.grader)
     grader.check([Prediction(each, "", answering.longest_answer) for each in questions])
     longest = [answering.longest_request(each) for each in questions]
     predictions = [
@@ -22,108 +29,76 @@ def qa(
         for model in one_at_a_time(models, longest)
         for each in answering.answer(model, questions)
     ]
-    grades, warnings = grader.grade(predictions)
-    items = [
-        _item(each, grade) | ({"confidence": each.confidence} if answering.calibration else {})
-        for each, grade in zip(predictions, grades, strict=True)
-    ]
+    grades, notices = grader.grade(predictions)
+    items = _items(predictions, grades)
+    for item, each in zip(items, predictions, strict=True):
+        if settings.calibration:
+            item["confidence"] = each.confidence
     summary = summarize(items)
-    warnings += [
-        f"{model.info.name} grades its own answers, and may favour them. Use another --judge."
-        for model in models
-        if model.info.sha256 == grader.judge.info.sha256
-    ]
-    warnings += [text for row in summary if row["topic"] == TOTAL for text in _warnings(row)]
-    for name in (model.info.name for model in models):
-        own = [each.confidence for each in predictions if each.model == name]
-        warnings += _confidence_warnings(name, [c for c in own if c is not None], answering)
-    asked = {
-        "prompt": answering.hash,
-        "max_tokens": answering.max_tokens,
-        "calibration": answering.calibration,
-        "n": answering.samples if answering.calibration == "frequency" else None,
-        "seed": answering.seed,
-    }
-    settings, parts = _grading_settings(grader, questions)
-    settings |= asked | {"models": [model_settings(model.info) for model in models]}
-    label = model_label(*(model.info for model in models))
-    line = signature("SimpleQA", {"model": label} | parts | asked)
-    return Result("qa", line, settings, summary, items, warnings)
+    for info in (model.info for model in models if model.info.sha256 == judge.info.sha256):
+        text = "$model grades its own answers, and may favour them."
+        notices.append(caveat(text, "Use another `judge`.", model=info.name))
+    for total in (row for row in summary if row["topic"] == TOTAL):
+        own = [each.confidence for each in predictions if each.model == total["model"]]
+        notices += _notices(total, [each for each in own if each is not None], settings.n)
+    facts = [model_facts(model.info) for model in models]
+    settings = dataclasses.replace(settings, models=facts, prompt=answering.hash)
+    return Evaluation("qa", _with_data(settings, grader, questions), summary, items, notices)
 
 
-def grade(predictions: Sequence[Prediction], grader: Grader) -> Result:
-    grades, warnings = grader.grade(predictions)
-    items = [
-        _item(each, grade) | {"human": each.human, "contains_gold": contains_gold(each)}
-        for each, grade in zip(predictions, grades, strict=True)
-    ]
+def grade(predictions: Sequence[Prediction], judge: Model, settings: QaSettings) -> Qa:
+    grader = Grader(judge, settings.grader)
+    grades, notices = grader.grade(predictions)
+    items = _items(predictions, grades)
+    for item, each in zip(items, predictions, strict=True):
+        item["human"], item["contains_gold"] = each.human, contains_gold(each)
     unrated = sum(each.human is None for each in predictions)
     if 0 < unrated < len(items):
-        warnings.append(f"Agreement leaves out the {unrated} rows with no human verdict.")
-    settings, parts = _grading_settings(grader, [each.question for each in predictions])
-    return Result(
-        "grade", signature("SimpleQA-grade", parts), settings, summarize(items), items, warnings
-    )
+        notices.append(warning(f"Agreement leaves out the {unrated} rows with no human verdict."))
+    settings = _with_data(settings, grader, [each.question for each in predictions])
+    return Evaluation("grade", settings, summarize(items), items, notices)
 
 
-def _item(prediction: Prediction, grade: Grade) -> Row:
-    question = prediction.question
-    return {
-        "model": prediction.model,
-        "row": question.number,
-        "topic": question.topic,
-        "question": question.text,
-        "answer": list(question.answers),
-        "prediction": prediction.text,
-        "cut_off": prediction.cut_off,
-        **grade._asdict(),
-    }
+def _items(predictions: Sequence[Prediction], grades: Sequence[Grade]) -> list[QaItem]:
+    numbers: dict[str, int] = {}
+    return [
+        {
+            "model": each.model,
+            "row": each.question.number,
+            "question_number": numbers.setdefault(each.question.text, each.question.number),
+            "topic": each.question.topic,
+            "question": each.question.text,
+            "answer": list(each.question.answers),
+            "prediction": each.text,
+            "cut_off": each.cut_off,
+            "grade": graded.grade,
+            "decided_by": graded.decided_by,
+            "judge_probabilities": graded.judge_probabilities,
+        }
+        for each, graded in zip(predictions, grades, strict=True)
+    ]
 
 
-def _warnings(total: Row) -> list[str]:
-    warnings = []
-    if total["cut_off"]:
-        warnings.append(
-            f"{total['cut_off']} of {total['n']} answers of {total['model']} were cut off by "
-            "--max-tokens. They are graded as far as they go."
-        )
-    if unreadable := total.get("calibration", {}).get("unreadable"):
-        warnings.append(
-            f"{unreadable} of {total['n']} confidences of {total['model']} could not be read. "
-            "They are left out of its calibration."
-        )
-    return warnings
-
-
-def _confidence_warnings(model: str, confidences: list[float], answering: Answering) -> list[str]:
-    """Such a model can still get a low ECE, by luck."""
+def _notices(total: RatesRow, confidences: list[float], samples: int | None) -> list[Notice]:
+    notices, model, size = [], total["model"], total["n"]
+    if cut := total["cut_off"]:
+        text = f"{cut} of {size} answers of $model were cut off, and are graded as far as they go."
+        notices.append(warning(text, "Raise `max_tokens` for longer ones.", model=model))
+    if "calibration" in total and (unreadable := total["calibration"]["unreadable"]):
+        text = f"{unreadable} of {size} confidences of $model could not be read, and are left out."
+        notices.append(warning(text, model=model))
+    # Such a model can still get a low ECE, by luck.
     if len(confidences) > 1 and len(set(confidences)) == 1:
-        return [
-            f"Every confidence of {model} is {confidences[0]:.0%}, so it does not tell its right "
-            "answers from its wrong ones, whatever its ECE."
-        ]
-    lone = confidences.count(1 / answering.samples) if answering.calibration == "frequency" else 0
-    if lone > len(confidences) / 2:
-        return [
-            f"On {lone} of {len(confidences)} questions no two answers of {model} were alike, so "
-            "the first was graded. Try more --samples."
-        ]
-    return []
+        text = f"Every confidence of $model is {confidences[0]:.0%}, so it does not tell its right"
+        notices.append(caveat(f"{text} answers from its wrong ones.", model=model))
+    elif samples and (lone := confidences.count(1 / samples)) > len(confidences) / 2:
+        text = f"On {lone} of {size} questions no two answers of $model were alike."
+        notices.append(caveat(f"{text} The first was graded.", "Raise `n`.", model=model))
+    return notices
 
 
-def _grading_settings(grader: Grader, questions: Sequence[Question]) -> tuple[Row, Row]:
-    """The settings that both commands share, and their part of the signature."""
+def _with_data(settings: QaSettings, grader: Grader, questions: Sequence[Question]) -> QaSettings:
     data_hash = short_hash(*(text for each in questions for text in (each.text, *each.answers)))
-    settings = {
-        "judge": model_settings(grader.judge.info),
-        "grader": grader.kind,
-        "grader_hash": grader.hash,
-        "questions": len(questions),
-        "data_hash": data_hash,
-    }
-    parts = {
-        "judge": model_label(grader.judge.info),
-        "grader": f"{grader.kind},{grader.hash}",
-        "data": f"{len(questions)},{data_hash}",
-    }
-    return settings, parts
+    return dataclasses.replace(
+        settings, grader_hash=grader.hash, questions=len(questions), data_hash=data_hash
+    )

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from offline_eval.dataset import CORRECT, GRADES, NOT_ATTEMPTED, Prediction, Question
-from offline_eval.errors import InputError
 from offline_eval.methods.qa import second_look
 from offline_eval.methods.qa.correction import fit_correction
 from offline_eval.methods.qa.matching import is_exact, is_unsupported, match, restates_question
+from offline_eval.notice import Notice, caveat
 from offline_eval.request import Model, Weigh, ask
 from offline_eval.result import short_hash
 from offline_eval.templates import built_in, fill
@@ -22,6 +22,7 @@ GRADERS = ("corrected", "plain")
 _LABELS = (" Correct", " Incorrect", " Not attempted")
 _CANDIDATES = (*_LABELS, *map(str.lower, _LABELS))
 _PRUNE = 0.05
+_ADVICE = "Use a larger `judge`."
 _PROMPT, _EXAMPLES = "qa-grade.txt", "qa-grader-examples.toml"
 # A judge below this on the built-in examples is too near to guessing, which gets about 0.45.
 _LEAST_SKILL = 0.6
@@ -38,23 +39,19 @@ class Grader:
     judge: Model
     kind: str = "corrected"
 
-    def __post_init__(self) -> None:
-        if self.kind not in GRADERS:
-            raise InputError(f"Unknown grader {self.kind}. Use {' or '.join(GRADERS)}.")
-
     @property
     def hash(self) -> str:
         more = [_EXAMPLES, second_look.PROMPT] * (self.kind == "corrected")
         return short_hash(*map(built_in, [_PROMPT, *more]))
 
-    def grade(self, predictions: Sequence[Prediction]) -> tuple[list[Grade], list[str]]:
+    def grade(self, predictions: Sequence[Prediction]) -> tuple[list[Grade], list[Notice]]:
         grades = {index: self._settled(each) for index, each in enumerate(predictions)}
         unsettled = [index for index, grade in grades.items() if grade is None]
-        warnings: list[str] = []
+        notices: list[Notice] = []
         if unsettled:
-            judged = self._judge([predictions[index] for index in unsettled], warnings)
+            judged = self._judge([predictions[index] for index in unsettled], notices)
             grades.update(zip(unsettled, judged, strict=True))
-        return [grade for grade in grades.values() if grade], warnings
+        return [grade for grade in grades.values() if grade], notices
 
     def check(self, predictions: Sequence[Prediction]) -> None:
         """Refuse a prompt that is too long for the judge, before any answer is generated."""
@@ -70,17 +67,15 @@ class Grader:
             return Grade(NOT_ATTEMPTED, "restates the question")
         return None
 
-    def _judge(self, predictions: Sequence[Prediction], warnings: list[str]) -> list[Grade]:
+    def _judge(self, predictions: Sequence[Prediction], notices: list[Notice]) -> list[Grade]:
         probabilities = self._probabilities(predictions, "grading")
         if (valid := statistics.fmean(probabilities.sum(axis=1))) < 0.5:
-            warnings.append(
-                f"Only {valid:.0%} of the judge's probability fell on the three grades. "
-                "It wanted to say something else: try a larger judge."
-            )
+            text = f"Only {valid:.0%} of the judge's probability fell on the three grades."
+            notices.append(caveat(f"{text} It wanted to say something else.", _ADVICE))
         if self.kind == "plain":
             alone = final = probabilities
         else:
-            alone, final = self._corrected(predictions, probabilities, warnings)
+            alone, final = self._corrected(predictions, probabilities, notices)
         grades = [
             Grade(
                 GRADES[grade],
@@ -106,7 +101,7 @@ class Grader:
         return [index for index, stands in zip(doubted, upheld, strict=True) if not stands]
 
     def _corrected(
-        self, predictions: Sequence[Prediction], probabilities: np.ndarray, warnings: list[str]
+        self, predictions: Sequence[Prediction], probabilities: np.ndarray, notices: list[Notice]
     ) -> tuple[np.ndarray, np.ndarray]:
         """The corrected judge's probabilities: alone, and with matching as evidence."""
         examples = built_in_examples()
@@ -118,10 +113,8 @@ class Grader:
         skill = float((unaided.grades(known, 0 * known_matches).argmax(axis=1) == truth).mean())
         if skill < _LEAST_SKILL:
             # Beside such a judge, matching would decide alone, and pass "Paris and Lyon".
-            warnings.append(
-                f"{self.judge.info.name} grades only {skill:.0%} of the built-in examples rightly, "
-                "so its grades mean little. Use a larger --judge."
-            )
+            text = f"Do not trust these grades: $model got only {skill:.0%} of the examples right."
+            notices.append(caveat(text, _ADVICE, model=self.judge.info.name))
             return alone, alone
         aided = fit_correction(known, known_matches, truth)
         return alone, aided.grades(probabilities, matches)

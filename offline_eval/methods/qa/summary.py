@@ -2,9 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import cast
 
 from offline_eval.dataset import CORRECT, GRADES, INCORRECT, TOTAL
-from offline_eval.result import Row
+from offline_eval.methods.qa.schema import Agreement, QaItem, RatesRow
+from offline_eval.methods.verdict import grouped
 from offline_eval.stats.calibration import calibration
 from offline_eval.stats.intervals import clustered_share_interval, share_interval
 from offline_eval.stats.rater_agreement import cohens_kappa
@@ -13,60 +15,55 @@ from offline_eval.stats.rater_agreement import cohens_kappa
 NOT_CORRECT = "not_correct"
 
 
-def summarize(items: Sequence[Row]) -> list[Row]:
+def summarize(items: Sequence[QaItem]) -> list[RatesRow]:
     """Every model's total first, then its topics."""
-    groups: dict[tuple[str, str], list[Row]] = defaultdict(list)
-    for item in items:
-        groups[item["model"], TOTAL].append(item)
-    for item in sorted(items, key=lambda item: item["topic"] or ""):
-        if item["topic"]:
-            groups[item["model"], item["topic"]].append(item)
+    topical = sorted((item for item in items if item["topic"]), key=lambda item: str(item["topic"]))
+    groups = grouped(items, lambda item: (item["model"], TOTAL))
+    groups |= grouped(topical, lambda item: (item["model"], str(item["topic"])))
     rows = []
     for (model, topic), own in groups.items():
-        row = {"model": model, "topic": topic, **_rates(own)}
+        rows.append(row := _rates(model, topic, own))
         if "confidence" in own[0] and topic == TOTAL:
-            row["calibration"] = _calibration(own)
+            readable = [item for item in own if item["confidence"] is not None]
+            stated = [item["confidence"] or 0 for item in readable]
+            table = calibration(stated, [item["grade"] == CORRECT for item in readable])
+            row["calibration"] = {**table, "unreadable": len(own) - len(readable)}
         if rated := [item for item in own if item.get("human") is not None]:
-            row |= _agreement(rated)
-        rows.append(row)
+            rows[-1] = _with_agreement(row, rated)
     return rows
 
 
-def _rates(items: Sequence[Row]) -> Row:
+def _rates(model: str, topic: str, items: Sequence[QaItem]) -> RatesRow:
     counts = Counter(item["grade"] for item in items)
     correct, incorrect, not_attempted = (counts[grade] for grade in GRADES)
     shares = {grade: (counts[grade], float(len(items))) for grade in GRADES}
     shares["correct_given_attempted"] = correct, correct + incorrect
     # F = 2c / (2c + 2i + n) is a share too, in which a question not attempted counts half.
     shares["f_score"] = correct, correct + incorrect + not_attempted / 2
-    row: Row = {"n": len(items), "cut_off": sum(item["cut_off"] for item in items)}
+    cut_off = sum(item["cut_off"] for item in items)
+    row: dict[str, object] = {"model": model, "topic": topic, "n": len(items), "cut_off": cut_off}
     for name, (hits, trials) in shares.items():
         row[name] = hits / trials if trials else None
         row[f"{name}_ci"] = share_interval(hits, trials)
-    return row
+    return cast(RatesRow, row)
 
 
-def _calibration(items: Sequence[Row]) -> Row:
-    readable = [item for item in items if item["confidence"] is not None]
-    confidences = [item["confidence"] for item in readable]
-    figures = calibration(confidences, [item["grade"] == CORRECT for item in readable])
-    return figures | {"unreadable": len(items) - len(readable)}
-
-
-def _agreement(items: Sequence[Row]) -> Row:
-    people = [item["human"] or NOT_CORRECT for item in items]
+def _with_agreement(row: RatesRow, items: Sequence[QaItem]) -> RatesRow:
+    people = [str(item["human"] or NOT_CORRECT) for item in items]
     grades = [item["grade"] for item in items]
     contained = [CORRECT if item["contains_gold"] else INCORRECT for item in items]
     pairs = Counter(zip(people, grades, strict=True))
     verdicts = [label for label in (*GRADES, NOT_CORRECT) if label in people]
-    return _against_people(items, people, grades) | {
+    return {
+        **row,
+        **_against_people(items, people, grades),
         "rated": len(items),
         "confusion": {verdict: {g: pairs[verdict, g] for g in GRADES} for verdict in verdicts},
         "containment": _against_people(items, people, contained),
     }
 
 
-def _against_people(items: Sequence[Row], people: list[str], grades: list[str]) -> Row:
+def _against_people(items: Sequence[QaItem], people: list[str], grades: list[str]) -> Agreement:
     # Several answers to one question tend to be graded alike.
     by_question = defaultdict(list)
     for item, verdict, grade in zip(items, people, grades, strict=True):

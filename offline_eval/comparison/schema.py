@@ -1,0 +1,108 @@
+"""The settings and rows of `compare`, `validate` and `report`."""
+
+from dataclasses import dataclass
+from typing import NotRequired, TypedDict
+
+from offline_eval.methods.verdict import Cell, Direction
+from offline_eval.privacy import ModelName, Ours, ResultName, Text, TopicName
+from offline_eval.result import AnyEvaluation, Interval, Settings, setting, short_hash
+
+
+def sources(results: list[AnyEvaluation]) -> str:
+    return f"{len(results)},{short_hash(*(result.signature for result in results))}"
+
+
+class Column(TypedDict):
+    measure: Ours
+    better: Direction
+    form: Ours
+    paired: bool
+    unit: NotRequired[Ours]
+
+
+class Changes(TypedDict):
+    method: Ours
+    compared: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class CompareSettings(Settings):
+    title = "compare"
+
+    sources: Ours = setting("results", "")
+    files: list[ResultName]
+    measures: list[Column]
+    changes: Changes | None
+    seed: int = setting("seed")
+
+
+class ModelRow(TypedDict):
+    model: ModelName
+    sha256: Ours | None
+    size: int | None
+    quantization: Ours | None
+    tokens_per_second: float | None
+    figures: dict[Ours, Cell]
+
+
+class ChangedItem(TypedDict):
+    model: ModelName | None
+    number: int
+    change: float
+    before: float
+    after: float
+    question: Text
+    before_text: Text
+    after_text: Text
+
+
+@dataclass(frozen=True, kw_only=True)
+class ValidateSettings(Settings):
+    title = "validate"
+
+    sources: Ours = setting("results", "")
+    count: Ours = setting("count", "whole")
+    files: list[ResultName]
+    hashed_models: list[ModelName]
+    tolerances: list[int]
+
+
+class Variant(TypedDict):
+    embedding: Ours
+    center: bool
+    topic: TopicName
+
+
+class Point(Variant):
+    model: ModelName
+    dispersion: int
+    accuracy: float
+    flag: Ours | None
+
+
+class Picks(TypedDict):
+    rate: float
+    rate_ci: Interval | None
+    coin: float
+    coin_ci: Interval | None
+
+
+class CorrelationRow(Variant):
+    spearman: float | None
+    spearman_ci: Interval | None
+    topics: int
+    n_models: int
+    picks: dict[Ours, Picks]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReportSettings(Settings):
+    title = "report"
+
+    sources: Ours = setting("results", "")
+    output: Text
+    labels: dict[Ours, Text]
+
+
+class Finding(TypedDict):
+    finding: Text

@@ -1,0 +1,77 @@
+"""The verdicts of what works across results, and the table of all that a result can be."""
+
+from typing import Any
+
+from offline_eval.comparison import schema
+from offline_eval.comparison.compare import Comparison
+from offline_eval.comparison.validate import Validation
+from offline_eval.dataset import TOTAL
+from offline_eval.methods.table import METHODS, Method
+from offline_eval.methods.verdict import Cell, Measure, Verdict, conclude
+from offline_eval.notice import caveat, sentence
+from offline_eval.result import AnyEvaluation, Evaluation
+from offline_eval.words import counted, number
+
+_OLDER = "An earlier version made this comparison. Where items differed, its marks could be wrong."
+
+
+def decide(result: AnyEvaluation) -> Verdict:
+    """The method's own verdict, with each warning that undermines it."""
+    own = ALL_METHODS[result.method].verdict(result)
+    caveats = [*own.caveats, *(notice for notice in result.notices if notice["undermines"])]
+    return Verdict(
+        own.conclusions, list({sentence(each): each for each in caveats}.values()), own.ranks
+    )
+
+
+def variant_name(row: schema.Variant) -> str:
+    return row["embedding"] + ("" if row["center"] else ", not centred")
+
+
+def _compared(result: Comparison) -> Verdict:
+    conclusions, doubts, ranks = [], [], {}
+    for column in result.settings.measures:
+        title = column["measure"]
+        cells = {r["model"]: r["figures"][title] for r in result.summary if title in r["figures"]}
+        ranks[title] = _without_starred_ties(cells)
+        if len(cells) > 1 and column["better"] != "neither":
+            measure = Measure(title, column.get("unit", "item"), column["form"], column["better"])
+            lead, *rest = conclude(ranks[title], measure)
+            conclusions.append(f"By {title}: {lead}")
+            doubts += rest
+    older = any(c["mark"] == "best" and "n" not in c for r in ranks.values() for c in r.values())
+    nothing = "Nothing was compared: no two figures were taken under the same conditions."
+    sentences = list(dict.fromkeys(conclusions + doubts)) or [nothing]
+    return Verdict(sentences, [caveat(_OLDER, "Run compare again.")] if older else [], ranks)
+
+
+def _without_starred_ties(cells: dict[str, Cell]) -> dict[str, Cell]:
+    """Comparisons of the first release mark the highest figure as the best, even in a tie."""
+    if all(cell["mark"] != "tied" for cell in cells.values()):
+        return cells
+    return {n: {**c, "mark": "tied"} if c["mark"] == "best" else c for n, c in cells.items()}
+
+
+def _validated(result: Validation) -> Verdict:
+    sentences = []
+    for row in (row for row in result.summary if row["topic"] == TOTAL):
+        (low, high), picks = row["spearman_ci"] or (-1, 1), row["picks"]["0"]
+        goes = "goes with" if high < 0 else "goes against" if low > 0 else "is not shown to go with"
+        sentences.append(
+            f"By {variant_name(row)}, lower dispersion {goes} higher accuracy among these "
+            f"{row['n_models']} models, on {counted(row['topics'], 'topic')} (mean Spearman "
+            f"{number(row['spearman'])}). It picks the better of two in {picks['rate']:.0%} of "
+            f"cases, and a coin in {picks['coin']:.0%}."
+        )
+    return Verdict(sentences)
+
+
+def _reported(result: Evaluation[schema.ReportSettings, schema.Finding, Any]) -> Verdict:
+    return Verdict([row["finding"] for row in result.summary if row["finding"]])
+
+
+ALL_METHODS = METHODS | {
+    "compare": Method(schema.CompareSettings, (schema.ModelRow, schema.ChangedItem), _compared),
+    "validate": Method(schema.ValidateSettings, (schema.CorrelationRow, schema.Point), _validated),
+    "report": Method(schema.ReportSettings, (schema.Finding, None), _reported),
+}

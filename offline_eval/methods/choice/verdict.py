@@ -1,0 +1,59 @@
+"""Which model answers most questions rightly, and whether that is more than guessing."""
+
+from collections.abc import Iterator
+
+from offline_eval.dataset import LETTERS
+from offline_eval.methods.choice.evaluate import Choice
+from offline_eval.methods.choice.schema import SetItem, SetRow
+from offline_eval.methods.choice.settings import SetSettings
+from offline_eval.methods.choice.summary import question_scores
+from offline_eval.methods.verdict import Figure, Measure, Outcome, Verdict, conclude, rank
+from offline_eval.notice import caveat
+from offline_eval.result import Evaluation
+from offline_eval.words import counted
+
+QuestionSet = Evaluation[SetSettings, SetRow, SetItem]
+_ACCURACY = Measure("choice accuracy", "question")
+_ROUTES = {
+    "transcriber": "The models read transcripts. That route hears only speech: no sounds, music, "
+    "voices or tone.",
+    "none": "The clips were left out, so this is what can be guessed without them.",
+}
+
+
+def figures(result: Choice) -> list[Figure]:
+    scores, terms = question_scores(result.items), result.settings.conditions()
+    return [
+        Figure(r["model"], _ACCURACY, r["accuracy"], r["ci"], r["n"], terms, scores.get(r["model"]))
+        for r in result.summary
+        if r["level"] == "total"
+    ]
+
+
+def outcomes(result: Choice) -> Iterator[Outcome]:
+    for item in result.items:
+        weights, right = item.get("probabilities") or [], LETTERS.index(item["answer_letter"])
+        sureness = weights[right] / sum(weights) if any(weights) else 0
+        texts, place = (item["question"], item["picked"]), (item["question_number"], "")
+        yield Outcome(item["model"], place, float(item["correct"]), *texts, sureness)
+
+
+def verdict(result: Choice) -> Verdict:
+    cells, audio = rank({each.subject: each for each in figures(result)}), result.settings.audio
+    caveats = []
+    if guessing := [
+        row["model"]
+        for row in result.summary
+        if row["level"] == "total" and row["ci"] and row["ci"][0] <= row["chance"]
+    ]:
+        caveats.append(caveat("Not shown to do better than guessing: $models.", models=guessing))
+    if audio and audio["route"] in _ROUTES:
+        caveats.append(caveat(_ROUTES[audio["route"]]))
+    return Verdict(conclude(cells, _ACCURACY), caveats, {"": cells})
+
+
+def set_verdict(result: QuestionSet) -> Verdict:
+    if not result.items:
+        return Verdict(["No set was written."])
+    written = counted(len(result.items), "question")
+    return Verdict([f"Wrote {written} to {result.settings.output or 'a file'}."])

@@ -1,0 +1,44 @@
+"""The rows of `dispersion`."""
+
+from typing import NotRequired, TypedDict
+
+from offline_eval.privacy import ModelName, Ours, Text, TopicName
+from offline_eval.result import Interval
+
+
+class ResponseItem(TypedDict):
+    model: ModelName
+    topic: TopicName
+    response: Text
+    cut_off: bool
+
+
+class Tally(TypedDict):
+    response: Text
+    count: int
+
+
+class Description(TypedDict):
+    """What one model's responses on one topic are like, whatever the embedding."""
+
+    model: ModelName
+    topic: TopicName
+    # Of the topic and its question, so that results without text are not taken for alike.
+    topic_hash: NotRequired[Ours]
+    n: int
+    distinct: int
+    commonest: list[Tally]
+    empty: int
+    cut_off: int
+    mean_length: float
+    flag: Ours | None
+
+
+class CountRow(Description):
+    embedding: Ours
+    dispersion: int
+    ci: list[int]
+    interpolated: float
+    interpolated_ci: Interval
+    explained: list[float]
+    lower_than: list[ModelName]

@@ -1,0 +1,85 @@
+"""Which model's responses scatter least, over all topics and on each."""
+
+import json
+import math
+import statistics
+from collections.abc import Sequence
+
+from offline_eval.methods.dispersion.schema import CountRow, ResponseItem
+from offline_eval.methods.dispersion.settings import DispersionSettings
+from offline_eval.methods.verdict import Cell, Figure, Measure, Verdict, conclude, grouped, rank
+from offline_eval.notice import caveat
+from offline_eval.result import Evaluation, short_hash
+from offline_eval.words import counted, listing
+
+Dispersion = Evaluation[DispersionSettings, CountRow, ResponseItem]
+_HINT = "Dispersion is only a hint of knowledge: a low count goes with it, and does not prove it."
+
+
+def figure(rows: Sequence[CountRow], result: Dispersion) -> Figure:
+    """One model's mean count by one embedding, over the topics of `rows`."""
+    embedding, mean = rows[0]["embedding"], statistics.fmean(row["interpolated"] for row in rows)
+    # The topics are sampled apart, so their errors add in squares.
+    margin = math.hypot(*(r["interpolated_ci"][1] - r["interpolated"] for r in rows)) / len(rows)
+    unused = {"rss": "encoder", "sentence": "references"}.get(embedding, "")
+    terms = result.settings.conditions(unused)
+    terms["topics"] = sorted(_topic_hash(row, result) for row in rows)
+    terms["n"] = sorted({row["n"] for row in rows})
+    measure = Measure(f"dispersion ({embedding})", "response", ".1f", "lower")
+    flag = min(filter(None, (row["flag"] for row in rows)), default=None)
+    size, bounds = sum(row["n"] for row in rows), [max(0, mean - margin), mean + margin]
+    return Figure(rows[0]["model"], measure, mean, bounds, size, terms, flag=flag)
+
+
+def figures(result: Dispersion) -> list[Figure]:
+    groups = grouped(result.summary, lambda row: (row["embedding"], row["model"]))
+    return [figure(rows, result) for rows in groups.values()]
+
+
+def verdict(result: Dispersion) -> Verdict:
+    embeddings = grouped(result.summary, lambda row: row["embedding"])
+    first = next(iter(embeddings.values()))
+    if len({row["model"] for row in first}) == 1:
+        counts = listing([f"{row['dispersion']} on {row['topic']}" for row in first])
+        alone = "A count means something only beside another model's."
+        return Verdict([f"The response dispersion of {first[0]['model']} is {counts}. {alone}"])
+    conclusions, ranks = [], {}
+    for embedding, rows in embeddings.items():
+        topics = grouped(rows, lambda row: row["topic"])
+        by = f"By {embedding}, on" if len(embeddings) > 1 else "On"
+        if len(topics) > 1:
+            conclusions += _ranked(rows, result, f"{by} all {len(topics)} topics together")[0]
+        for topic, own in topics.items():
+            sentences, ranks[f"{embedding} {topic}"] = _ranked(own, result, f'{by} "{topic}"')
+            conclusions += sentences if rows is first or len(topics) == 1 else []
+    return Verdict(list(dict.fromkeys(conclusions)), [caveat(_HINT)], ranks)
+
+
+def _ranked(
+    rows: Sequence[CountRow], result: Dispersion, scope: str
+) -> tuple[list[str], dict[str, Cell]]:
+    found = [figure(own, result) for own in grouped(rows, lambda row: row["model"]).values()]
+    groups = grouped(found, lambda each: json.dumps(each.conditions)).values()
+    sentences: list[str] = []
+    cells: dict[str, Cell] = {}
+    if len(groups) > 1:
+        sizes = listing(sorted(f"{each.subject} has {each.n:,}" for each in found))
+        sentences.append(
+            f"{scope}: models with other topics or unequal numbers of responses are not compared, "
+            f"since the count grows with that number ({sizes})."
+        )
+    for alike in groups:
+        own = rank({each.subject: each for each in alike})
+        cells |= own
+        if len(alike) > 1:
+            lead, *doubts = conclude(own, alike[0].measure)
+            sentences += [f"{scope}: {lead}", *doubts]
+    return sentences or [f"{scope}: {counted(1, 'model')} alone has responses."], cells
+
+
+def _topic_hash(row: CountRow, result: Dispersion) -> str:
+    if "topic_hash" in row:
+        return row["topic_hash"]
+    if result.settings.no_text:  # its "topic 1" could be anything
+        return short_hash(row["topic"], result.settings.prompt_hash or json.dumps(result.summary))
+    return short_hash(row["topic"], (result.settings.questions or {}).get(row["topic"]) or "")

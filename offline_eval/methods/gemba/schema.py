@@ -1,0 +1,69 @@
+"""The rows of `gemba` and `check-judge`."""
+
+from typing import Annotated, NotRequired, TypedDict
+
+from offline_eval.methods.gemba.mqm import KNOWN_CATEGORIES
+from offline_eval.privacy import DomainName, Label, Ours, SystemName, Text
+from offline_eval.result import Interval
+
+# A judge with a user's template can call an error anything.
+Category = Annotated[str, Label("category", KNOWN_CATEGORIES)]
+
+
+class ErrorSpan(TypedDict):
+    severity: Ours
+    category: Category
+    span: Text
+    in_translation: bool
+    in_source: bool
+
+
+class Judgement(TypedDict, total=False):
+    """What a way of scoring adds to the score."""
+
+    valid_probability: float
+    answer: Text
+    retries: int
+    cut_off: bool
+    errors: list[ErrorSpan] | None
+    repeats: int
+
+
+class GembaItem(Judgement):
+    system: SystemName
+    segment: int
+    score: float | None
+    source: Text
+    translation: Text
+    reference: Text
+    domain: NotRequired[DomainName]
+
+
+class MeanScore(TypedDict):
+    score: float | None
+    ci: Interval | None
+    n: int
+
+
+class SystemRow(MeanScore):
+    system: SystemName
+    cluster: int | None
+    failed: int
+    retried: NotRequired[int]
+    valid_probability: NotRequired[float]
+    errors: NotRequired[dict[Category, dict[Ours, int]]]
+    domains: NotRequired[dict[DomainName, MeanScore]]
+    difference: NotRequired[float]
+    difference_ci: NotRequired[Interval | None]
+    p: NotRequired[float]
+
+
+class DamageItem(TypedDict):
+    segment: int
+    damage: Ours
+    detected: bool
+    good_score: float | None
+    damaged_score: float | None
+    source: Text
+    reference: Text
+    damaged: Text

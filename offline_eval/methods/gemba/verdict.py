@@ -1,0 +1,122 @@
+"""Which system is best, and whether the judge can be believed."""
+
+import statistics
+from collections.abc import Iterator, Mapping
+
+from offline_eval.methods.gemba.evaluate import Gemba
+from offline_eval.methods.gemba.judge_check import JudgeCheck, fitness
+from offline_eval.methods.gemba.ranking import baseline_tests, compared_items
+from offline_eval.methods.verdict import (
+    Cell,
+    Figure,
+    Measure,
+    Outcome,
+    Verdict,
+    conclude,
+    doubts,
+    extent,
+    grouped,
+    means,
+    rank,
+)
+from offline_eval.notice import Notice, caveat, sentence
+from offline_eval.stats.paired import Finding, Test, finding
+from offline_eval.words import listing
+
+_AGAINST: dict[Finding, str] = {
+    "better": "Better than {baseline}, beyond chance: {systems}.",
+    "worse": "Worse than {baseline}, beyond chance: {systems}.",
+    "tied": "No clear difference from {baseline}: {systems}.",
+    "untested": "Not compared with {baseline}, for want of shared scores: {systems}.",
+}
+
+
+def figures(result: Gemba) -> list[Figure]:
+    settings, (compared, _) = result.settings, compared_items(result.items)
+    measure = Measure(f"{settings.metric} {settings.pair}", "segment", ".2f")
+    return [
+        Figure(
+            *(row["system"], measure, row["score"], row["ci"], row["n"], settings.conditions()),
+            means((item["segment"], item["score"]) for item in compared.get(row["system"], [])),
+        )
+        for row in result.summary
+    ]
+
+
+def judge_figure(result: Gemba) -> Figure:
+    """For results of several judges. It is not ranked: a kinder judge is no better one."""
+    settings = result.settings
+    measure = Measure(f"mean {settings.metric} given, {settings.pair}", "segment", ".2f", "neither")
+    scores = [row["score"] for row in result.summary if row["score"] is not None]
+    terms = settings.conditions("model") | {"systems": sorted(r["system"] for r in result.summary)}
+    mean = statistics.fmean(scores) if scores else None
+    return Figure(settings.model["name"], measure, mean, None, settings.segments, terms)
+
+
+def outcomes(result: Gemba) -> Iterator[Outcome]:
+    for item in result.items:
+        texts = item["source"], item["translation"]
+        yield Outcome(item["system"], (item["segment"], ""), item["score"], *texts)
+
+
+def verdict(result: Gemba) -> Verdict:
+    found = figures(result)
+    cells = rank({each.subject: each for each in found})
+    conclusions = conclude(cells, found[0].measure)
+    if result.settings.baseline and sum(cell["value"] is not None for cell in cells.values()) > 1:
+        conclusions = _against_baseline(result, cells, result.settings.baseline)
+    return Verdict(conclusions, _caveats(result), {"": cells})
+
+
+def baseline_findings(result: Gemba) -> dict[str, tuple[Finding, Test | None]]:
+    baseline = result.settings.baseline
+    tests = baseline_tests(compared_items(result.items)[0], baseline)
+    others = [row["system"] for row in result.summary if row["system"] != baseline]
+    return {name: (finding(tests.get(name)), tests.get(name)) for name in others}
+
+
+def _against_baseline(result: Gemba, cells: Mapping[str, Cell], baseline: str) -> list[str]:
+    """It answers that question alone: a second family of tests could contradict the first."""
+    findings = baseline_findings(result)
+    groups = grouped(findings, lambda name: findings[name][0])
+    parts = [
+        text.format(baseline=baseline, systems=listing(groups[kind], 30))
+        for kind, text in _AGAINST.items()
+        if kind in groups
+    ]
+    tested = [] if set(groups) == {"untested"} else [f"Tested on {extent(cells, 'segment')}."]
+    return [" ".join(parts + tested), *doubts(cells, "segment")]
+
+
+def _caveats(result: Gemba) -> list[Notice]:
+    settings, checked = result.settings, result.run.get("judge_check")
+    judge, caveats = settings.model["name"], []
+    if not checked:
+        caveats.append(caveat(f"$model is untested as a judge of {settings.pair}.", model=judge))
+    elif not checked["fit"]:
+        caveats.append(fitness(judge, settings.pair, checked))
+    if settings.metric.endswith("[noref]"):
+        caveats.append(
+            caveat("The judge saw no reference, which makes small judges less reliable.")
+        )
+    return caveats
+
+
+def check_figures(result: JudgeCheck) -> list[Figure]:
+    settings, pooled = result.settings, result.summary[0]
+    scores = means((item["segment"], item["detected"]) for item in result.items)
+    measure = Measure(f"damage detected, {settings.pair}", "segment")
+    terms = settings.conditions("model") | {"seed": settings.seed}
+    share = pooled["detected"], pooled["ci"], settings.segments
+    return [Figure(settings.model["name"], measure, *share, terms, scores)]
+
+
+def check_outcomes(result: JudgeCheck) -> Iterator[Outcome]:
+    for item in result.items:
+        place, texts = (item["segment"], item["damage"]), (item["reference"], item["damaged"])
+        yield Outcome("", place, float(item["detected"]), *texts)
+
+
+def check_verdict(result: JudgeCheck) -> Verdict:
+    settings = result.settings
+    return Verdict([sentence(fitness(settings.model["name"], settings.pair, result.summary[0]))])

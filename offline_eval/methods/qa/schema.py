@@ -1,0 +1,56 @@
+"""The rows of `qa` and `grade`."""
+
+from typing import NotRequired, TypedDict
+
+from offline_eval.privacy import ModelName, Ours, Text, TopicName
+from offline_eval.result import Interval
+from offline_eval.stats.calibration import Reliability
+
+
+class QaItem(TypedDict):
+    model: ModelName
+    row: int
+    # The first row that holds this question.
+    question_number: NotRequired[int]
+    topic: TopicName | None
+    question: Text
+    answer: list[Text]
+    prediction: Text
+    cut_off: bool
+    grade: Ours
+    decided_by: Ours
+    judge_probabilities: dict[Ours, float] | None
+    confidence: NotRequired[float | None]
+    human: NotRequired[Ours | bool | None]
+    contains_gold: NotRequired[bool]
+
+
+class Calibration(Reliability):
+    unreadable: int
+
+
+class Agreement(TypedDict, total=False):
+    agreement: float
+    agreement_ci: Interval | None
+    kappa: float | None
+
+
+class RatesRow(Agreement):
+    model: ModelName
+    topic: TopicName
+    n: int
+    cut_off: int
+    correct: float | None
+    correct_ci: Interval | None
+    incorrect: float | None
+    incorrect_ci: Interval | None
+    not_attempted: float | None
+    not_attempted_ci: Interval | None
+    correct_given_attempted: float | None
+    correct_given_attempted_ci: Interval | None
+    f_score: float | None
+    f_score_ci: Interval | None
+    calibration: NotRequired[Calibration]
+    rated: NotRequired[int]
+    confusion: NotRequired[dict[Ours, dict[Ours, int]]]
+    containment: NotRequired[Agreement]

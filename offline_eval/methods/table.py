@@ -1,0 +1,60 @@
+"""Every method, by the name that its results carry."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from offline_eval.methods import dry_run
+from offline_eval.methods.choice import verdict as choice
+from offline_eval.methods.choice.schema import AccuracyRow, ChoiceItem, SetItem, SetRow
+from offline_eval.methods.choice.settings import ChoiceSettings, SetSettings
+from offline_eval.methods.dispersion import verdict as dispersion
+from offline_eval.methods.dispersion.schema import CountRow, ResponseItem
+from offline_eval.methods.dispersion.settings import DispersionSettings
+from offline_eval.methods.gemba import verdict as gemba
+from offline_eval.methods.gemba.schema import DamageItem, GembaItem, SystemRow
+from offline_eval.methods.gemba.settings import GembaSettings, JudgeSettings
+from offline_eval.methods.meta import verdict as meta
+from offline_eval.methods.meta.schema import MetricRow, SegmentItem
+from offline_eval.methods.meta.settings import MetaSettings
+from offline_eval.methods.qa import verdict as qa
+from offline_eval.methods.qa.schema import QaItem, RatesRow
+from offline_eval.methods.qa.settings import QaSettings
+from offline_eval.methods.verdict import Figure, Outcome, Verdict
+from offline_eval.request import Cost
+from offline_eval.result import Detection, Settings
+
+
+class Method(NamedTuple):
+    settings: type[Settings]
+    # The types of a row of the summary, and of an item.
+    rows: tuple[Any, Any]
+    verdict: Callable[[Any], Verdict]
+    # What `compare` takes from a result.
+    figures: Callable[[Any], Iterable[Figure]] | None = None
+    outcomes: Callable[[Any], Iterable[Outcome]] | None = None
+
+
+_QA = Method(QaSettings, (RatesRow, QaItem), qa.verdict, qa.figures, qa.outcomes)
+METHODS = {
+    "gemba": Method(
+        GembaSettings, (SystemRow, GembaItem), gemba.verdict, gemba.figures, gemba.outcomes
+    ),
+    "check-judge": Method(
+        JudgeSettings,
+        (Detection, DamageItem),
+        gemba.check_verdict,
+        gemba.check_figures,
+        gemba.check_outcomes,
+    ),
+    "meta": Method(MetaSettings, (MetricRow, SegmentItem), meta.verdict, meta.figures),
+    "dispersion": Method(
+        DispersionSettings, (CountRow, ResponseItem), dispersion.verdict, dispersion.figures
+    ),
+    "qa": _QA,
+    "grade": _QA,
+    "choice": Method(
+        ChoiceSettings, (AccuracyRow, ChoiceItem), choice.verdict, choice.figures, choice.outcomes
+    ),
+    "make-choices": Method(SetSettings, (SetRow, SetItem), choice.set_verdict),
+    "dry-run": Method(dry_run.DryRunSettings, (Cost, None), dry_run.verdict),
+}

@@ -1,0 +1,1 @@
+"""Draw any view in a terminal, a document, a data file or a web page."""

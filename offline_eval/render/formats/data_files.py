@@ -1,0 +1,88 @@
+"""A result's rows as JSON Lines, CSV, TSV or a spreadsheet. Text never becomes a formula."""
+
+import csv
+import io
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from offline_eval.errors import RunError
+from offline_eval.methods.verdict import Verdict
+from offline_eval.render.views.table import VIEWS
+from offline_eval.result import AnyEvaluation
+
+Row = Mapping[str, Any]
+_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+
+
+def flat_table(rows: Sequence[Row]) -> list[list[Any]]:
+    """The headings, and then the rows. Nested fields get dotted names, and lists become JSON."""
+    flat = list(map(_flattened, rows))
+    headings = list(dict.fromkeys(name for row in flat for name in row))
+    return [headings, *([row.get(name) for name in headings] for row in flat)]
+
+
+def main_rows(result: AnyEvaluation) -> list[Row]:
+    return result.summary if VIEWS[result.method].exports_summary else result.items
+
+
+def json_lines(result: AnyEvaluation, _: Verdict) -> str:
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in main_rows(result))
+
+
+def delimited(result: AnyEvaluation, _: Verdict, delimiter: str) -> str:
+    text = io.StringIO()
+    table = flat_table(main_rows(result))
+    csv.writer(text, delimiter=delimiter).writerows(map(_defused, row) for row in table)
+    # Without the mark, Excel reads UTF-8 in a legacy encoding.
+    return "\ufeff" * (not text.getvalue().isascii()) + text.getvalue()
+
+
+def write_workbook(result: AnyEvaluation, verdict: Verdict, path: Path) -> None:
+    import xlsxwriter
+
+    about = [["verdict", text] for text in verdict.sentences]
+    about += [["signature", result.signature], *(["warning", text] for text in result.warnings)]
+    tables = {"summary": flat_table(result.summary), "items": flat_table(result.items)}
+    content = io.BytesIO()
+    # In memory, or the library would leave the text in temporary files.
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
+        for name, table in (tables | {"about": about}).items():
+            sheet = book.add_worksheet(name)
+            sheet.freeze_panes(name != "about", 0)
+            for row, cells in enumerate(table):
+                if any(_write_cell(sheet, row, *each) for each in enumerate(cells)):
+                    raise RunError(
+                        f"Row {row + 1} of the {name} is more than a spreadsheet can hold. "
+                        "Save the result as .csv or .json."
+                    )
+    path.write_bytes(content.getvalue())
+
+
+def _write_cell(sheet: Any, row: int, column: int, value: object) -> int:
+    """0, or the library's code for a cell that does not fit."""
+    if isinstance(value, str):
+        return int(sheet.write_string(row, column, value.encode(errors="replace").decode()))
+    return int(sheet.write(row, column, value))
+
+
+def _flattened(row: Row, prefix: str = "") -> Row:
+    flat: dict[str, Any] = {}
+    for name, value in row.items():
+        if isinstance(value, dict):
+            flat |= _flattened(value, f"{prefix}{name}.")
+        elif isinstance(value, list) and (name == "ci" or name.endswith("_ci")):
+            flat[f"{prefix}{name}.low"], flat[f"{prefix}{name}.high"] = value
+        elif isinstance(value, list):
+            flat[prefix + name] = json.dumps(value, ensure_ascii=False)
+        else:
+            flat[prefix + name] = value
+    return flat
+
+
+def _defused(cell: object) -> object:
+    risky = isinstance(cell, str) and (
+        cell.lstrip().startswith(_FORMULA_STARTS) or cell.startswith(("\t", "\r"))
+    )
+    return f"'{cell}" if risky else cell

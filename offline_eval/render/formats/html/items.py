@@ -1,0 +1,86 @@
+"""The table of a result's items, as data for the page's script."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from offline_eval.methods.gemba.schema import ErrorSpan
+from offline_eval.render.layout import ItemColumns, harmless
+
+_SEVERITIES = ("minor", "major", "critical")
+# The fields that get a filter, and the texts that all systems share or that each has for itself.
+_FILTERED = (
+    "segment",
+    "row",
+    "system",
+    "model",
+    "domain",
+    "topic",
+    "task",
+    "grade",
+    "correct",
+    "damage",
+    "detected",
+)
+_SHARED, _OWN = ("source", "reference"), ("translation", "errors")
+
+
+def item_table(items: Sequence[Mapping[str, Any]], view: ItemColumns) -> dict[str, object] | None:
+    columns = {field: [_cell(item, field) for item in items] for field in view.fields}
+    fields = [field for field, cells in columns.items() if any(c not in (None, "") for c in cells)]
+    if not fields:
+        return None
+
+    def places(wanted: Sequence[str]) -> list[int]:
+        return [fields.index(field) for field in wanted if field in fields]
+
+    return {
+        "headings": [field.replace("_", " ").capitalize() for field in fields],
+        "rows": list(zip(*(columns[field] for field in fields), strict=True)),
+        "filters": places(_FILTERED),
+        "pairing": places(view.pairing) if view.pairing and view.pairing[2] in fields else None,
+        "shared": places(_SHARED),
+        "own": places(_OWN),
+    }
+
+
+def _cell(item: Mapping[str, Any], field: str) -> Any:
+    """A number, a text, or the parts of a text with the severity of each."""
+    value = item.get(field)
+    if field == "errors":
+        return harmless("\n".join(map(_described, value or [])))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return round(value, 2)
+    if isinstance(value, list):
+        value = " | ".join(filter(None, value))
+    if not isinstance(value, str):
+        return value
+    if field in ("translation", "source") and item.get("errors"):
+        # An omission is quoted from the source.
+        wanted = field == "translation"
+        return _marked(value, [e for e in item["errors"] if e["in_translation"] == wanted])
+    return harmless(value)
+
+
+def _described(error: ErrorSpan) -> str:
+    quote = f': "{error["span"]}"' if error["span"] else ""
+    lost = "" if error["in_translation"] or error["in_source"] else " (not in the text)"
+    return f"{error['severity']} {error['category']}{quote}{lost}"
+
+
+def _marked(text: str, errors: list[ErrorSpan]) -> list[list[str]]:
+    """Where spans overlap, the worst shows."""
+    severities = [""] * len(text)
+    for error in sorted(errors, key=lambda error: _SEVERITIES.index(error["severity"])):
+        if error["span"] and (start := text.find(error["span"])) >= 0:
+            severities[start : start + len(error["span"])] = [error["severity"]] * len(
+                error["span"]
+            )
+    parts: list[list[str]] = []
+    for character, severity in zip(text, severities, strict=True):
+        if parts and parts[-1][1] == severity:
+            parts[-1][0] += character
+        else:
+            parts.append([character, severity])
+    return [[harmless(part), severity] for part, severity in parts]

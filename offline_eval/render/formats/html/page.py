@@ -1,0 +1,76 @@
+"""Put the verdicts, tables, plots and items of some results on one page."""
+
+import base64
+import hashlib
+import json
+import re
+import tomllib
+from collections.abc import Sequence
+from importlib import resources
+from typing import NamedTuple
+
+import jinja2
+
+from offline_eval.methods.verdict import Verdict
+from offline_eval.notice import sentence
+from offline_eval.render.formats import plots
+from offline_eval.render.formats.html.items import item_table
+from offline_eval.render.layout import Table, harmless
+from offline_eval.render.views.table import VIEWS, tables
+from offline_eval.result import AnyEvaluation
+from offline_eval.version import __version__
+
+# The folders of a full path, which mean nothing to a reader and can name the author.
+_FOLDERS = re.compile(r"(?<![\w.])(?:[A-Za-z]:)?[/\\](?:[^/\\:,\n]+[/\\])+")
+
+
+class _Section(NamedTuple):
+    title: str
+    verdict: list[str]
+    warnings: list[str]
+    tables: list[Table]
+    # Each with its caption.
+    charts: list[tuple[str, str]]
+    items: str | None
+    signature: str
+
+
+def report_page(results: Sequence[tuple[AnyEvaluation, Verdict]]) -> str:
+    """The first result leads the page."""
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    environment.filters["harmless"] = harmless
+    sections = [_section(number, *each) for number, each in enumerate(results)]
+    words = str([(s.verdict, [(t.title, t.headings, t.notes) for t in s.tables]) for s in sections])
+    terms, script = tomllib.loads(_asset("terms.toml")), _asset("items.js")
+    return environment.from_string(_asset("page.html")).render(
+        sections=sections,
+        terms={
+            term: text
+            for term, text in terms.items()
+            if re.search(rf"(?i)\b{re.escape(term)}s?(?!\w)", words)
+        },
+        redacted=any(result.settings.no_text for result, _ in results),
+        style=_asset("page.css"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        version=__version__,
+    )
+
+
+def _asset(name: str) -> str:
+    return resources.files(__package__).joinpath(name).read_text("utf-8")
+
+
+def _section(number: int, result: AnyEvaluation, verdict: Verdict) -> _Section:
+    view = VIEWS[result.method]
+    items = item_table(result.items, view.items) if view.items else None
+    return _Section(
+        view.title(result),
+        verdict.sentences,
+        [_FOLDERS.sub("", sentence(each)) for each in result.notices if not each["undermines"]],
+        tables(result, verdict),
+        [(c.caption, plots.svg(c, f"{number}-{i}")) for i, c in enumerate(view.charts(result))],
+        # With no "<" in it, no text can end the script element that holds it.
+        json.dumps(items, ensure_ascii=False).replace("<", "\\u003c") if items else None,
+        result.signature,
+    )

@@ -1,0 +1,154 @@
+"""The views of `compare` and `validate`."""
+
+from collections.abc import Iterator
+
+from offline_eval.comparison.compare import Comparison
+from offline_eval.comparison.schema import Column, CorrelationRow, ModelRow
+from offline_eval.comparison.validate import Validation
+from offline_eval.comparison.verdict import variant_name
+from offline_eval.dataset import TOTAL
+from offline_eval.methods.verdict import Cell, Verdict, grouped
+from offline_eval.render.layout import (
+    Chart,
+    Dot,
+    DotChart,
+    ItemColumns,
+    Series,
+    ShareChart,
+    Table,
+    View,
+    shortened,
+    with_interval,
+    without_empty_columns,
+)
+from offline_eval.words import file_size, listing, number
+
+_COLUMNS_A_TABLE = 3
+_CHANGES_SHOWN = 10
+
+
+def _compare_tables(result: Comparison, verdict: Verdict) -> Iterator[Table]:
+    measures = result.settings.measures
+    for start in range(0, len(measures), _COLUMNS_A_TABLE):
+        columns = measures[start : start + _COLUMNS_A_TABLE]
+        rows = []
+        for row in result.summary:
+            cells = [_cell(verdict.ranks[c["measure"]].get(row["model"]), c) for c in columns]
+            if any(cells):
+                rows.append([row["model"], "" if start else _facts(row), *cells])
+        titles = [
+            f">{c['measure']}" + ("\n(lower wins)" if c["better"] == "lower" else "")
+            for c in columns
+        ]
+        headings, groups = ["Name", ">File", *titles], range(len(rows))
+        yield without_empty_columns(
+            Table("Comparison, with 95% intervals", headings, rows, (), groups)
+        )
+    if changes := result.settings.changes:
+        yield _changes(result, changes["method"] == "gemba", changes["compared"])
+
+
+def _facts(row: ModelRow) -> str:
+    speed = f"\n{row['tokens_per_second']:.0f} tokens/s" if row["tokens_per_second"] else ""
+    return f"{file_size(row['size'])} {row['quantization']}{speed}" if row["size"] else ""
+
+
+def _cell(cell: Cell | None, column: Column) -> str:
+    if cell is None:
+        return ""
+    form, finding = column["form"], cell["flag"] or cell["mark"]
+    figure = with_interval(cell["value"], cell["ci"], form, ".0%" if "%" in form else "")
+    return f"{finding}: {figure}" if finding else figure
+
+
+def _changes(result: Comparison, scored: bool, compared: int) -> Table:
+    def side(score: float, text: str | None) -> str:
+        outcome = number(score) if scored else "right" if score else "wrong"
+        return f"{outcome}\n{shortened(text, 100)}".rstrip()
+
+    first, second = result.settings.files
+    rows = [
+        [
+            f"{item['model'] or ''} {item['number']}".strip(),
+            shortened(item["question"], 100),
+            side(item["before"], item["before_text"]),
+            side(item["after"], item["after_text"]),
+        ]
+        for item in result.items[:_CHANGES_SHOWN]
+    ]
+    up = sum(item["change"] > 0 for item in result.items)
+    note = f"Of {compared:,} items, {up:,} rose in {second}, and {len(result.items) - up:,} fell."
+    headings = ["Item", "Source" if scored else "Question", first, second]
+    return Table("Items that changed most", headings, rows, [note], range(len(rows)))
+
+
+def _compare_charts(result: Comparison) -> Iterator[Chart]:
+    for column in result.settings.measures:
+        name, better = column["measure"], column["better"]
+        cells = {r["model"]: r["figures"][name] for r in result.summary if name in r["figures"]}
+        dots = [Dot(model, cell["value"], cell["ci"]) for model, cell in cells.items()]
+        if len(dots) > 1 and better != "neither":
+            dots.sort(key=lambda dot: dot.value or 0, reverse=better == "higher")
+            caption = f"{name} ({better} is better), with 95% intervals"
+            yield DotChart(caption, name, dots, "%" in column["form"])
+
+
+def _validate_tables(result: Validation, _: Verdict) -> Iterator[Table]:
+    totals = [row for row in result.summary if row["topic"] == TOTAL]
+    rows = [
+        [
+            variant_name(row),
+            _spearman(row),
+            *(with_interval(p["rate"], p["rate_ci"], ".0%") for p in row["picks"].values()),
+        ]
+        for row in totals
+    ]
+    # The coin's figure depends on the accuracies alone, so one row mostly serves all.
+    coins = (
+        tuple(with_interval(p["coin"], p["coin_ci"], ".0%") for p in row["picks"].values())
+        for row in totals
+    )
+    rows += [["a coin toss", number(0), *coin] for coin in dict.fromkeys(coins)]
+    picks = [f">Right pick,\nwithin {points}\npoints" for points in result.settings.tolerances]
+    note = (
+        "95% intervals stand under the figures. They allow for other topics, not for other models. "
+        "Simione (2024) found -0.59, and right picks in 74% to 89% of pairs."
+    )
+    headings = ["Embedding", ">Mean\nSpearman", *picks]
+    yield Table("Dispersion against accuracy", headings, rows, [note], range(len(rows)))
+    topics = grouped((row for row in result.summary if row["topic"] != TOTAL), lambda r: r["topic"])
+    for start in range(0, len(totals), _COLUMNS_A_TABLE):
+        names = [variant_name(row) for row in totals[start : start + _COLUMNS_A_TABLE]]
+        cells = {t: {variant_name(r): _spearman(r) for r in own} for t, own in topics.items()}
+        rows = [[topic, *(own.get(name, "") for name in names)] for topic, own in cells.items()]
+        yield Table(
+            "Spearman by topic", ["Topic", *(f">{n}" for n in names)], rows, (), list(cells)
+        )
+
+
+def _spearman(row: CorrelationRow) -> str:
+    return with_interval(row["spearman"], row["spearman_ci"], ".2f")
+
+
+def _validate_charts(result: Validation) -> Iterator[Chart]:
+    for variant, points in grouped(result.items, variant_name).items():
+        series = {
+            model: Series([p["dispersion"] for p in own], [p["accuracy"] for p in own])
+            for model, own in grouped(points, lambda point: point["model"]).items()
+        }
+        caption = f"Dispersion by {variant} against accuracy: a point for each model and topic"
+        yield ShareChart(caption, ("Dispersion", "Accuracy"), series, "o")
+
+
+COMPARE_VIEW = View(
+    lambda result: f"Comparison of {listing([row['model'] for row in result.summary], 3)}",
+    _compare_tables,
+    _compare_charts,
+    ItemColumns(
+        ("number", "model", "change", "before", "after", "question", "before_text", "after_text")
+    ),
+    exports_summary=True,
+)
+VALIDATE_VIEW = View(
+    lambda _: "Does dispersion predict accuracy?", _validate_tables, _validate_charts, None, True
+)

@@ -1,0 +1,77 @@
+"""The view of `dispersion`."""
+
+from collections.abc import Iterator
+
+from offline_eval.methods.dispersion.verdict import Dispersion
+from offline_eval.methods.verdict import Verdict, grouped
+from offline_eval.render.layout import (
+    Chart,
+    Dot,
+    DotChart,
+    ItemColumns,
+    Series,
+    ShareChart,
+    Table,
+    View,
+    shortened,
+    with_interval,
+    without_empty_columns,
+)
+from offline_eval.words import listing
+
+_COMMONEST_SHOWN = 3
+_MOST_TOPIC_PLOTS = 12
+
+
+def _title(result: Dispersion) -> str:
+    topics = dict.fromkeys(shortened(row["topic"], 40) for row in result.summary)
+    return f"Response dispersion: {listing(list(topics), 3)}"
+
+
+def _tables(result: Dispersion, verdict: Verdict) -> Iterator[Table]:
+    for topic, own in grouped(result.summary, lambda row: row["topic"]).items():
+        rows = []
+        for row in own:
+            cell = verdict.ranks.get(f"{row['embedding']} {topic}", {}).get(row["model"])
+            finding = row["flag"] or (cell["mark"] if cell else None) or ""
+            exact = with_interval(row["interpolated"], row["interpolated_ci"], ".1f")
+            figures = str(row["dispersion"]), exact, f"{row['distinct']}/{row['n']}"
+            rows.append([row["model"], finding, row["embedding"], *figures])
+        title = f"Response dispersion: {topic} (lower goes with more knowledge)"
+        headings = [
+            "Model",
+            "Finding",
+            "Embedding",
+            ">Count",
+            ">Interpolated,\n95% interval",
+            ">Distinct",
+        ]
+        yield without_empty_columns(Table(title, headings, rows, groups=[row[2] for row in rows]))
+        rows = [
+            [model, str(entry["count"]), shortened(entry["response"], 100) or "(empty)"]
+            for model, (row, *_) in grouped(own, lambda row: row["model"]).items()
+            for entry in row["commonest"][:_COMMONEST_SHOWN]
+            if entry["response"] is not None
+        ]
+        headings = ["Model", ">Times", "Response"]
+        yield Table("Commonest responses", headings, rows, groups=[row[0] for row in rows])
+
+
+def _charts(result: Dispersion) -> Iterator[Chart]:
+    embeddings = grouped(result.summary, lambda row: row["embedding"])
+    for embedding, rows in embeddings.items():
+        dots = [Dot(r["topic"], r["interpolated"], r["interpolated_ci"], r["model"]) for r in rows]
+        yield DotChart(f"Dispersion by {embedding}, with 95% intervals", "Interpolated count", dots)
+    embedding, rows = next(iter(embeddings.items()))
+    for topic, own in list(grouped(rows, lambda row: row["topic"]).items())[:_MOST_TOPIC_PLOTS]:
+        curves = {
+            r["model"]: Series(range(len(r["explained"]) + 1), [0, *r["explained"]]) for r in own
+        }
+        line = Series(
+            [0, max(len(r["explained"]) for r in own)], [result.settings.variance_share] * 2
+        )
+        caption = f"{topic}, by {embedding}: the count is where a curve meets the line"
+        yield ShareChart(caption, ("Singular values", "Variance explained"), curves, "-", line)
+
+
+VIEW = View(_title, _tables, _charts, ItemColumns(("model", "topic", "response", "cut_off")))

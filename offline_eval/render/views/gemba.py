@@ -1,0 +1,194 @@
+"""The views of `gemba` and `check-judge`."""
+
+from collections.abc import Iterator
+
+from offline_eval.methods.gemba.evaluate import Gemba
+from offline_eval.methods.gemba.judge_check import JudgeCheck
+from offline_eval.methods.gemba.mqm import WEIGHTS
+from offline_eval.methods.gemba.schema import GembaItem
+from offline_eval.methods.gemba.verdict import baseline_findings
+from offline_eval.methods.verdict import Verdict, grouped
+from offline_eval.render.layout import (
+    BoxChart,
+    Chart,
+    Dot,
+    DotChart,
+    ItemColumns,
+    Table,
+    View,
+    p_value,
+    with_interval,
+    without_empty_columns,
+)
+from offline_eval.words import counted, interval, number
+
+_DOMAINS_A_TABLE = 4
+_DIFFERENCES_SHOWN = 10
+
+
+def _tables(result: Gemba, verdict: Verdict) -> Iterator[Table]:
+    settings = result.settings
+    yield _ranking(result, verdict)
+    if settings.baseline:
+        yield _against_baseline(result)
+    yield from _by_domain(result)
+    yield _errors(result)
+    if settings.worst:
+        yield _worst(result)
+    if settings.diff:
+        yield _differences(result, *settings.diff)
+
+
+def _ranking(result: Gemba, verdict: Verdict) -> Table:
+    settings, cells = result.settings, verdict.ranks[""]
+    rows = [
+        [
+            row["system"],
+            "" if settings.baseline else cells[row["system"]]["mark"] or "",
+            number(row["score"]),
+            interval(row["ci"]),
+            str(row["failed"] or ""),
+            str(row.get("retried") or ""),
+        ]
+        for row in result.summary
+    ]
+    title = (
+        f"{settings.metric} by {settings.model['name']}: {settings.pair}, "
+        f"{counted(settings.segments, 'segment')}, scale {interval(settings.scale, 'd')}"
+    )
+    headings = ["System", "Finding", ">Score", ">95% interval", ">Failed", ">Retried"]
+    return without_empty_columns(Table(title, headings, rows))
+
+
+def _against_baseline(result: Gemba) -> Table:
+    intervals = {row["system"]: row.get("difference_ci") for row in result.summary}
+    rows = [
+        [
+            name,
+            found,
+            number(test.difference, "+z.2f"),
+            interval(intervals[name], "+z.2f"),
+            p_value(test.p),
+        ]
+        for name, (found, test) in baseline_findings(result).items()
+        if test
+    ]
+    notes = [f"p and the intervals allow for {len(rows)} comparisons."] if len(rows) > 1 else []
+    headings = ["System", "Finding", ">Difference", ">95% interval", ">p"]
+    return Table(f"Against {result.settings.baseline}", headings, rows, notes)
+
+
+def _by_domain(result: Gemba) -> Iterator[Table]:
+    cells = {(r["system"], d): c for r in result.summary for d, c in r.get("domains", {}).items()}
+    sizes = dict(sorted((domain, cell["n"]) for (_, domain), cell in cells.items()))
+    texts = {key: with_interval(cell["score"], cell["ci"], ".1f") for key, cell in cells.items()}
+    for start in range(0, len(sizes), _DOMAINS_A_TABLE):
+        domains = list(sizes)[start : start + _DOMAINS_A_TABLE]
+        rows = [
+            [row["system"], *(texts.get((row["system"], domain), "") for domain in domains)]
+            for row in result.summary
+        ]
+        headings = ["System", *(f">{domain}\nn={sizes[domain]}" for domain in domains)]
+        yield Table("By domain, with 95% intervals", headings, rows)
+
+
+def _errors(result: Gemba) -> Table:
+    rows = [
+        [row["system"], category, *(str(counts[severity]) for severity in WEIGHTS)]
+        for row in result.summary
+        for category, counts in row.get("errors", {}).items()
+    ]
+    headings = ["System", "Category", *(f">{severity.title()}" for severity in WEIGHTS)]
+    return Table("Errors", headings, rows, groups=[row[0] for row in rows])
+
+
+def _worst(result: Gemba) -> Table:
+    scored = [item for item in result.items if item["score"] is not None]
+    scored.sort(key=lambda item: (item["score"], item["segment"]))
+    rows = [
+        [str(i["segment"]), i["system"], number(i["score"]), f"{_given(i)}\n{_judged(i)}".strip()]
+        for i in scored[: result.settings.worst]
+    ]
+    headings = [">Segment", "System", ">Score", "Text"]
+    return Table("Worst translations", headings, rows, groups=range(len(rows)))
+
+
+def _differences(result: Gemba, first: str, second: str) -> Table:
+    scored = {(i["system"], i["segment"]): i for i in result.items if i["score"] is not None}
+    pairs = [
+        (i, scored[second, n])
+        for (s, n), i in scored.items()
+        if s == first and (second, n) in scored
+    ]
+    pairs.sort(key=lambda pair: -abs((pair[0]["score"] or 0) - (pair[1]["score"] or 0)))
+    rows = [
+        [
+            f"{pair[0]['segment']}\n{_given(pair[0])}".strip(),
+            *(f"{number(item['score'])}\n{_judged(item, '')}".strip() for item in pair),
+        ]
+        for pair in pairs[:_DIFFERENCES_SHOWN]
+    ]
+    title = f"Where {first} and {second} differ most"
+    return Table(title, ["Segment", first, second], rows, groups=range(len(rows)))
+
+
+def _given(item: GembaItem) -> str:
+    texts = {"Source": item["source"], "Reference": item["reference"]}
+    return "\n".join(f"{role}: {text}" for role, text in texts.items() if text is not None)
+
+
+def _judged(item: GembaItem, label: str = "Translation: ") -> str:
+    lines = [] if item["translation"] is None else [label + item["translation"]]
+    for error in item.get("errors") or []:
+        elsewhere = " (in the source)" if error["in_source"] else " (not in the translation)"
+        mark = "" if error["in_translation"] else elsewhere
+        lines.append(f'{error["severity"]} {error["category"]}: "{error["span"] or ""}"{mark}')
+    return "\n".join(lines)
+
+
+def _charts(result: Gemba) -> Iterator[Chart]:
+    dots = [Dot(row["system"], row["score"], row["ci"]) for row in result.summary]
+    yield DotChart("Mean score, with 95% intervals", result.settings.metric, dots)
+    items = grouped(result.items, lambda item: item["system"])
+    scores = {
+        d.row: [i["score"] for i in items.get(d.row, []) if i["score"] is not None] for d in dots
+    }
+    if spread := {system: own for system, own in scores.items() if own}:
+        yield BoxChart("The segments' scores: range, quartiles and median", "Score", spread)
+
+
+def _check_tables(result: JudgeCheck, _: Verdict) -> Iterator[Table]:
+    settings = result.settings
+    title = (
+        f"Damage that {settings.model['name']} scored lower ({settings.metric}, {settings.pair})"
+    )
+    rows = [
+        [row["damage"], number(row["detected"], ".0%"), interval(row["ci"], ".0%"), str(row["n"])]
+        for row in result.summary
+    ]
+    headings = ["Damage", ">Detected", ">95% interval", ">Trials"]
+    yield Table(title, headings, rows, groups=["all", "one kind"])
+
+
+def _check_charts(result: JudgeCheck) -> Iterator[Chart]:
+    dots = [Dot(row["damage"], row["detected"], row["ci"]) for row in result.summary]
+    yield DotChart("Damage detected, with 95% intervals", "Scored lower", dots, percent=True)
+
+
+VIEW = View(
+    lambda result: f"Translation quality, {result.settings.pair}",
+    _tables,
+    _charts,
+    ItemColumns(
+        ("segment", "system", "score", "domain", "source", "reference", "translation", "errors"),
+        ("system", "segment", "score"),
+    ),
+)
+CHECK_VIEW = View(
+    lambda result: f"Can {result.settings.model['name']} judge {result.settings.pair}?",
+    _check_tables,
+    _check_charts,
+    ItemColumns(
+        ("segment", "damage", "detected", "good_score", "damaged_score", "reference", "damaged")
+    ),
+)

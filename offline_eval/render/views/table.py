@@ -1,0 +1,25 @@
+"""Every view, by the name of its method."""
+
+from offline_eval.methods.verdict import Verdict
+from offline_eval.render.layout import Table, View
+from offline_eval.render.views import choice, comparison, dispersion, dry_run, gemba, meta, qa
+from offline_eval.result import AnyEvaluation
+
+VIEWS: dict[str, View] = {
+    "gemba": gemba.VIEW,
+    "check-judge": gemba.CHECK_VIEW,
+    "meta": meta.VIEW,
+    "dispersion": dispersion.VIEW,
+    "qa": qa.VIEW,
+    "grade": qa.VIEW,
+    "choice": choice.VIEW,
+    "make-choices": choice.SET_VIEW,
+    "dry-run": dry_run.VIEW,
+    "compare": comparison.COMPARE_VIEW,
+    "validate": comparison.VALIDATE_VIEW,
+    "report": View(lambda _: "Report", lambda *_: ()),
+}
+
+
+def tables(result: AnyEvaluation, verdict: Verdict) -> list[Table]:
+    return [table for table in VIEWS[result.method].tables(result, verdict) if table.rows]

@@ -1,0 +1,40 @@
+"""What ties the engine to the caches that users hold."""
+
+import contextlib
+import dataclasses
+import sqlite3
+
+import pytest
+
+from offline_eval.api.run import Run
+from offline_eval.engine.journal import journal_path
+from offline_eval.engine.settings import ENGINE_VERSION
+from offline_eval.request import Generate, Weigh, ask
+
+WEIGHING = Weigh(ask("What is the capital of France?"), (" Paris", " the"), "The capital is", 0.005)
+SAMPLE = Generate(ask("Name a fruit."), 6, temperature=1.0, seed=7)
+# By engine version. If replies move, raise the version and add a row: never change one.
+REPLIES = {2: ([0.9695, 0.001591], "For fruit, a reliable name")}
+
+
+def test_the_journals_keys_are_those_of_the_release(small, monkeypatch):
+    monkeypatch.setattr("offline_eval.engine.settings.ENGINE_VERSION", 2)
+    with Run({}) as run:
+        # Another CPU may quantize the model to other bits.
+        model = run.open(dataclasses.replace(run.find_models(small)[0], sha256="0" * 64))
+        model.weigh([WEIGHING], "")
+        model.generate([SAMPLE], "")
+    with contextlib.closing(sqlite3.connect(journal_path())) as database:
+        keys = sorted(key.hex() for (key,) in database.execute("SELECT key FROM replies"))
+    assert keys == [
+        "097648cd090e229da5579bf52b814edcc38f6e4b343f514aef40dba78cf93c98",
+        "89dd7f05c12a50d99883e96059ec977d9b785dbe511fdd2a4728da98cd22743f",
+    ]
+
+
+def test_replies_move_only_with_the_engines_version(pulled):
+    with Run({}) as run:
+        model = run.model(pulled("smollm2-135m-f16"))
+        (weights,), (sample,) = model.weigh([WEIGHING], ""), model.generate([SAMPLE], "")
+    probabilities, text = REPLIES[ENGINE_VERSION]
+    assert (list(weights), sample.text) == (pytest.approx(probabilities, rel=0.02), text)
