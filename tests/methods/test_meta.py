@@ -90,7 +90,7 @@ def test_a_metric_on_a_sample_holds_every_row_to_that_sample(scores):
     result = offline_eval.meta(human, [part, scores("all.seg.score", a=[2, 2, 9], b=[1, 1, 0])])
     assert [(row["pairs_agree"], row["n"]) for row in result.summary[:2]] == [(1, 4), (1, 4)]
     assert "2 of 3 rated segments" in result.warnings[0]
-    assert "only 2 segments, intervals run narrow" in result.warnings[1]
+    assert "on 2 segments, intervals are too narrow" in result.warnings[1]
 
 
 def test_a_metrics_own_reference_is_not_ranked(scores):

@@ -41,7 +41,7 @@ def test_the_report_works_in_a_browser_and_loads_nothing(results, tmp_path, brow
         box = page.locator(".items .all").first
         assert box.locator("output").inner_text() == "1 to 25 of 90"
         assert box.locator("mark.major").first.inner_text() == MARKER
-        assert box.locator("td").nth(3).inner_text().startswith(HOSTILE)
+        assert box.locator("td").nth(4).inner_text().startswith(HOSTILE)
         box.get_by_role("button", name="Next").click()
         assert box.locator("output").inner_text() == "26 to 50 of 90"
         for _ in ("ascending", "descending"):

@@ -125,7 +125,7 @@ def measure(human: Scores, metric: Scores, weights: np.ndarray, seed: int) -> _M
 def _notices(aligned: Aligned, metrics: dict[str, _Measured]) -> Iterator[Notice]:
     pair, size = aligned.pair, _coverage(aligned)
     if size["segments"] < _FEW_SEGMENTS:
-        text = f"{pair}: with only {counted(size['segments'], 'segment')}, intervals run narrow."
+        text = f"{pair}: on {counted(size['segments'], 'segment')}, intervals are too narrow."
         yield warning(text, f"Rate at least {_FEW_SEGMENTS}.")
     if size["scored_segments"] > size["segments"]:
         yield warning(
