@@ -129,7 +129,7 @@ def _notices(aligned: Aligned, metrics: dict[str, _Measured]) -> Iterator[Notice
         yield warning(text, f"Rate at least {_FEW_SEGMENTS}.")
     if size["scored_segments"] > size["segments"]:
         yield warning(
-            f"{pair}: Pairs and Pearson rest on a metric's mean over all {size['scored_segments']:,}"
+            f"{pair}: Pairs and Pearson rest on means over all {size['scored_segments']:,}"
             f" segments, as in mt-metrics-eval. SPA, tau-b and acc_eq* rest on the "
             f"{size['segments']:,} that people rated."
         )
