@@ -71,6 +71,15 @@ def score_responses(folder: Path, rows: int) -> None:
     command(f"choice --responses, {rows:,} rows", "choice", "--responses", folder / "r.jsonl")
 
 
+def count_responses(folder: Path, count: int) -> None:
+    chance, words = random.Random(0), [f"w{n}" for n in range(5000)]
+    lines = (" ".join(chance.choices(words, k=chance.randint(3, 24))) for _ in range(count))
+    (folder / "responses.txt").write_text("\n".join(lines))
+    command(
+        f"dispersion, {count:,} responses", "dispersion", "--responses", folder / "responses.txt"
+    )
+
+
 def browse(page: Path) -> None:
     from tests.browser import chromium, open_page
 
@@ -121,6 +130,7 @@ def main() -> None:
                 command("report of them", "report", folder / "result.json", "-o", folder / "r.html")
                 browse(folder / "r.html")
                 score_responses(folder, 25_000)
+                count_responses(folder, 5000)
 
 
 if __name__ == "__main__":

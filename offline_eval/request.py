@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple, Protocol, TypedDict
 
 from offline_eval.privacy import ModelName
+from offline_eval.storage import Stamps
 
 
 class Message(NamedTuple):
@@ -87,6 +88,8 @@ class ModelInfo:
     recurrent: bool = False
     cell_bytes: int = 0
     projector: Projector | None = None
+    # Of its files, from before they were hashed.
+    stamps: Stamps = field(default=(), compare=False)
 
 
 class Cost(TypedDict):

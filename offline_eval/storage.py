@@ -53,3 +53,23 @@ def check_writable(path: Path, endings: list[str], inputs: Iterable[Path] = ()) 
         raise InputError(f"Cannot write {path}. Name a file in a folder that you can write to.")
     if path.exists() and any(each.exists() and each.samefile(path) for each in inputs):
         raise InputError(f"{path} is also an input of this run. Give the output another name.")
+
+
+Stamps = tuple[tuple[Path, tuple[int, ...]], ...]
+
+
+def file_stamp(path: Path) -> tuple[int, ...]:
+    """ctime cannot be set back as mtime can, but on Windows it is the time of creation."""
+    status = path.stat()
+    return status.st_dev, status.st_ino, status.st_size, status.st_ctime_ns, status.st_mtime_ns
+
+
+def stamps_of(paths: Iterable[Path]) -> Stamps:
+    return tuple((path, file_stamp(path)) for path in paths)
+
+
+def check_unchanged(stamps: Stamps) -> None:
+    """Replies are kept under a model's hash, so they must come from the files that were hashed."""
+    for path, stamp in stamps:
+        if not path.exists() or file_stamp(path) != stamp:
+            raise RunError(f"{path} changed during the run. Run again once it stays as it is.")

@@ -7,6 +7,7 @@ from typing import Any
 
 from offline_eval.bundle.wheels import built_wheels_folder
 from offline_eval.engine.journal import Journal, journal_path
+from offline_eval.errors import RunError
 from offline_eval.library.records import library_folder
 from offline_eval.storage import home
 from offline_eval.words import counted
@@ -34,9 +35,13 @@ def clear_cache() -> int:
     """Remove all that came of the user's data. Returns the number of replies."""
     count = 0
     if journal_path().is_file():
-        with contextlib.closing(Journal(journal_path())) as journal:
-            count = journal.size()
-            journal.clear()
+        try:
+            with contextlib.closing(Journal(journal_path())) as journal:
+                count = journal.size()
+                journal.clear()
+        except RunError:  # SQLite needs room to delete, and the disk may be full
+            for path in home().glob(f"{journal_path().name}*"):
+                path.unlink()
     for path in _aside():
         path.unlink()
     for name in _DERIVED:

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 from offline_eval.api.result import Result
 from offline_eval.api.run import Run, RunOptions, at_least, check_among, one_or_many
@@ -18,19 +18,21 @@ from offline_eval.methods.choice.settings import AudioRoute, ChoiceSettings
 from offline_eval.methods.verdict import grouped
 from offline_eval.readers.choices import read_choice_responses, read_choices
 from offline_eval.readers.clips import check_clips
+from offline_eval.readers.held import Table, as_table, has_columns, is_file, listed
 from offline_eval.readers.text import File
 from offline_eval.request import Clip, ModelInfo
 from offline_eval.result import short_hash
+from offline_eval.storage import stamps_of
 from offline_eval.words import counted
 
 
 def choice(
-    data: File | Sequence[File] | None = None,
+    data: Table | None = None,
     models: File | Sequence[File] | None = None,
     *,
     scoring: str = "letter",
     rotate: bool = False,
-    responses: File | None = None,
+    responses: Table | None = None,
     audio_root: File | None = None,
     mmproj: File | None = None,
     transcriber: File | None = None,
@@ -45,16 +47,19 @@ def choice(
     """
     with Run(options) as run:
         check_among(SCORINGS, scoring, "scoring")
+        files, models = _files(data), one_or_many(models, "models")
         if responses is not None:
-            if data or models or rotate or mmproj or transcriber or per_task:
+            if files or models or rotate or mmproj or transcriber or per_task:
                 raise InputError("`responses` scores a finished file. Give it alone.")
-            rows = run.sample(read_choice_responses(responses, run.files), limit)
+            rows = run.sample(
+                read_choice_responses(as_table(responses, "responses"), run.files), limit
+            )
             return run.finish(evaluate.score_responses(rows, run.seed))
-        if not data or not models:
+        if not files or not models:
             raise InputError("Give files of questions with `models`, or else `responses` alone.")
         if bool(mmproj) + bool(transcriber) + (not audio) > 1:
             raise InputError("Give only one of `mmproj`, `transcriber` and `audio=False`.")
-        questions = read_choices(one_or_many(data), audio_root, run.files)
+        questions = read_choices(files, audio_root, run.files)
         questions = run.sample(_per_task(questions, per_task, run), limit)
         paths = [each.clip for each in questions if each.clip]
         if not paths and (mmproj or transcriber):
@@ -77,6 +82,14 @@ def choice(
         return run.finish(result)
 
 
+def _files(data: Any) -> list[File]:
+    """Several files, or one table that a program holds."""
+    if data is None or is_file(data):
+        return one_or_many(data, "data")
+    rows = data if has_columns(data) else listed(data, "data")
+    return rows if isinstance(rows, list) and all(map(is_file, rows)) else [as_table(rows, "data")]
+
+
 def _per_task(questions: list[ChoiceQuestion], most: int | None, run: Run) -> list[ChoiceQuestion]:
     if most is None:
         return questions
@@ -96,7 +109,7 @@ def _route(name: str, through: str, clips: dict[Path, Clip]) -> AudioRoute:
 
 def _transcribed(paths: Sequence[Path], wanted: File, run: Run) -> tuple[AudioInput, AudioRoute]:
     found = find(wanted, "transcriber")
-    whisper = Transcriber(found.name, found.path, joint_sha256(found.files))
+    whisper = Transcriber(found.name, found.path, stamps_of(found.files), joint_sha256(found.files))
     clips = _checked(paths)
     if run.dry_run:
         texts = whisper.known(clips.values(), run.journal)
@@ -114,4 +127,7 @@ def _with_projector(model: ModelInfo, mmproj: File | None, clips: int) -> ModelI
             "to hear them. Give `transcriber='whisper-base'` for speech, `mmproj` for an "
             "audio model, or `audio=False` to see what can be guessed."
         )
-    return dataclasses.replace(model, projector=projector(path))
+    audio = projector(path)
+    return dataclasses.replace(
+        model, projector=audio, stamps=model.stamps + stamps_of([audio.path])
+    )

@@ -29,10 +29,13 @@ from offline_eval.methods.dispersion.asking import (
 from offline_eval.methods.dispersion.embedding import EMBEDDINGS, needs_encoder
 from offline_eval.methods.dispersion.settings import DispersionSettings, EncoderFacts
 from offline_eval.notice import warning
+from offline_eval.readers.held import Table, is_file
 from offline_eval.readers.responses import read_responses
 from offline_eval.readers.text import File, clean
 from offline_eval.readers.translations import Lines, lines_of
+from offline_eval.request import Cost
 from offline_eval.result import model_facts, short_hash
+from offline_eval.stats.spectrum import seconds_to_count
 
 # An interval needs a few responses, and the time of the count grows with their cube.
 FEWEST_RESPONSES, MOST_RESPONSES = 3, 5000
@@ -43,7 +46,7 @@ def dispersion(
     topics: str | Sequence[str] | None = None,
     *,
     question: str | None = None,
-    responses: Lines | None = None,
+    responses: Lines | Table | None = None,
     n: int = 100,
     max_tokens: int = 32,
     embeddings: str | Sequence[str] = "rss",
@@ -57,7 +60,8 @@ def dispersion(
     `question` is asked as typed. `responses` are counted as they are, with no model.
     """
     with Run(options) as run:
-        chosen = list(dict.fromkeys(one_or_many(embeddings)))
+        models, topics = one_or_many(models, "models"), one_or_many(topics, "topics")
+        chosen = list(dict.fromkeys(one_or_many(embeddings, "embeddings")))
         for embedding in chosen or [""]:
             check_among(EMBEDDINGS, embedding, "embeddings")
         sentences = [] if references is None else _references(references, chosen, run)
@@ -74,7 +78,7 @@ def dispersion(
             collected = _given_responses(responses, run)
         elif responses is None and models:
             _check_size(n, "`n`")
-            questions = _questions(one_or_many(topics), question)
+            questions = _questions(topics, question)
             at_least(1, max_tokens, "max_tokens", MOST_REPLY_TOKENS)
             opened = run.models(models)
             settings = dataclasses.replace(
@@ -93,7 +97,9 @@ def dispersion(
                 "Give `models` with `topics` or `question`, or else `responses` alone."
             )
         if run.dry_run:
-            return run.estimate("the encoder" if found else None)
+            return run.estimate(
+                "the encoder" if found else None, _counting_cost(collected, settings)
+            )
         texts = [*(each.text for each in collected), *sentences]
         vectors, cut = encode(found.path, texts, run.threads) if found else ({}, [])
         result = evaluate.dispersion(collected, settings, sentences, vectors)
@@ -101,10 +107,26 @@ def dispersion(
         return run.finish(result)
 
 
+def _counting_cost(responses: Sequence[Response], settings: DispersionSettings) -> Cost | None:
+    sizes = Counter((each.model, each.topic) for each in responses).values()
+    seconds = len(settings.embeddings) * seconds_to_count(list(sizes))
+    if settings.models and seconds < 1:
+        return None
+    return Cost(
+        model="counting",
+        requests=0,
+        in_journal=None,
+        prompt_tokens=0,
+        reply_tokens=0,
+        memory=0,
+        seconds=round(seconds, 1),
+    )
+
+
 def _references(given: Lines, embeddings: list[str], run: Run) -> list[str]:
     if embeddings == ["sentence"]:
         raise InputError("The sentence embedding uses no references. Drop `references`.")
-    sentences = list(filter(None, lines_of(given, "the references", run.files)))
+    sentences = list(filter(None, lines_of(given, "references", run.files)))
     _check_size(len(sentences), "The number of reference sentences")
     return sentences
 
@@ -120,9 +142,9 @@ def _questions(topics: list[str], question: str | None) -> dict[str, str]:
     return {topics[0] if topics else clean(question): clean(question)}
 
 
-def _given_responses(given: Lines, run: Run) -> list[Response]:
+def _given_responses(given: Lines | Table, run: Run) -> list[Response]:
     responses = read_responses(given, run.files)
-    origin = "" if isinstance(given, Sequence) and not isinstance(given, str) else f" in {given}"
+    origin = f" in {given}" if is_file(given) else ""
     for (model, topic), count in Counter((each.model, each.topic) for each in responses).items():
         _check_size(count, f'The number of responses of {model} on "{topic}"{origin}')
     return responses

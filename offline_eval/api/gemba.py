@@ -15,6 +15,7 @@ from offline_eval.methods.gemba.judging import Judge
 from offline_eval.methods.gemba.prompt import Template, build_prompt
 from offline_eval.methods.gemba.settings import GembaSettings
 from offline_eval.notice import sentence
+from offline_eval.readers.held import Table, as_table
 from offline_eval.readers.languages import parse_pair
 from offline_eval.readers.text import File, ReadContext, read_text
 from offline_eval.readers.translations import Lines, Systems, read_parallel, read_translation_table
@@ -28,7 +29,7 @@ def gemba(
     reference: Lines | None = None,
     *,
     languages: str,
-    data: File | None = None,
+    data: Table | None = None,
     prompt: str | None = None,
     scoring: str | None = None,
     template: File | None = None,
@@ -45,11 +46,11 @@ def gemba(
     list of files, or a dict from a system's name to either. `data` is one table in their place.
     """
     with Run(options) as run:
-        pair = parse_pair(languages)
+        pair = parse_pair(languages, run.files.warnings)
         if data is None and source is not None and translations is not None:
             hypotheses = read_parallel(source, translations, reference, docs, run.files)
         elif data is not None and all(x is None for x in (source, translations, reference, docs)):
-            hypotheses = read_translation_table(data, run.files)
+            hypotheses = read_translation_table(as_table(data, "data"), run.files)
         else:
             raise InputError("Give `source` with `translations`, or else one table as `data`.")
         has_reference = hypotheses[0].reference is not None
@@ -84,7 +85,7 @@ def check_judge(
 ) -> Result:
     """Damage the references, and count how often `model` scores the damaged ones lower."""
     with Run(options) as run:
-        pair = parse_pair(languages)
+        pair = parse_pair(languages, run.files.warnings)
         references = read_parallel(source, {"The reference": reference}, None, None, run.files)
         chosen = build_prompt(prompt, scoring, _template(template, run.files), False)
         run.files.warnings += input_warnings(references)
@@ -101,6 +102,13 @@ def check_judge(
         except OSError as error:
             run.files.warnings.append(f"The verdict could not be stored for gemba: {error}.")
         return run.finish(result)
+
+
+def check_fits_score_file(data: File, context: ReadContext, path: File) -> None:
+    """For the command line, which knows its outputs before the run."""
+    hypotheses = read_translation_table(data, context)
+    last = max(each.segment for each in hypotheses)
+    evaluate.check_score_lines(len({each.system for each in hypotheses}), last, str(path))
 
 
 def _template(path: File | None, context: ReadContext) -> Template | None:

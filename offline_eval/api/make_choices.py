@@ -25,6 +25,7 @@ from offline_eval.methods.choice.settings import SetSettings
 from offline_eval.methods.choice.writing import write_phrasings
 from offline_eval.methods.verdict import grouped
 from offline_eval.readers.clips import check_clips
+from offline_eval.readers.held import Table, as_table
 from offline_eval.readers.labelled import read_labelled
 from offline_eval.readers.phrasings import format_phrasings, read_phrasings
 from offline_eval.readers.text import File, clean
@@ -36,7 +37,7 @@ from offline_eval.words import counted
 
 
 def make_choices(
-    labelled: File,
+    labelled: Table,
     output: File,
     *,
     model: File | None = None,
@@ -63,7 +64,7 @@ def make_choices(
             choices=at_least(2, choices, "choices", len(LETTERS)), wrong=wrong, seed=run.seed
         )
         builder = SetBuilder(settings)
-        target = Path(output)
+        target, labelled = Path(output), as_table(labelled, "labelled")
         check_writable(target, [".json"], [Path(labelled)])
         file = Path(questions) if questions else target.with_suffix(".questions.txt")
         everything = read_labelled(labelled, audio_root, run.files)

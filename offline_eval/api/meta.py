@@ -31,11 +31,13 @@ def meta(
     `lower_is_better` names those of the files that hold penalties or error rates.
     """
     with Run({"seed": seed, "encoding": encoding}) as run:
-        humans = [_read(Path(path), run) for path in one_or_many(human)]
-        metrics = _told_apart([_read(Path(path), run) for path in one_or_many(metric)])
+        humans = [_read(Path(path), run) for path in one_or_many(human, "human")]
+        metrics = _told_apart([_read(Path(path), run) for path in one_or_many(metric, "metric")])
         if not humans or not metrics:
             raise InputError("Give at least one `human` file and one `metric` file.")
-        reversed_files = {str(Path(path)) for path in one_or_many(lower_is_better)}
+        reversed_files = {
+            str(Path(path)) for path in one_or_many(lower_is_better, "lower_is_better")
+        }
         if unknown := reversed_files - {each.origin for each in humans + metrics}:
             raise InputError(
                 f"`lower_is_better` names {min(unknown)}, which is no file of this run."
@@ -46,7 +48,7 @@ def meta(
             for side in (humans, metrics)
         )
         settings = MetaSettings(lower_is_better=negated, seed=seed)
-        return run.finish(evaluate.meta(humans, metrics, one_or_many(exclude), settings))
+        return run.finish(evaluate.meta(humans, metrics, one_or_many(exclude, "exclude"), settings))
 
 
 def _read(path: Path, run: Run) -> ScoreSet:

@@ -12,7 +12,7 @@ from typing import Any, Self
 from offline_eval.comparison.verdict import ALL_METHODS, decide
 from offline_eval.errors import InputError
 from offline_eval.notice import Notice, caveat, sentence, warning
-from offline_eval.readers.text import File
+from offline_eval.readers.text import STANDARD_INPUT, File, read_bytes
 from offline_eval.readers.translations import distinct_names
 from offline_eval.result import AnyEvaluation, Evaluation, RunFacts
 from offline_eval.storage import write_whole
@@ -43,6 +43,15 @@ class Result:
         # An undecodable file name holds lone surrogates, which only an escape can carry.
         return text.encode(errors="backslashreplace").decode()
 
+    def _repr_html_(self) -> str:
+        """What a notebook shows."""
+        from markdown_it import MarkdownIt
+
+        from offline_eval.render.formats.documents import markdown
+
+        saved = typed(self)
+        return str(MarkdownIt().enable("table").render(markdown(saved, decide(saved))))
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write JSON that only its owner can read. The file is replaced whole or not at all."""
         write_whole(Path(path), self.to_json() + "\n")
@@ -50,7 +59,8 @@ class Result:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         try:
-            content = json.loads(Path(path).read_bytes(), parse_constant=int)  # int refuses NaN
+            data = read_bytes(path) if Path(path) == STANDARD_INPUT else Path(path).read_bytes()
+            content = json.loads(data, parse_constant=int)  # int refuses NaN
             if content["format"] > FORMAT:
                 raise InputError(
                     f"{path} has format {content['format']}, from a later offline-eval. "

@@ -3,10 +3,9 @@
 import dataclasses
 import importlib.util
 import math
-import os
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence, Set
 from typing import Any, Self, TypedDict, TypeVar
 
 from offline_eval.api.result import Result, public
@@ -20,9 +19,10 @@ from offline_eval.library.find import chat_model
 from offline_eval.library.locate import locate
 from offline_eval.methods.dry_run import DryRunSettings
 from offline_eval.notice import caveat, warning
+from offline_eval.readers.held import is_file, listed
 from offline_eval.readers.text import File, ReadContext
 from offline_eval.readers.translations import distinct_names
-from offline_eval.request import ModelInfo, stable_seed
+from offline_eval.request import Cost, ModelInfo, stable_seed
 from offline_eval.result import AnyEvaluation, Evaluation
 
 Item = TypeVar("Item")
@@ -34,6 +34,7 @@ class RunOptions(TypedDict, total=False):
 
     seed: int
     encoding: str | None
+    sheet: str | Sequence[str] | None
     threads: int | None
     ctx_size: int | None
     gpu_layers: int
@@ -51,7 +52,9 @@ class Run:
         given = dict(options)
         engine = [field.name for field in dataclasses.fields(EngineSettings) if field.name in given]
         self.engine = EngineSettings(**{name: given[name] for name in engine})  # type: ignore[arg-type]
-        self.files = ReadContext(options.get("encoding"))
+        self.files = ReadContext(
+            options.get("encoding"), sheets=one_or_many(options.get("sheet"), "sheet")
+        )
         self.seed = at_least(0, options.get("seed", 0), "seed")
         self.progress = options.get("progress")
         self.dry_run = options.get("dry_run", False)
@@ -74,7 +77,7 @@ class Run:
 
     def find_models(self, wanted: File | Sequence[File]) -> list[ModelInfo]:
         """Models that are to be compared, each under a name of its own."""
-        infos = [chat_model(each, self.engine.raw) for each in one_or_many(wanted)]
+        infos = [chat_model(each, self.engine.raw) for each in one_or_many(wanted, "models")]
         names = distinct_names([info.path for info in infos], [info.name for info in infos])
         named = zip(infos, names, strict=True)
         return [dataclasses.replace(info, name=name) for info, name in named]
@@ -99,12 +102,13 @@ class Run:
         random.Random(stable_seed(self.seed, "limit")).shuffle(order)
         return [items[index] for index in sorted(order[: at_least(1, limit, "limit")])]
 
-    def estimate(self, uncounted: str | None = None) -> Result:
+    def estimate(self, uncounted: str | None = None, more: Cost | None = None) -> Result:
         """What a dry run gives in place of its method's result."""
         for model in self._models:
             model.close()
         pairs = zip(self._models, self._dry_runs, strict=False)
         rows = [executor.estimate(model.process, model.usage.reused) for model, executor in pairs]
+        rows += [more] if more else []
         notices = [caveat(f"The estimate leaves out {uncounted}.")] if uncounted else []
         return public(self.complete(Evaluation("dry-run", DryRunSettings(), rows, [], notices)))
 
@@ -159,10 +163,22 @@ class Run:
         return ClusterExecutor(self._client, locate)
 
 
-def one_or_many(given: File | Sequence[File] | None) -> list[Any]:
+def one_or_many(given: File | Iterable[File] | None, parameter: str) -> list[Any]:
     if given is None:
         return []
-    return [given] if isinstance(given, str | os.PathLike) else list(given)
+    values = (
+        [given]
+        if is_file(given)
+        else list(given)
+        if isinstance(given, Set)
+        else listed(given, parameter)
+    )
+    for number, value in enumerate(values, 1):
+        if not is_file(value):
+            raise InputError(
+                f"`{parameter}`, row {number}: this must be text, not {type(value).__name__}."
+            )
+    return values
 
 
 def at_least(least: int, value: int, parameter: str, most: float = math.inf) -> int:

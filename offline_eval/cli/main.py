@@ -26,6 +26,7 @@ from offline_eval.cli import (
     output,
     qa,
 )
+from offline_eval.cli.flags import repeated_options
 from offline_eval.errors import InputError, OfflineEvalError, describe_fault
 from offline_eval.network import refuse_network
 from offline_eval.version import __version__
@@ -100,7 +101,7 @@ def spread_values(arguments: Sequence[str]) -> list[str]:
     spread: list[str] = []
     option = None
     for argument in arguments:
-        if argument.startswith("-"):
+        if argument.startswith("-") and argument != "-":
             name = argument.partition("=")[0]
             option = name if name in _MANY_VALUES else None
         elif option and spread[-1] != option:
@@ -115,11 +116,10 @@ def uses_network(arguments: Sequence[str]) -> bool:
     return fetches or any(each.partition("=")[0] == "--scheduler" for each in arguments)
 
 
-def _flags(command: Any, arguments: Sequence[str]) -> list[str]:
-    """Those of the command that the arguments name."""
+def _command(program: Any, arguments: Sequence[str]) -> Any:
     for word in arguments[:2]:
-        command = getattr(command, "commands", {}).get(word, command)
-    return [flag for parameter in command.params for flag in parameter.opts]
+        program = getattr(program, "commands", {}).get(word, program)
+    return program
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
@@ -136,8 +136,11 @@ def main() -> None:
     warnings.showwarning = _show_warning
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     program = typer.main.get_command(app)
-    output.FLAGS.update(_flags(program, arguments))
+    parameters = _command(program, arguments).params
+    output.FLAGS.update(flag for parameter in parameters for flag in parameter.opts)
     try:
+        for text in repeated_options(parameters, arguments):
+            _show_warning(text)
         program(arguments, prog_name="offline-eval")
     except OfflineEvalError as error:
         _fail(f"Error: {error}", _BAD_INPUT if isinstance(error, InputError) else _FAILED)

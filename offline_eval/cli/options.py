@@ -129,6 +129,14 @@ class Shared(Output):
 class WithEngine(Shared):
     """For the commands that run a model."""
 
+    sheet: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="Read only this sheet of a spreadsheet. Can be repeated.",
+            show_default="all that fit",
+        ),
+    ] = None
     threads: Annotated[
         int | None,
         Option(metavar="N", help="CPU threads.", show_default="cores", rich_help_panel=_ENGINE),

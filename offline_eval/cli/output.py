@@ -10,7 +10,9 @@ from rich.console import Console
 import offline_eval
 from offline_eval.cli.flags import with_flags
 from offline_eval.cli.options import Output, WithEngine
+from offline_eval.errors import InputError, OfflineEvalError, RunError
 from offline_eval.notice import sentence
+from offline_eval.readers.text import STANDARD_INPUT, ReadContext
 from offline_eval.render.formats.terminal import draw, plain
 from offline_eval.render.layout import Table
 
@@ -35,8 +37,18 @@ def evaluate(method: str, shared: Output, **parameters: Any) -> "Result":
     from offline_eval.render.formats.exports import check_output
 
     keywords = _as_keywords(parameters | shared.keywords())
+    inputs = _paths_in(keywords.values())
+    if inputs.count(STANDARD_INPUT) > 1:
+        raise InputError(
+            'Only one input can be "-", the standard input. Name a file for the others.'
+        )
     for path in shared.output or []:
-        check_output(path, "gemba" if method == "show" else method, _paths_in(keywords.values()))
+        check_output(path, "gemba" if method == "show" else method, inputs)
+        if path.name.lower().endswith(".seg.score") and "data" in keywords:
+            from offline_eval.api.gemba import check_fits_score_file
+
+            context = ReadContext(keywords.get("encoding"), sheets=keywords.get("sheet", []))
+            check_fits_score_file(keywords["data"], context, path)
     with progress_display(console(stderr=True), shared.quiet) as progress:
         if isinstance(shared, WithEngine):
             keywords["progress"] = progress
@@ -44,8 +56,8 @@ def evaluate(method: str, shared: Output, **parameters: Any) -> "Result":
     if shared.no_text:
         result = _redacted(result, shared.quiet)
     try:
-        for path in (shared.output or []) if result.method != "dry-run" else []:
-            offline_eval.export(result, path)
+        if result.method != "dry-run":
+            _save(result, shared.output or [])
     finally:
         _show(result, shared)  # a full disk must not cost the result
     return result
@@ -56,10 +68,28 @@ def say_labels(labels: Mapping[str, str]) -> None:
         say("Labels, for your eyes only: " + "; ".join(map(" = ".join, labels.items())))
 
 
+def _save(result: "Result", paths: Sequence[Path]) -> None:
+    """Each output is tried, whatever became of the others."""
+    failures = []
+    for path in paths:
+        try:
+            offline_eval.export(result, path)
+        except OfflineEvalError as error:
+            failures.append(str(error) if str(path) in str(error) else f"{path}: {error}")
+    if failures:
+        raise RunError("\n".join(failures))
+
+
+def _with_stdin(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_with_stdin, value))
+    return STANDARD_INPUT if value == Path("-") else value
+
+
 def _as_keywords(parameters: Mapping[str, Any]) -> dict[str, Any]:
     """`no_audio=True` is `audio=False`. What was not given keeps the function's default."""
     return {
-        name.removeprefix("no_"): not value if name.startswith("no_") else value
+        name.removeprefix("no_"): not value if name.startswith("no_") else _with_stdin(value)
         for name, value in parameters.items()
         if value is not None
     }

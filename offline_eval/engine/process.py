@@ -8,6 +8,7 @@ from offline_eval.engine.job import Batch, Job
 from offline_eval.engine.memory import MemoryWarning, memory_available, memory_needed
 from offline_eval.engine.settings import EngineSettings
 from offline_eval.request import ModelInfo, Reply, Request
+from offline_eval.storage import check_unchanged
 from offline_eval.worker import Worker
 
 _TOKENIZED_AT_ONCE = 2000
@@ -66,7 +67,9 @@ class ModelProcess:
         if self._worker is None:
             self._worker = Worker(self.service, self.info, self.settings)
         try:
-            return self._worker.call(method, *arguments, **options)
+            answer = self._worker.call(method, *arguments, **options)
+            check_unchanged(self.info.stamps)
+            return answer
         except BaseException:
             self.close()  # a failed call ends its worker
             raise

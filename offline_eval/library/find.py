@@ -21,6 +21,7 @@ from offline_eval.library.records import (
     record_names,
 )
 from offline_eval.request import ModelInfo, Projector
+from offline_eval.storage import stamps_of
 
 # What a folder of each kind of model must hold.
 _MARKER_FILES = {"encoder": "config.json", "transcriber": "preprocessor_config.json"}
@@ -117,6 +118,7 @@ def chat_model(wanted: str | os.PathLike[str], raw: bool = False) -> ModelInfo:
     for part in found.files:
         if not part.is_file():
             raise InputError(f"{part} is missing. Put all files of the model in one folder.")
+    stamps = stamps_of(found.files)
     first, *_ = [read_header(part) for part in found.files]
     facts = describe(first)
     role = facts.pop("role")
@@ -131,7 +133,9 @@ def chat_model(wanted: str | os.PathLike[str], raw: bool = False) -> ModelInfo:
             "Give a chat model, or see `offline-eval models list`."
         )
     size = sum(part.stat().st_size for part in found.files)
-    return ModelInfo(found.name, found.path, joint_sha256(found.files), size, **facts)
+    return ModelInfo(
+        found.name, found.path, joint_sha256(found.files), size, stamps=stamps, **facts
+    )
 
 
 def projector(wanted: str | os.PathLike[str]) -> Projector:

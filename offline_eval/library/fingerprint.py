@@ -6,13 +6,11 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from offline_eval.storage import home, write_whole
+from offline_eval.storage import file_stamp, home, write_whole
 
 
 def sha256(path: Path) -> str:
-    status = path.stat()
-    # ctime changes with every write and cannot be set back, unlike mtime.
-    identity = [status.st_dev, status.st_ino, status.st_size, status.st_ctime_ns]
+    identity = list(file_stamp(path))
     name = hashlib.sha256(bytes(path.resolve())).hexdigest()[:32]
     note = home() / "hashes" / f"{name}.json"
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError):

@@ -9,19 +9,21 @@ from offline_eval.errors import InputError
 from offline_eval.library.find import Found, installed
 from offline_eval.library.fingerprint import joint_sha256
 from offline_eval.request import ModelInfo
+from offline_eval.storage import Stamps, stamps_of
 
 
 def locate(model: ModelInfo) -> ModelInfo:
     """The same path is tried first, and then the library."""
     here = [Found(model.name, "gguf", model.path), *(m for m in installed() if m.kind == "gguf")]
     sized = (each.files for each in here if _size(each.files) == model.size)
-    path = _with_hash(sized, model.sha256, model.name)
+    stamps = _with_hash(sized, model.sha256, model.name)
     projector = model.projector
     if projector:
         pulled = (each.record.projector for each in here if each.record)
         places = ([place] for place in [projector.path, *pulled] if place and place.is_file())
-        projector = projector._replace(path=_with_hash(places, projector.sha256, "the projector"))
-    return dataclasses.replace(model, path=path, projector=projector)
+        stamps += _with_hash(places, projector.sha256, "the projector")
+        projector = projector._replace(path=stamps[-1][0])
+    return dataclasses.replace(model, path=stamps[0][0], projector=projector, stamps=stamps)
 
 
 def _size(files: Sequence[Path]) -> int | None:
@@ -30,10 +32,11 @@ def _size(files: Sequence[Path]) -> int | None:
     return None
 
 
-def _with_hash(candidates: Iterable[Sequence[Path]], sha256: str, name: str) -> Path:
+def _with_hash(candidates: Iterable[Sequence[Path]], sha256: str, name: str) -> Stamps:
     for files in candidates:
+        stamps = stamps_of(files)
         if joint_sha256(files) == sha256:
-            return files[0]
+            return stamps
     raise InputError(
         f"it has no copy of {name} with the hash {sha256[:12]}, in its library or at the same "
         "path. Bring it there with `offline-eval bundle create --models-only`."

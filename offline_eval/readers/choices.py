@@ -1,21 +1,25 @@
 """Read single-choice questions: AIR-Bench's JSON, OpenTriviaQA's text, or a table."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 from offline_eval.dataset import LETTERS, TOTAL, ChoiceQuestion
 from offline_eval.errors import InputError
 from offline_eval.readers.air_bench import CATEGORIES, clip_path, index_in
-from offline_eval.readers.options import OPTION_COLUMNS, options_of
-from offline_eval.readers.tables import Columns, TableRow, read_table
+from offline_eval.readers.columns import Columns
+from offline_eval.readers.held import HeldTable
+from offline_eval.readers.json_rows import Digits
+from offline_eval.readers.options import OPTION_COLUMNS, keyed_options, options_of
+from offline_eval.readers.tables import TableRow, read_table, report_malformed
 from offline_eval.readers.text import File, ReadContext
 from offline_eval.readers.translations import distinct_names
 from offline_eval.readers.trivia import is_trivia, read_trivia
-from offline_eval.words import counted, listing
 
 _QUESTIONS = Columns(
-    required={"question": (), "answer": ("answer_gt", "correct", "correct_answer", "gold")},
+    required={
+        "question": (),
+        "answer": ("answer_gt", "correct", "correct_answer", "gold", "answerkey"),
+    },
     optional={
         **OPTION_COLUMNS,
         "task": ("task_name", "topic", "subject", "category"),
@@ -27,7 +31,6 @@ _QUESTIONS = Columns(
     },
 )
 _RESPONSES = Columns({**_QUESTIONS.required, "response": ()}, {**_QUESTIONS.optional, "model": ()})
-_MALFORMED_NAMED = 30
 
 # A question or a fault, by its place.
 _Read = list[tuple[str, ChoiceQuestion | str]]
@@ -36,6 +39,15 @@ _Read = list[tuple[str, ChoiceQuestion | str]]
 def read_choices(
     paths: Sequence[File], audio_root: File | None, context: ReadContext
 ) -> list[ChoiceQuestion]:
+    if paths and isinstance(held := paths[0], HeldTable):
+        read = _from_rows(
+            read_table(held, _QUESTIONS, context, _check),
+            held.name,
+            [Path(audio_root or "")],
+            context,
+        )
+        _report_malformed(read, held, context)
+        return [each for _, each in read if isinstance(each, ChoiceQuestion)]
     files = [index_in(path) if path.is_dir() else path for path in map(Path, paths)]
     if len({file.resolve() for file in files}) < len(files):
         raise InputError("A file of questions is given twice. Give each once.")
@@ -45,7 +57,7 @@ def read_choices(
             read = _from_trivia(file, _task(stem), context)
         else:
             roots = [*([Path(audio_root)] if audio_root else []), file.parent]
-            read = _from_rows(read_table(file, _QUESTIONS, context), stem, roots, context)
+            read = _from_rows(read_table(file, _QUESTIONS, context, _check), stem, roots, context)
         _report_malformed(read, file, context)
         questions += [each for _, each in read if isinstance(each, ChoiceQuestion)]
     return questions
@@ -55,7 +67,7 @@ def read_choice_responses(
     path: File, context: ReadContext
 ) -> list[tuple[ChoiceQuestion, str, str]]:
     """Each question of an AIR-Bench results file, with the model's name and its response."""
-    rows = read_table(path, _RESPONSES, context)
+    rows = read_table(path, _RESPONSES, context, _check)
     read = _from_rows(rows, Path(path).stem, None, context)
     _report_malformed(read, path, context)
     has_model = any(row.text("model") for row in rows)
@@ -93,49 +105,67 @@ def _from_rows(
             "or list them in a column named options."
         )
     read: _Read = []
-    for number, (row, own, answer) in enumerate(
-        zip(rows, options, _answers(rows, options, context), strict=True), 1
-    ):
+    for row, own, answer in zip(rows, options, _answers(rows, options, context), strict=True):
         task, text = _task(row.text("task") or stem), row.text("question")
         if task in CATEGORIES and own[2:] == ["None", "None"]:  # the reference code's padding
             own = own[:2]
         if fault := _fault(text, own if roots else list(dict.fromkeys(own)), answer):
-            # The user can mend a table of their own, but not a published benchmark.
-            if task not in CATEGORIES:
-                raise InputError(f"{row.place}: {fault}. Mend the row, or remove it.")
             read.append((row.place, fault))
             continue
         clip = None
         if roots and row.text("path"):
             clip = clip_path(row.verbatim("path"), task, row.text("dataset_name"), roots)
         extra = clip, CATEGORIES.get(task), row.text("uniq_id") or None
-        read.append((row.place, ChoiceQuestion(task, number, text, tuple(own), answer, *extra)))
+        read.append((row.place, ChoiceQuestion(task, row.number, text, tuple(own), answer, *extra)))
     return read
 
 
 def _answers(rows: list[TableRow], options: list[list[str]], context: ReadContext) -> list[str]:
-    """A file gives every answer in one way: as the option's text, its letter, or its number."""
+    """A file gives every answer in one way: as the option's text, key, letter or number."""
     cells = [row.text("answer") for row in rows]
-    pairs = list(zip(cells, options, strict=True))
+    labels = [cell.upper().removesuffix(".0") for cell in cells]
+    as_text = list(map(_spelled_as_option, cells, options))
     ways = {"letters": list(LETTERS), "numbers from 0": list(map(str, range(len(LETTERS))))}
     ways["numbers from 1"] = [str(number + 1) for number in range(len(LETTERS))]
-    fits = {
-        name: [dict(zip(keys, own, strict=False)).get(cell.upper()) for cell, own in pairs]
-        for name, keys in ways.items()
-    }
+    fits = {"keys": [keyed_options(row).get(key) for row, key in zip(rows, labels, strict=True)]}
+    for name, keys in ways.items():
+        pairs = zip(options, labels, strict=True)
+        fits[name] = [dict(zip(keys, own, strict=False)).get(key) for own, key in pairs]
     hits = {name: sum(map(bool, answers)) for name, answers in fits.items()}
-    best = max(hits, key=hits.__getitem__)
-    if sum(cell in own for cell, own in pairs) >= hits[best]:
-        return [_spelled_as_option(cell, own) for cell, own in pairs]
-    if best != "letters":
-        if hits["numbers from 0"] == hits["numbers from 1"]:
+    best, start = max(hits, key=hits.__getitem__), f"The answers from {rows[0].place} on"
+    texts = sum(answer in own for answer, own in zip(as_text, options, strict=True))
+    # AIR-Bench's layout always gives the text.
+    if (
+        texts > hits[best]
+        or not hits[best]
+        or (texts == hits[best] and "dataset_name" in rows[0].cells)
+    ):
+        return as_text
+    if texts == hits[best]:
+        by_place = best == "keys" or all(map(_is_index, rows))
+        if as_text != fits[best]:
+            context.warnings.append(
+                f"{start} fit both as the options' text and as {best}. They are read as "
+                f"{best if by_place else 'text'}. If that is wrong, write them in a third way."
+            )
+        if not by_place:
+            return as_text
+    if best.startswith("numbers"):
+        if hits["numbers from 0"] == hits["numbers from 1"] and "choice_0" not in rows[0].cells:
             raise InputError(
                 f"{rows[0].place}: the answers are numbers that could count from 0 or from 1. "
                 "Give the right option's letter or its text."
             )
-        context.warnings.append(f"The answers from {rows[0].place} on are read as {best}.")
+        context.warnings.append(f"{start} are read as {best}.")
     # An answer that does not fit must not pass as an option's text in a file of letters.
     return [answer or "" for answer in fits[best]]
+
+
+def _is_index(row: TableRow) -> bool:
+    """Whether the answer is a number by its type, and the options are not."""
+    options = row.cells.get("options")
+    texts = isinstance(options, list) and all(type(each) is str for each in options)
+    return texts and isinstance(row.cells["answer"], Digits | int)
 
 
 def _spelled_as_option(answer: str, options: list[str]) -> str:
@@ -155,15 +185,12 @@ def _fault(question: str, options: list[str], answer: str) -> str | None:
     return None if answer in options else "the answer is none of the options"
 
 
+def _check(row: TableRow) -> object:
+    return options_of(row), [row.text(name) for name in row.cells if name != "options"]
+
+
 def _report_malformed(read: _Read, path: File, context: ReadContext) -> None:
-    places = defaultdict(list)
-    for place, outcome in read:
-        if isinstance(outcome, str):
-            places[outcome].append(place.removeprefix(f"{path}, "))
-    if count := sum(map(len, places.values())):
-        named = "; ".join(f"{listing(own, _MALFORMED_NAMED)} ({f})" for f, own in places.items())
-        if count == len(read):
-            raise InputError(f"{path} has no usable question: {named}. Mend the file.")
-        context.warnings.append(
-            f"{path}: left out {counted(count, 'malformed question')}: {named}."
-        )
+    faults = [
+        f"{place}: {each}. Mend it, or remove it." for place, each in read if isinstance(each, str)
+    ]
+    report_malformed(faults, len(read) - len(faults), path, context)

@@ -3,24 +3,26 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from offline_eval.errors import InputError
+from offline_eval.readers.columns import HEADER_SEARCH_ROWS, Columns, Merit
 from offline_eval.readers.text import MAX_FILE_BYTES, File, ReadContext
+from offline_eval.words import listing
 
-NumberedCells = tuple[int, Sequence[object]]
-HEADER_SEARCH_ROWS = 30
+NumberedCells = tuple[int, Sequence[str]]
 
 _DELIMITERS = "\t,;|"
+_MARKDOWN_RULE = re.compile(r"[\s|:]*+-[\s|:-]*+")
 # csv would end a row at a stray CR, so it travels as a character that no text holds.
 _HIDDEN_CR = "\ud800"
 _QUOTED_CELL = re.compile(r'(?:^|(?<=\t))"((?:[^"]|"")*+)"(?=\t|$)', re.MULTILINE)
 
 
 def split_rows(
-    text: str, path: File, header_score: Callable[[Sequence[object]], int], context: ReadContext
+    text: str, path: File, columns: Columns, context: ReadContext
 ) -> list[NumberedCells]:
-    """The rows from the header on. The header is the early line that names most columns."""
+    """The rows from the header on. The header is the first early line with the needed columns."""
     lines = text.split("\n")
     declared = re.fullmatch(r'"?sep=(.)"?\W*', lines[0], re.IGNORECASE)
     trials = [
@@ -29,17 +31,41 @@ def split_rows(
         for delimiter in (declared[1] if declared else _DELIMITERS)
     ] or [(0, ",")]
 
-    def merit(trial: tuple[int, str]) -> tuple[int, bool]:
+    def merit(trial: tuple[int, str]) -> tuple[Merit, bool]:
         index, delimiter = trial
-        score = header_score([cell.strip('" ') for cell in lines[index].split(delimiter)])
+        found = columns.merit([cell.strip('" ') for cell in lines[index].split(delimiter)])
         # A header of one column shows no delimiter: go by the file's name.
-        return score, delimiter == ("," if str(path).lower().endswith(".csv") else "\t")
+        return found, delimiter == ("," if str(path).lower().endswith(".csv") else "\t")
 
     start, delimiter = max(trials, key=merit)
-    lines = lines[start:]
-    if delimiter == "\t" and not _uses_quoting(lines, path, context):
-        return [(number, line.split("\t")) for number, line in enumerate(lines, start + 1)]
-    return _parse_quoted("\n".join(lines), delimiter, start, path)
+    above = [(number, line.split(delimiter)) for number, line in enumerate(lines[:start], 1)]
+    numbered = list(enumerate(lines, 1))[start:]
+    rows: list[NumberedCells]
+    if delimiter == "|" and len(numbered) > 1 and _MARKDOWN_RULE.fullmatch(numbered[1][1]):
+        del numbered[1]
+        rows = [
+            (n, [c.replace(r"\|", "|") for c in re.split(r"(?<!\\)\|", x)]) for n, x in numbered
+        ]
+    elif delimiter == "\t" and not _uses_quoting(lines[start:], path, context):
+        rows = [(number, line.split("\t")) for number, line in numbered]
+    else:
+        rows = _parse_quoted("\n".join(lines[start:]), delimiter, start, path)
+    _note_rows_above(above, str(path), context)
+    return rows or [(1, [])]
+
+
+def from_header(
+    rows: list[NumberedCells], place: str, columns: Columns, context: ReadContext
+) -> list[NumberedCells]:
+    start, _ = columns.find_header([cells for _, cells in rows[:HEADER_SEARCH_ROWS]])
+    _note_rows_above(rows[:start], place, context)
+    return rows[start:]
+
+
+def _note_rows_above(rows: Sequence[NumberedCells], place: str, context: ReadContext) -> None:
+    """A title fills one cell. More could be data."""
+    if full := [number for number, cells in rows if sum(bool(c.strip()) for c in cells) > 1]:
+        context.warnings.append(f"{place}: rows above the header are not read: {listing(full)}.")
 
 
 def _parse_quoted(text: str, delimiter: str, skipped: int, path: File) -> list[NumberedCells]:

@@ -6,29 +6,51 @@ import re
 
 import babel
 from babel.core import get_global, parse_locale
+from babel.languages import get_official_languages
 
 from offline_eval.dataset import Language, LanguagePair
 from offline_eval.errors import InputError
+from offline_eval.result import short_hash
 
 _FORMS = "Write `languages` as zh-en, German:English or en:pt-BR."
 _NOT_LANGUAGES = ("und", "mul", "zxx", "root")
+_OWN_NAME = re.compile(r"(?:([a-z]{2,3})=)?([^\W\d_][^=\n{}]{0,59})")
+_TAG = r"([a-z]{2,3})((?:[-_][A-Z][a-z]{3})?(?:[-_](?:[A-Z]{2}|\d{3}))?)"
+_PAIR = re.compile(rf"(?<![A-Za-z])(?={_TAG}[-_]{_TAG}(?![A-Za-z\d]))")
+_PLAIN_PAIR = re.compile(r"(?<![A-Za-z])(?=([a-z]{2,3})()[-_]([a-z]{2,3})()(?![A-Za-z]))")
 
 
-def parse_pair(text: str) -> LanguagePair:
-    sides = text.split(":") if ":" in text else text.split("-")
+def parse_pair(text: str, warnings: list[str] | None = None) -> LanguagePair:
+    warnings = [] if warnings is None else warnings
+    sides = [side.strip() for side in text.split(":" if ":" in text else "-")]
     if len(sides) != 2:
         raise InputError(f"Cannot tell the source from the target language in {text}. {_FORMS}")
-    source, target = (_language(side.strip()) for side in sides)
-    if ":" not in text and sides[1].isupper() and sides[0].islower():
-        raise InputError(f"{text} looks like one language with its region. {_FORMS}")
+    is_region = sides[1].isupper() or sides[1] in _english().scripts
+    if ":" not in text and is_region and sides[0].islower():
+        raise InputError(f"{text} looks like one language with its region or script. {_FORMS}")
+    source, target = (_language(side, warnings) for side in sides)
+    spoken = get_official_languages(sides[1].upper(), de_facto=True)
+    if ":" not in text and source != target and source.tag in (tag[:2] for tag in spoken):
+        warnings.append(
+            f"{text} is read as {source.name} to {target.name}. For a language with its region, "
+            f"write the pair with a colon, as in en:{source.tag}-{sides[1].upper()}."
+        )
     return LanguagePair(source, target)
 
 
 def pair_in(text: str) -> str | None:
-    """The one tag such as en-de that stands in a file's or a folder's name."""
-    candidates = re.findall(r"(?<![A-Za-z])(?=([a-z]{2,3})[-_]([a-z]{2,3})(?![A-Za-z]))", text)
-    # No three-letter aliases here: "my-run" would be Burmese to Rundi.
-    pairs = {"-".join(codes) for codes in candidates if set(codes) <= _english().languages.keys()}
+    """The one tag such as en-de or en-sr_Latn that stands in a file's or a folder's name."""
+    pairs = set()
+    for source, before, target, after in _PAIR.findall(text) or _PLAIN_PAIR.findall(text):
+        # No three-letter aliases here: "my-run" would be Burmese to Rundi.
+        if {source, target} <= _english().languages.keys():
+            # In "en-de-DA", the last part is a metric's name.
+            sides = [
+                _by_tag(code + more) or _by_tag(code)
+                for code, more in ((source, before), (target, after))
+            ]
+            if sides[0] and sides[1]:
+                pairs.add(LanguagePair(sides[0], sides[1]).tag)
     return pairs.pop() if len(pairs) == 1 else None
 
 
@@ -37,13 +59,26 @@ def _english() -> babel.Locale:
     return babel.Locale("en")
 
 
-def _language(text: str) -> Language:
+def _language(text: str, warnings: list[str]) -> Language:
     tags = {name.casefold(): tag for tag, name in _english().languages.items()}
     language = _by_tag(text) or _by_tag(tags.get(text.casefold(), ""))
     if language:
         return language
-    near = [name.title() for name in difflib.get_close_matches(text.casefold(), tags, cutoff=0.75)]
-    hint = f" Did you mean {' or '.join(near)}?" if near else ""
+    if code := re.fullmatch(r"([a-z]{3})(?:[-_]([A-Z][a-z]{3}))?", text):
+        script = _english().scripts.get(code[2] or "")
+        warnings.append(
+            f"The code {code[1]} has no name here, so the judge is told only the code. "
+            f"To tell it more, write the language as {code[1]}=NAME."
+        )
+        return Language(f"{code[1]} ({script})" if script else code[1], text.replace("_", "-"))
+    own = _OWN_NAME.fullmatch(text)
+    near = difflib.get_close_matches(text.casefold(), tags, cutoff=0.9)
+    if own and (own[1] or not (near or re.fullmatch(r"[A-Za-z]{1,2}([-_].*)?", text))):
+        if not own[1]:
+            warnings.append(f'"{text}" is no language known here. The judge gets it as typed.')
+        # The tag is public, and the name may not be.
+        return Language(own[2], f"{own[1] or 'und'}-x-{short_hash(own[2])}")
+    hint = f" Did you mean {near[0].title()}? If not, write it as und={text}." if near else ""
     raise InputError(f'Unknown language "{text}".{hint} {_FORMS}')
 
 

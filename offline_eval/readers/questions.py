@@ -1,12 +1,16 @@
 """Read questions with gold answers: SimpleQA as published, or a table of the user's own."""
 
+import re
 from pathlib import Path
 from typing import Literal
 
 from offline_eval.dataset import CORRECT, GRADES, TOTAL, Prediction, Question
 from offline_eval.errors import InputError
-from offline_eval.readers.tables import Columns, TableRow, as_text, literal, read_table
+from offline_eval.readers.columns import Columns
+from offline_eval.readers.json_rows import literal
+from offline_eval.readers.tables import TableRow, as_text, read_table
 from offline_eval.readers.text import File, ReadContext
+from offline_eval.words import listing
 
 _QUESTIONS = Columns(
     required={"question": ("problem",), "answer": ("answers", "gold", "gold_answer")},
@@ -16,14 +20,17 @@ _PREDICTIONS = Columns(
     required={**_QUESTIONS.required, "prediction": ("predicted_answer", "response")},
     optional={**_QUESTIONS.optional, "human": (), "model": ()},
 )
+# As TriviaQA and SQuAD keep an answer.
+_GOLD_KEYS = ("value", "text", "aliases")
+_OBJECT = re.compile(r"""\s*\{\s*['"]\w+['"]\s*:""")
 
 
 def read_questions(path: File, context: ReadContext) -> list[Question]:
-    return _questions(read_table(path, _QUESTIONS, context), context)
+    return _questions(read_table(path, _QUESTIONS, context, _check), context)
 
 
 def read_predictions(path: File, context: ReadContext) -> list[Prediction]:
-    rows = read_table(path, _PREDICTIONS, context)
+    rows = read_table(path, _PREDICTIONS, context, _check)
     has_model = any(row.text("model") for row in rows)
     return [
         Prediction(
@@ -36,6 +43,10 @@ def read_predictions(path: File, context: ReadContext) -> list[Prediction]:
     ]
 
 
+def _check(row: TableRow) -> object:
+    return row.needed("question"), _answers(row), _topic(row), row.text("prediction"), _verdict(row)
+
+
 def _questions(rows: list[TableRow], context: ReadContext) -> list[Question]:
     topics = [_topic(row) for row in rows]
     if any(topics):
@@ -44,8 +55,8 @@ def _questions(rows: list[TableRow], context: ReadContext) -> list[Question]:
         context.warnings.append(f'The topic "{TOTAL}" is shown as "{TOTAL} (topic)".')
         topics = [f"{TOTAL} (topic)" if topic == TOTAL else topic for topic in topics]
     return [
-        Question(number, row.needed("question"), _answers(row), topic or None)
-        for number, (row, topic) in enumerate(zip(rows, topics, strict=True), 1)
+        Question(row.number, row.needed("question"), _answers(row), topic or None)
+        for row, topic in zip(rows, topics, strict=True)
     ]
 
 
@@ -59,8 +70,16 @@ def _answers(row: TableRow) -> tuple[str, ...]:
     cell = row.cells["answer"]
     # In a CSV cell, ["a", "b"] lists accepted answers, while [0, 1] is itself an answer.
     listed = literal(cell)
-    if isinstance(listed, list) and all(isinstance(each, str) for each in listed):
+    if isinstance(listed, list) and all(type(each) is str for each in listed):
         cell = listed
+    elif isinstance(listed, dict) and listed.keys() & _GOLD_KEYS:
+        parts = (listed.get(key) or [] for key in _GOLD_KEYS)
+        cell = [each for part in parts for each in (part if isinstance(part, list) else [part])]
+    elif isinstance(cell, dict) or _OBJECT.match(str(cell)):
+        raise InputError(
+            f"{row.place}: the answer is an object with none of the keys {listing(_GOLD_KEYS)}. "
+            "Give its text, or a list of accepted answers."
+        )
     texts = [
         as_text(each, f"{row.place}, answer")
         for each in (cell if isinstance(cell, list) else [cell])

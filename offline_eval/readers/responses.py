@@ -1,12 +1,13 @@
 """Read responses that were generated elsewhere: one a line, or a table."""
 
 import os
-import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from offline_eval.dataset import Response
-from offline_eval.readers.delimited import HEADER_SEARCH_ROWS
-from offline_eval.readers.tables import JSON_FILES, SPREADSHEETS, Columns, read_table
+from offline_eval.readers.columns import HEADER_SEARCH_ROWS, Columns
+from offline_eval.readers.held import Table, as_table, has_columns, listed
+from offline_eval.readers.tables import JSON_FILES, JSON_START, SPREADSHEETS, read_table
 from offline_eval.readers.text import File, ReadContext, without_blank_end
 from offline_eval.readers.translations import Lines, lines_of
 
@@ -17,20 +18,33 @@ _TABLES = (".csv", ".tsv", *JSON_FILES, *SPREADSHEETS)
 _NO_TOPIC = "all"
 
 
-def read_responses(given: Lines, context: ReadContext) -> list[Response]:
+def read_responses(given: Lines | Table, context: ReadContext) -> list[Response]:
     if not isinstance(given, str | os.PathLike):
-        texts = lines_of(given, "the responses", context)
-        return [Response("responses", _NO_TOPIC, text) for text in texts]
+        rows = [] if has_columns(given) else listed(given, "responses")
+        if not rows or isinstance(rows[0], Mapping):
+            return _from_table(as_table(rows or given, "responses"), context)
+        return [
+            Response("responses", _NO_TOPIC, text) for text in lines_of(rows, "responses", context)
+        ]
     if Path(given).suffix.lower() in _TABLES:
         return _from_table(given, context)
-    lines = without_blank_end(lines_of(given, "the responses", context))
-    if lines[0].casefold() == "response" or any(map(_is_header, lines[:HEADER_SEARCH_ROWS])):
+    lines = without_blank_end(lines_of(given, "responses", context))
+    if lines[0].casefold() == "response" or _is_table(lines):
         return _from_table(given, context)
     return [Response(Path(given).stem, _NO_TOPIC, line) for line in lines]
 
 
-def _is_header(line: str) -> bool:
-    return _COLUMNS.score([cell.strip('" ') for cell in re.split("[\t,;]", line)]) > 1
+def _is_table(lines: list[str]) -> bool:
+    """A response such as "Text, model, and image" is no header: the lines after it show that."""
+    if JSON_START.match("".join(lines[:3])) and '"response"' in "".join(lines[:HEADER_SEARCH_ROWS]):
+        return True
+    for index, line in enumerate(lines[:HEADER_SEARCH_ROWS]):
+        for delimiter in "\t,;|":
+            if _COLUMNS.merit([cell.strip('" ') for cell in line.split(delimiter)]).named > 1:
+                rest = list(filter(None, lines[index + 1 :]))
+                if sum(delimiter in each for each in rest) > len(rest) / 2:
+                    return True
+    return False
 
 
 def _from_table(path: File, context: ReadContext) -> list[Response]:

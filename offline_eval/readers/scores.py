@@ -11,12 +11,14 @@ from offline_eval.readers.text import File, ReadContext, read_lines
 
 _MISSING = ("none", "nan", "null", "na", "n/a")
 _FOLDERS_SEARCHED = 3
+_OTHER_LEVELS = {".sys.score": "system", ".domain.score": "domain", ".doc.score": "document"}
 
 
 def read_scores(file: File, context: ReadContext) -> ScoreSet:
     path = Path(file)
-    if path.name.endswith(".sys.score"):
-        raise InputError(f"{path} holds system scores. Give the .seg.score file beside it.")
+    for ending, level in _OTHER_LEVELS.items():
+        if path.name.lower().endswith(ending):
+            raise InputError(f"{path} holds {level} scores. Give the .seg.score file beside it.")
     segments = _read_blocks(path, context)
     (longest, count), *_ = sorted(((s, len(v)) for s, v in segments.items()), key=lambda p: -p[1])
     for system, values in segments.items():
@@ -28,7 +30,7 @@ def read_scores(file: File, context: ReadContext) -> ScoreSet:
     stem = path.name.removesuffix(".seg.score")
     places = [stem, *(folder.name for folder in path.absolute().parents[:_FOLDERS_SEARCHED])]
     pair = next(filter(None, map(pair_in, places)), None)
-    name = re.sub(rf"[._-]?{pair.replace('-', '[-_]')}", "", stem).strip("._-") if pair else stem
+    name = re.sub(rf"[._-]?{re.sub('[-:]', '[-_]', pair)}", "", stem).strip("._-") if pair else stem
     systems = _system_scores(path.with_name(f"{stem}.sys.score"), context)
     return ScoreSet(name or "metric", str(path), pair, segments, systems)
 
@@ -51,7 +53,7 @@ def _read_blocks(path: Path, context: ReadContext) -> dict[str, list[float | Non
         try:
             system, text = (cell.strip('" \t') for cell in line.rsplit(maxsplit=1))
             score = None if text.lower() in _MISSING else float(text.replace("−", "-"))
-            if score is not None and not math.isfinite(score):
+            if "\t" in system or (score is not None and not math.isfinite(score)):
                 raise ValueError
         except ValueError:
             raise InputError(

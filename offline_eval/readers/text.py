@@ -1,7 +1,9 @@
 """Bytes to text, in one place for every reader."""
 
-import codecs
+import functools
+import json
 import os
+import sys
 import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,23 +14,20 @@ File = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 500_000_000
 _NOT_TEXT = (b"PK\x03\x04", b"\x1f\x8b", b"%PDF", b"\xd0\xcf\x11\xe0")
+_NAME_IT = "Save the file as UTF-8, or name its encoding with `encoding`."
 MAX_LINES = 5_000_000
 MAX_TEXT_CHARACTERS = 1_000_000
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark it starts with
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# What the command line puts for "-".
+STANDARD_INPUT = Path("<stdin>")
 
 
 @dataclass
 class ReadContext:
-    """The encoding that the user named, if any, and the warnings that readers raise."""
+    """The encoding and sheets that the user named, and the warnings that readers raise."""
 
     encoding: str | None = None
     warnings: list[str] = field(default_factory=list)
+    sheets: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         try:
@@ -41,15 +40,20 @@ class ReadContext:
 
 def read_bytes(path: File) -> bytes:
     try:
-        with Path(path).expanduser().open("rb") as file:
-            too_large = os.fstat(file.fileno()).st_size > MAX_FILE_BYTES
-            data = b"" if too_large else file.read(MAX_FILE_BYTES + 1)
+        if Path(path) == STANDARD_INPUT:
+            data, too_large = _standard_input(), False
+        else:
+            with Path(path).expanduser().open("rb") as file:
+                too_large = os.fstat(file.fileno()).st_size > MAX_FILE_BYTES
+                data = file.read(8 if too_large else MAX_FILE_BYTES + 1)
     except FileNotFoundError:
         raise InputError(f"{path} does not exist. Check the path.") from None
     except IsADirectoryError:
         raise InputError(f"{path} is a folder. Name a file in it.") from None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    if data.startswith(b"GGUF") and b"\0" in data[:8]:
+        raise InputError(f"{path} is a GGUF model, and data is needed here. Give it as the model.")
     if too_large or len(data) > MAX_FILE_BYTES:
         raise InputError(f"{path} is larger than {MAX_FILE_BYTES // 10**6} MB. Split it.")
     binary = data.startswith(_NOT_TEXT)
@@ -63,7 +67,7 @@ def read_text(path: File, context: ReadContext) -> str:
     text = unify_line_ends(_decode(read_bytes(path), path, context.encoding))
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError(f"{path}, line {line}: a NUL byte. Save the file as UTF-8 text.")
+        raise InputError(f"{path}, line {line}: a NUL byte. {_NAME_IT}")
     if not text.strip():
         raise InputError(f"{path} is empty. Check that this is the right file.")
     return text
@@ -107,37 +111,18 @@ def without_blank_end(lines: list[str], keep: int = 0) -> list[str]:
 def _decode(data: bytes, path: File, named: str | None) -> str:
     if data.startswith(_NOT_TEXT):
         raise InputError(f"{path} is a document or an archive. Save its content as UTF-8 text.")
-    marked = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
-    # One --encoding serves all files of a run, and legacy text is next to never valid UTF-8.
-    for encoding in [marked] if marked else _encodings_to_try(data, named):
+    encodings: list[str] = [json.detect_encoding(data)]
+    if named and encodings[0] not in ("utf-8-sig", "utf-16", "utf-32"):  # no byte order mark
+        # One `encoding` serves all files of a run, and legacy text is next to never valid UTF-8.
+        encodings = [named] if data.isascii() or b"\0" in data else ["utf-8", named]
+    for encoding in encodings:
         try:
             return data.decode(encoding)
         except UnicodeDecodeError as error:
-            line = data.count(b"\n", 0, error.start) + 1
-    raise InputError(
-        f"{path}, line {line}: the text is not valid {encoding}. Save the file as UTF-8, or name "
-        f"its encoding: `encoding={_likely_encoding(data)}` looks likely."
-    )
+            line = data[: error.start].decode(encoding, "replace").count("\n") + 1
+    raise InputError(f"{path}, line {line}: the text is not valid {encoding}. {_NAME_IT}")
 
 
-def _encodings_to_try(data: bytes, named: str | None) -> list[str]:
-    if b"\0" in data:
-        even, odd = data[0::2].count(0), data[1::2].count(0)
-        if named:
-            return [named]
-        if max(even, odd) > len(data) / 8 and min(even, odd) < max(even, odd) / 4:
-            return ["utf-16-be" if even > odd else "utf-16-le"]
-    if named and data.isascii():  # ISO-2022 and UTF-7 look like ASCII
-        return [named]
-    return ["utf-8", named] if named else ["utf-8"]
-
-
-def _likely_encoding(data: bytes) -> str:
-    import charset_normalizer
-
-    sample = b"\n".join(line for line in data.split(b"\n") if not line.isascii())[:100_000]
-    # A few accents in Latin text: the detector guesses wildly, and Windows-1252 is the usual case.
-    if sum(byte > 127 for byte in sample) < len(sample) / 5:
-        return "cp1252"
-    best = charset_normalizer.from_bytes(sample).best()
-    return best.encoding if best else "cp1252"
+@functools.cache
+def _standard_input() -> bytes:
+    return sys.stdin.buffer.read(MAX_FILE_BYTES + 1)

@@ -2,18 +2,28 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from offline_eval.dataset import Hypothesis
 from offline_eval.errors import InputError
-from offline_eval.readers.tables import Columns, TableRow, read_table
-from offline_eval.readers.text import File, ReadContext, clean, read_lines, without_blank_end
+from offline_eval.readers.columns import Columns
+from offline_eval.readers.held import has_columns, is_file, listed
+from offline_eval.readers.tables import TableRow, read_table
+from offline_eval.readers.text import (
+    File,
+    ReadContext,
+    check_length,
+    clean,
+    read_lines,
+    without_blank_end,
+)
 from offline_eval.words import listing
 
 # A file with one segment a line, or the segments themselves.
-Lines = File | Sequence[str]
-Systems = Lines | Sequence[File] | Mapping[str, Lines]
+Lines = File | Iterable[str]
+Systems = Lines | Iterable[File] | Mapping[str, Lines]
 
 _COLUMNS = Columns(
     required={
@@ -36,26 +46,30 @@ def read_parallel(
     docs: Lines | None,
     context: ReadContext,
 ) -> list[Hypothesis]:
-    sources = without_blank_end(lines_of(source, "the source", context))
+    sources = without_blank_end(lines_of(source, "source", context))
 
     def aligned(lines: Lines, role: str) -> list[str]:
         # A blank last line may be an empty translation, so only those past the source's end go.
         found = without_blank_end(lines_of(lines, role, context), keep=len(sources))
         if len(found) != len(sources):
             raise InputError(
-                f"{_name(lines, role)} has {len(found)} lines, and {_name(source, 'the source')} "
+                f"{_name(lines, role)} has {len(found)} lines, and {_name(source, 'source')} "
                 f"has {len(sources)}. Each file needs one line for each segment, in the same order."
             )
         return found
 
     blank = [None] * len(sources)
-    references = blank if reference is None else aligned(reference, "the reference")
+    references = blank if reference is None else aligned(reference, "reference")
     # mt-metrics-eval writes "domain<TAB>document".
     domains = blank if docs is None else [_domain(line) for line in aligned(docs, "docs")]
     hypotheses = [
         Hypothesis(system, index + 1, sources[index], text, references[index], domains[index])
         for system, lines in _named(systems).items()
-        for index, text in enumerate(aligned(lines, f"the translation {system}"))
+        for index, text in enumerate(
+            aligned(
+                lines, "translations" if system == "translation" else f"translations[{system!r}]"
+            )
+        )
     ]
     used = {each.segment for each in hypotheses if each.source or each.translation}
     if blank_lines := sorted({each.segment for each in hypotheses} - used):
@@ -81,13 +95,24 @@ def read_translation_table(path: File, context: ReadContext) -> list[Hypothesis]
     numbers = _given_numbers(rows, context) if "segment" in filled else _numbers(rows, systems)
     hypotheses: dict[tuple[str, int], Hypothesis] = {}
     first_rows: dict[int, TableRow] = {}
+    other_references = []
+    own_rows: dict[tuple[str, int], TableRow] = {}
     for row, system, number in zip(rows, systems, numbers, strict=True):
         first = first_rows.setdefault(number, row)
-        if (system, number) in hypotheses or first.text("source") != row.text("source"):
+        if (earlier := own_rows.setdefault((system, number), row)) is not row:
             raise InputError(
-                f"{row.place}: this segment already has another source, or a translation by "
-                f"{system} (see {first.place}). Give each segment its own number."
+                f"{row.place}: this segment already has a translation by {system} "
+                f"(see {earlier.place}). Give each segment its own number."
             )
+        for name in ("source", "reference"):
+            texts = first.text(name), row.text(name)
+            if texts[0] != texts[1] and name == "source":
+                raise InputError(
+                    f"{row.place}: this segment already has another source (see {first.place}). "
+                    "Give each segment its own number."
+                )
+            if texts[0] != texts[1] and all(texts):
+                other_references.append(row.place)
         hypotheses[system, number] = Hypothesis(
             system,
             number,
@@ -96,6 +121,9 @@ def read_translation_table(path: File, context: ReadContext) -> list[Hypothesis]
             (row.text("reference") or first.text("reference")) if "reference" in filled else None,
             _domain(first.text("domain")) if "domain" in filled else None,
         )
+    if other_references:
+        text = "These rows have another reference than their segment's first row, and keep it"
+        context.warnings.append(f"{text}: {listing(other_references, 3)}.")
     order = {system: index for index, system in enumerate(dict.fromkeys(systems))}
     return sorted(hypotheses.values(), key=lambda each: (order[each.system], each.segment))
 
@@ -103,9 +131,16 @@ def read_translation_table(path: File, context: ReadContext) -> list[Hypothesis]
 def lines_of(lines: Lines, role: str, context: ReadContext) -> list[str]:
     if isinstance(lines, str | os.PathLike):
         return read_lines(lines, context)
-    texts = list(lines)
-    if not all(isinstance(text, str) for text in texts) or not "".join(texts).strip():
-        raise InputError(f"For {role}, give a file, or a list of strings with some text in it.")
+    texts = listed(lines, role)
+    for number, text in enumerate(texts, 1):
+        if not isinstance(text, str):
+            kind = "NaN" if isinstance(text, float) and text != text else type(text).__name__
+            raise InputError(
+                f'`{role}`, row {number}: this must be text, not {kind}. Write "" for none.'
+            )
+        check_length(text, f"`{role}`, row {number}")
+    if not "".join(texts).strip():
+        raise InputError(f"`{role}` has no text. Give a file, or a list of strings.")
     return [clean(text) for text in texts]
 
 
@@ -131,23 +166,30 @@ def _has_text(row: TableRow) -> bool:
 
 
 def _name(lines: Lines, role: str) -> str:
-    return os.fspath(lines) if isinstance(lines, str | os.PathLike) else role
+    return os.fspath(lines) if isinstance(lines, str | os.PathLike) else f"`{role}`"
 
 
 def _domain(line: str) -> str:
     return line.partition("\t")[0].strip() or "(none)"
 
 
-def _named(systems: Systems) -> Mapping[str, Lines]:
-    if not systems:
-        raise InputError("There are no translations. Give at least one system.")
-    if isinstance(systems, Mapping):
-        return {str(name): lines for name, lines in systems.items()}
-    if isinstance(systems, str | os.PathLike):
+def _named(systems: Any) -> Mapping[str, Lines]:
+    """A DataFrame has a column for each system."""
+    if is_file(systems):
         systems = [Path(systems)]
-    if not all(isinstance(each, os.PathLike) or os.path.isfile(each) for each in systems):  # noqa: PTH113
-        return {"translation": systems}  # type: ignore[dict-item]
-    paths = [Path(each) for each in systems]
+    given = list(systems) if has_columns(systems) else listed(systems, "translations")
+    if not given:
+        raise InputError("`translations` is empty. Give at least one system.")
+    if has_columns(systems):
+        return {str(name): systems[name] for name in given}
+    all_files = all(isinstance(each, str) and os.path.isfile(each) for each in given)  # noqa: PTH113
+    if not all_files and not any(isinstance(each, os.PathLike) for each in given):
+        return {"translation": given}
+    if not all(map(is_file, given)):
+        raise InputError(
+            "`translations` mixes files and texts. Give a dict, by the systems' names."
+        )
+    paths = [Path(each) for each in given]
     return dict(zip(distinct_names(paths, [path.stem for path in paths]), paths, strict=True))
 
 

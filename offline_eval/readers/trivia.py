@@ -1,6 +1,6 @@
 """Read OpenTriviaQA's text files as they are, though their lines mix encodings."""
 
-import codecs
+import json
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from offline_eval.readers.text import (
     check_length,
     clean,
     read_bytes,
-    unify_line_ends,
+    read_text,
 )
 from offline_eval.words import listing
 
@@ -32,7 +32,7 @@ class Entry(NamedTuple):
 
 def is_trivia(path: File) -> bool:
     start = read_bytes(path)[:200]
-    return any(_START.match(start.decode(name, "ignore")) for name in ("utf-8", "utf-16"))
+    return bool(_START.match(start.decode(json.detect_encoding(start), "ignore")))
 
 
 def read_trivia(path: File, context: ReadContext) -> Iterator[Entry]:
@@ -63,8 +63,8 @@ def _entry(place: str, lines: list[str]) -> Entry:
 
 def _decode_lines(path: File, context: ReadContext) -> list[str]:
     data = read_bytes(path)
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"#\0Q\0" in data[:200]:
-        return unify_line_ends(data.decode("utf-16", "replace")).split("\n")
+    if not json.detect_encoding(data).startswith("utf-8"):
+        return read_text(path, context).split("\n")
     fallback = context.encoding or "cp1252"
     lines, legacy = [], []
     for number, line in enumerate(data.split(b"\n" if b"\n" in data else b"\r"), 1):

@@ -1,7 +1,8 @@
 """How many singular values it takes to explain a matrix, and how sure that count is."""
 
 import math
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,8 @@ import numpy as np
 from offline_eval.stats.intervals import Interval, clipped, t_quantile
 
 VARIANCE_SHARE = 0.95
+# The jackknife repeats the count, so it works on a sample of at most this many rows.
+_MOST_ROWS = 1000
 
 
 class Count(NamedTuple):
@@ -40,11 +43,30 @@ def jackknife_interval(
 
     A bootstrap repeats rows, which lowers the rank. Leaving rows out does not.
     """
-    groups = size if size <= 100 else 30
+    groups = _groups(size)
     # Shuffled, since a user's file may be sorted.
-    membership = np.random.default_rng(0).permutation(size) % groups
-    values = [statistic(np.flatnonzero(membership != group)) for group in range(groups)]
+    order = np.random.default_rng(0).permutation(size)
+    parts = (np.flatnonzero((order % groups != g) & (order < _MOST_ROWS)) for g in range(groups))
+    values = list(map(statistic, parts))
+    variance = (groups - 1) * float(np.var(values))
+    if size > _MOST_ROWS:
+        # As with a count of distinct values, the variance grows no faster than the count.
+        variance *= max(1.0, estimate / max(1.0, float(np.mean(values))))
     # The count moves in steps that the jackknife cannot see. Without the variance of rounding
     # to a whole number, it covers 83% to 91% of the time where few answers are distinct.
-    error = math.sqrt((groups - 1) * float(np.var(values)) + (1 / 12 if estimate else 0))
+    error = math.sqrt(variance + (1 / 12 if estimate else 0))
     return clipped(estimate, t_quantile(groups - 1) * error, (0.0, float(size)))
+
+
+def seconds_to_count(sizes: Sequence[int]) -> float:
+    """Times one count on this machine. The time grows with the cube of the size."""
+    trial = min(max(sizes), _MOST_ROWS)
+    matrix = np.random.default_rng(0).random((trial, trial))
+    started = time.perf_counter()
+    singular_value_count(matrix, center=True)
+    cubes = sum(size**3 + _groups(size) * min(size, _MOST_ROWS) ** 3 for size in sizes)
+    return (time.perf_counter() - started) * cubes / trial**3
+
+
+def _groups(size: int) -> int:
+    return size if size <= 100 else 30

@@ -20,6 +20,14 @@ def arguments(small, examples):
     return ["gemba", "-m", small, "-l", "de-en", *files, "-t", *systems, "--prompt", "da"]
 
 
+def overridden(arguments, options):
+    """The arguments, with these options in place of any that they have."""
+    kept = list(arguments)
+    for flag in set(options[::2]) & set(kept) - {"-t"}:
+        del kept[kept.index(flag) : kept.index(flag) + 2]
+    return [*kept, *options]
+
+
 def without_run(result):
     return {key: value for key, value in result.items() if key != "run"}
 
@@ -140,7 +148,7 @@ def test_ctrl_c_keeps_finished_work_and_the_same_command_resumes(cli, small, wri
 )
 def test_a_bad_file_exits_2_and_is_named(cli, arguments, write, tmp_path, option, content, message):
     path = tmp_path / "bad.txt" if content is None else write("bad.txt", content)
-    done = cli(*arguments, option, path, code=2)
+    done = cli(*overridden(arguments, [option, path]), code=2)
     assert str(path) in done.stderr
     assert message in done.stderr
     assert done.stdout == ""
@@ -159,7 +167,7 @@ def test_a_bad_file_exits_2_and_is_named(cli, arguments, write, tmp_path, option
     ],
 )
 def test_a_bad_option_exits_2(cli, arguments, options, message):
-    assert message in cli(*arguments, *options, code=2).stderr
+    assert message in cli(*overridden(arguments, options), code=2).stderr
 
 
 @pytest.mark.slow

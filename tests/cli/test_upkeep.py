@@ -17,8 +17,8 @@ def test_doctor_names_the_fix_for_each_problem(cli, home, write, tmp_path):
     journal_path().chmod(0o644)
     done = cli("doctor", "--json", code=1, env={"HOME": str(tmp_path)})
     fixes = {row["check"]: row["fix"] for row in json.loads(done.stdout) if row["problem"]}
-    assert fixes.keys() == {"Journal", "cut", "Self-test"}
-    assert "chmod 600" in fixes["Journal"]
+    assert fixes.keys() == {"Cache", "cut", "Self-test"}
+    assert "chmod 600" in fixes["Cache"]
     assert "truncated" in fixes["cut"]
     assert "models pull" in fixes["Self-test"]
 

@@ -31,5 +31,5 @@ def test_a_message_is_not_read_as_a_template():
     "source", ["{% if %}", "{{ raise_exception('no') }}", "{{ messages.append(1) }}"]
 )
 def test_a_broken_or_unsafe_template_offers_raw_mode(source):
-    with pytest.raises(InputError, match=r"toy.*--raw"):
+    with pytest.raises(InputError, match=r"toy.*raw=True"):
         render(source)

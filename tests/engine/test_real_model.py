@@ -115,7 +115,7 @@ def test_duplicates_cost_nothing_and_a_cached_run_starts_no_worker(small, open_m
     assert (twice.usage.tokens_decoded, twice.usage.reused) == (once.usage.tokens_decoded, 0)
     again = open_model(small, tmp_path / "journal")
     again.weigh(WEIGHINGS, "")
-    assert (again.usage.tokens_decoded, again.usage.reused, again._process._worker) == (0, 3, None)
+    assert (again.usage.tokens_decoded, again.usage.reused, again.process._worker) == (0, 3, None)
 
 
 def test_another_model_does_not_get_this_ones_replies(small, pulled, open_model, tmp_path):
@@ -136,14 +136,14 @@ def test_a_grammar_binds_the_reply_and_the_token_limit_is_reported(small, open_m
 
 
 def test_a_prompt_longer_than_the_context_is_named(small, open_model):
-    with pytest.raises(InputError, match=r"segment 7 .* holds 64\. Pass --ctx-size \d+"):
+    with pytest.raises(InputError, match=r"segment 7 .* holds 64\. Pass `ctx_size=\d+"):
         open_model(small, ctx_size=64).check([Generate(ask("word " * 99), 4, name="segment 7")])
 
 
 def test_a_crash_of_the_worker_is_explained_and_the_next_call_recovers(small, open_model):
     model = open_model(small)
     model.check(WEIGHINGS)
-    model._process._worker._process.kill()
+    model.process._worker.process.kill()
     with pytest.raises(RunError, match="same command again"):
         model.weigh(WEIGHINGS, "")
     assert len(model.weigh(WEIGHINGS, "")) == 3

@@ -45,7 +45,7 @@ def test_an_encoder_is_no_chat_model_and_a_mistyped_folder_is_no_hub_name(pulled
 @pytest.mark.parametrize(
     ("architecture", "metadata", "message"),
     [
-        ("llama", BASE, "no chat template.*--raw"),
+        ("llama", BASE, "no chat template.*raw=True"),
         ("clip", {}, "projector"),
         ("bert", CHAT | {"bert.attention.causal": False}, "encoder"),
         ("llada", CHAT, "diffusion"),

@@ -2,6 +2,8 @@ import re
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from sklearn.metrics import brier_score_loss, cohen_kappa_score
 
 from offline_eval.dataset import GRADES, Prediction, Question
@@ -66,6 +68,16 @@ def grades(judge, texts, kind="corrected"):
         ("5", "-5", False, False),
         ("35", "3.5", False, False),
         ("C", "C++", False, True),
+        ("$5", "-$5", False, True),
+        ("5", "–5", False, False),
+        ("5", ".5", False, False),
+        ("102", "10²", False, False),
+        ("O-", "O", False, False),
+        ("5", "≤5", False, False),
+        ("5", "5!", False, True),
+        ("5 mW", "5 MW", False, True),
+        ("A minor", "minor", False, True),
+        ("July 4, 1776", "**july 4 1776**.", True, True),
         ("A", "The", False, False),
         ("?", "!", False, False),
         ("दिल", "दाल", False, False),
@@ -74,6 +86,35 @@ def grades(judge, texts, kind="corrected"):
 def test_matching_ignores_dress_and_keeps_meaning(gold, text, exact, contained):
     prediction = predicted(text, question=Question(1, "?", (gold,)))
     assert (is_exact(prediction), contains_gold(prediction)) == (exact, contained)
+
+
+NUMBERS = st.tuples(
+    st.sampled_from(["", "-", "−", "–", "<", "≥", "~"]),
+    st.sampled_from(["", "0", "1", "10", "1,000", "1000"]),
+    st.sampled_from(["", ".1", ".10", ".01", "/2", "^2", "²", "e2", "2", "%", "+"]),
+).filter(lambda parts: parts[1] or parts[2].startswith("."))
+
+
+@settings(max_examples=500)
+@given(NUMBERS, NUMBERS, st.sampled_from(["{}", "{}.", "**{}**", "the {} Apples"]))
+def test_an_exact_match_never_joins_two_different_numbers(first, second, dress):
+    def meaning(sign, whole, rest):
+        return sign.translate(str.maketrans("−–", "--")), (whole + rest).replace(",", "")
+
+    near = [second, *((*first[:i], second[i], *first[i + 1 :]) for i in range(3))]
+    for other in near:
+        question = Question(1, "?", (dress.format("".join(first)),))
+        exact = is_exact(predicted(dress.format("".join(other)), question=question))
+        assert not exact or meaning(*first) == meaning(*other)
+        assert exact or first != other
+
+
+def test_a_wrong_pick_among_the_questions_words_goes_to_the_judge():
+    question = Question(1, "Which is longer, the Nile or the Po?", ("the Nile",))
+    (found,), _ = Grader(scripted_judge({})).grade(
+        [predicted("The Po is longer.", question=question)]
+    )
+    assert found.grade == "incorrect"
 
 
 def test_exact_and_empty_predictions_need_no_judge():

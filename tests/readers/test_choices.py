@@ -49,7 +49,7 @@ def test_malformed_trivia_is_counted_and_named(write):
     text = TRIVIA.encode() + b"#Q Lost?\n^ x\nA y\nB z\n#Q \xe2\x80\x9cCut\xe2\x80?\n^ y\nA y\nB z"
     questions, (warning,) = read(write("t.txt", text))
     assert len(questions) == 2
-    assert "2 malformed questions: line 12 (the answer is none of the options); line 16" in warning
+    assert "2 malformed questions: line 12: the answer is none of the options; line 16" in warning
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import contextlib
 import json
+import re
 
 import pytest
 import xlsxwriter
@@ -85,7 +86,9 @@ def test_any_rows_give_data_or_an_input_error(tmp_path_factory, rows):
         lambda path, context: read_choices([path], None, context),
     ):
         with contextlib.suppress(InputError):
-            assert len(read(path, ReadContext())) == len(rows)
+            kept = len(read(path, context := ReadContext()))
+            left_out = re.findall(r"left out (\d+) malformed", " ".join(context.warnings))
+            assert kept + sum(map(int, left_out)) == len(rows)
 
 
 @given(st.lists(st.sampled_from([b"#Q q", b"^ x", b"A x", b"B y", b"C", b"", b"\xe9", b"\xff\0"])))

@@ -37,7 +37,7 @@ def test_one_answer_or_a_list(write, name, content, answers):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("question,answer,prediction\na,b,c\n,b,c\n", "line 3: the question is empty"),
+        ("question,answer,prediction\n,b,c\n", "line 2: the question is empty"),
         ("question,answer,prediction\na,,c\n", "line 2: the answer is empty"),
         ("question,answer,prediction\na,[],c\n", "line 2: the answer is empty"),
         ("question,answer\na,b\n", "no prediction column"),

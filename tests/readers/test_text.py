@@ -33,7 +33,7 @@ def test_only_a_line_feed_ends_a_segment(write):
 
 def test_a_legacy_encoding_is_never_guessed_in_silence(write):
     path = write("a.txt", "plain\nViele Grüße aus der Stadt\n".encode("cp1252"))
-    with pytest.raises(InputError, match=r"a\.txt, line 2.*encoding=cp1252"):
+    with pytest.raises(InputError, match=r"a\.txt, line 2.*`encoding`"):
         read_lines(path, ReadContext())
     assert read_lines(path, ReadContext("cp1252"))[1] == "Viele Grüße aus der Stadt"
     assert read_lines(write("b.txt", TEXT), ReadContext("cp1252"))[0] == "Grüße"

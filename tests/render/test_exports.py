@@ -2,10 +2,13 @@ import csv
 import dataclasses
 import json
 import re
+import shutil
+import subprocess
 import zipfile
 
+import openpyxl
+import pandas
 import pytest
-import python_calamine
 from markdown_it import MarkdownIt
 
 import offline_eval
@@ -71,8 +74,7 @@ def test_a_formula_stays_text_and_a_negative_score_a_number(results, tmp_path, e
 def test_a_spreadsheet_holds_text_as_typed_and_no_formula(results, tmp_path):
     path = tmp_path / "out.xlsx"
     offline_eval.export(results["mqm"], path)
-    book = python_calamine.CalamineWorkbook.from_path(str(path))
-    first = dict(zip(*book.get_sheet_by_name("items").to_python()[:2], strict=True))
+    first = pandas.read_excel(path, "items").iloc[0]
     assert (first["source"], first["score"]) == (results["mqm"].items[0]["source"], -5)
     assert "<f>" not in content(path)
 
@@ -128,3 +130,50 @@ def test_every_result_fits_its_schema_and_80_columns_with_or_without_text(
             assert text or MARKER not in printed, name
             rows = [line for line in printed.splitlines() if line.startswith("│")]
             assert rows and all(len(row) <= 80 and row.endswith("│") for row in rows), name
+
+
+def test_pandas_and_openpyxl_open_every_data_file(results, tmp_path):
+    readers = {
+        "csv": pandas.read_csv,
+        "tsv": lambda path: pandas.read_csv(path, sep="\t"),
+        "jsonl": lambda path: pandas.read_json(path, lines=True),
+    }
+    for name, result in results.items():
+        rows = result.summary if result.method in ("meta", "compare", "validate") else result.items
+        for ending, read in readers.items():
+            offline_eval.export(result, tmp_path / f"r.{ending}")
+            assert len(read(tmp_path / f"r.{ending}")) == len(rows), (name, ending)
+        offline_eval.export(result, tmp_path / "r.xlsx")
+        sheets = pandas.read_excel(tmp_path / "r.xlsx", None)
+        assert (len(sheets["summary"]), len(sheets["items"])) == (
+            len(result.summary),
+            len(result.items),
+        )
+
+
+def test_a_sheet_has_widths_wrapped_text_and_a_filter(results, tmp_path):
+    offline_eval.export(results["gemba"], tmp_path / "r.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "r.xlsx")["items"]
+    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", sheet.dimensions)
+    assert (sheet["D1"].value, sheet["D2"].alignment.wrap_text) == ("source", True)
+    assert sheet.column_dimensions["D"].width > 3 * sheet.column_dimensions["B"].width
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
+def test_latex_compiles_every_table(results, tmp_path):
+    for name, result in results.items():
+        offline_eval.export(result, tmp_path / f"{name}.tex")
+    inputs = "".join(rf"\input{{{name}}}\clearpage" for name in results)
+    (tmp_path / "all.tex").write_text(
+        rf"\documentclass{{article}}\begin{{document}}{inputs}\end{{document}}"
+    )
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-1000:]
+
+
+def test_a_failed_output_does_not_lose_the_next(cli, write, tmp_path):
+    responses = write("r.txt", "a\nb\n" + "c" * 40_000)
+    outputs = "-o", tmp_path / "a.xlsx", "-o", tmp_path / "a.json"
+    assert "a.xlsx" in cli("dispersion", "--responses", responses, *outputs, code=1).stderr
+    assert len(json.loads(content(tmp_path / "a.json"))["items"]) == 3

@@ -102,19 +102,24 @@ def test_the_intervals_of_meta_cover(monkeypatch):
 
 
 @pytest.mark.parametrize(("titles", "frame"), [(8, "{}"), (300, "My favourite is {}.")])
-def test_the_dispersion_interval_covers_the_mean_count(titles, frame):
+@pytest.mark.parametrize("size", [50, 200])
+def test_the_dispersion_interval_covers_the_mean_count(titles, frame, size, monkeypatch):
+    # At the larger size it works on a fifth of the rows, as it does for 5,000 responses.
+    monkeypatch.setattr("offline_eval.stats.spectrum._MOST_ROWS", 50 if size == 50 else 40)
     generator = np.random.default_rng(0)
     letters = list("abcdefghijklmnoprstu ")
     pool = [frame.format("".join(generator.choice(letters, 12))) for _ in range(titles)]
     popularity = 1 / np.arange(1, titles + 1)
     estimates, intervals = [], []
     for _ in range(200):
-        texts = list(generator.choice(pool, 50, p=popularity / popularity.sum()))
+        texts = list(generator.choice(pool, size, p=popularity / popularity.sum()))
         matrix = embed("rss", texts, texts, {})
 
         def count(kept, matrix=matrix):
             return singular_value_count(matrix[np.ix_(kept, kept)], True).interpolated
 
-        estimates.append(count(np.arange(50)))
-        intervals.append(jackknife_interval(count, estimates[-1], 50))
-    assert 0.91 <= coverage(intervals, np.mean(estimates)) <= 0.99
+        estimates.append(count(np.arange(size)))
+        intervals.append(jackknife_interval(count, estimates[-1], size))
+    # On a sample of the rows it errs on the wide side.
+    assert 0.91 <= coverage(intervals, np.mean(estimates)) <= (0.99 if size == 50 else 1)
+    assert np.mean(np.diff(intervals)) < 16 * np.std(estimates)

@@ -12,6 +12,7 @@ from offline_eval.engine.journal import Journal
 from offline_eval.engine.model import Progress
 from offline_eval.errors import InputError
 from offline_eval.request import Clip
+from offline_eval.storage import Stamps, check_unchanged
 from offline_eval.worker import Worker
 
 # Raise this with any change that moves transcripts.
@@ -23,6 +24,7 @@ _SERVICE = "offline_eval.engine.auxiliary.transcriber_service:TranscriberService
 class Transcriber:
     name: str
     folder: Path
+    stamps: Stamps
     sha256: str
 
     def __post_init__(self) -> None:
@@ -49,6 +51,7 @@ class Transcriber:
                     if progress:
                         progress(f"{self.name}: transcribing", done, len(missing))
                     texts[clip] = whisper.call("transcribe", clip.path)
+                    check_unchanged(self.stamps)
                     journal.commit({keys[clip]: texts[clip]})
         return texts
 

@@ -15,15 +15,57 @@ _ANNOUNCED = re.compile(
     r"(?i:\b(?:answer|option|choice|letter|choose|pick|it is|it's)\b(?:\W+(?:is|would be))?"
     rf"(?:\W+option)?\W*)({_LETTER})"
 )
+_FINAL = re.compile(
+    rf"(?i:\b(?:answer|choose|pick)\b(?:\W+(?:is|would be))?(?:\W+option)?\W*){_LETTER}"
+)
+# A small letter counts where no word could stand.
+_SMALL_LETTER = re.compile(
+    r"(?i)(^\W*(?=.[.):])|\b(?:answer|option|choice|letter|choose|pick)\b"
+    r"(?:\W+(?:is|would be))?\W+)"
+    r"([a-z])(?=[).:,]\s|[).!]*[ \t]*(?:\n|$)| +because\b)"
+)
+_SECOND_THOUGHT = re.compile(
+    r"(?i)\b(?:wait|actually|correction|sorry|oops|instead|on (?:second thought|reflection)"
+    r"|chang\w+ my|i meant?)\b"
+)
+_AFFIRMED = re.compile(r"(?i)\b(?:right|correct|better|best|answer|go with|final)\b")
 _RIVALS = re.compile(r"\b[A-Z]\b[.)]?\s*(?:,|/|&|or|and)\s*(?:option\s+)?\(?[A-Z]\b(?! +[a-z])")
+_SENTENCE_END = re.compile(r"[.!?]\s+|\n")
 _LISTED = re.compile(r"(?:^|\s)\(?([A-Z])[.)]\s", re.MULTILINE)
 _DENIAL = re.compile(r"\b(?:not|no|neither|none|cannot|unable|incorrect|wrong)\b|n['’]t\b", re.I)
 
 
 def parse_choice(reply: str, options: Sequence[str]) -> int | None:
-    """The index of the option that the reply names, by its letter or by its words."""
-    text = unicodedata.normalize("NFKC", without_thinking(reply))
+    """The index of the option that the reply settles on, by its letter or by its words."""
+    text = _normalized(without_thinking(reply))
     text = re.sub(r"[*`]|\\boxed", "", text).strip()
+    text = _SMALL_LETTER.sub(lambda match: match[1] + match[2].upper(), text)
+    if finals := list(_FINAL.finditer(text)):
+        # From the sentence of the last one, so that "I do not think" stays with it.
+        start = (
+            max(end.end() for end in _SENTENCE_END.finditer(f"\n{text[: finals[-1].start()]}")) - 1
+        )
+        if len(finals) > 1 and start <= finals[-2].start():
+            start = finals[-1].start()
+        text = text[start:]
+    picked = _first_pick(text, options)
+    return None if picked is None or _is_revised(text, picked, options) else picked
+
+
+def _is_revised(text: str, picked: int, options: Sequence[str]) -> bool:
+    """Whether a later clause turns to another option."""
+    spelled, doubting = list(map(_words, options)), False
+    for clause in re.split(r"(?<=[.!?;,…])\s+|\n", text)[1:]:
+        doubting = doubting or bool(_SECOND_THOUGHT.search(clause))
+        others = {LETTERS.index(letter) for letter in re.findall(rf"\b{_LETTER}", clause)}
+        others = {*others, *_named(_words(clause), spelled)} & set(range(len(options))) - {picked}
+        affirmed = _AFFIRMED.search(clause) or _BARE.fullmatch(clause)
+        if others and (doubting or (affirmed and not _DENIAL.search(clause))):
+            return True
+    return False
+
+
+def _first_pick(text: str, options: Sequence[str]) -> int | None:
     letters = LETTERS[: len(options)]
     if (bare := _BARE.fullmatch(text)) and bare[1].upper() in letters:
         return letters.index(bare[1].upper())
@@ -63,6 +105,15 @@ def _named(sentence: str, spelled: list[str]) -> list[int]:
 
 
 def _words(text: str) -> str:
-    plain = unicodedata.normalize("NFKC", text).casefold()
-    words = re.findall(r"(?<!\w)-?\d+(?:[.,]\d+)*|[\u3040-\u9fff]|[^\W\u3040-\u9fff]+[+#]*", plain)
+    plain = _normalized(text).casefold()
+    words = re.findall(
+        r"[<>≤≥≠]|(?<!\w)-?(?:(?<!\.)\.)?\d+(?:[.,^/]\d+)*|[\u3040-\u9fff]|[^\W\u3040-\u9fff]+[+#]*",
+        plain,
+    )
     return f" {' '.join(words)} "
+
+
+def _normalized(text: str) -> str:
+    """NFKC alone would make 102 of 10², and leave a dash that is a minus sign."""
+    marked = re.sub("(?<=[0-9])(?=[⁰¹²³⁴-⁹⁻])", "^", text)
+    return re.sub(r"−|(?<!\w)–(?=\d)", "-", unicodedata.normalize("NFKC", marked))

@@ -53,7 +53,10 @@ def verdict(result: Choice) -> Verdict:
 
 
 def set_verdict(result: QuestionSet) -> Verdict:
+    written, phrasings = counted(len(result.items), "question"), result.settings.questions
+    sentences = [f"Wrote {written} to {result.settings.output or 'a file'}."]
     if not result.items:
-        return Verdict(["No set was written."])
-    written = counted(len(result.items), "question")
-    return Verdict([f"Wrote {written} to {result.settings.output or 'a file'}."])
+        sentences = ["No set was written."]
+    if phrasings:
+        sentences.append(f"The phrasings are in {phrasings}. Read and mend them, then run again.")
+    return Verdict(sentences)

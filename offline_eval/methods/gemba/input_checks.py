@@ -25,6 +25,8 @@ def input_warnings(hypotheses: Sequence[Hypothesis]) -> list[str]:
     for each in hypotheses:
         if not each.source:
             faults["The source is empty"].add(each.segment)
+        if "CANARY GUID" in each.source.upper():
+            faults["A test set's canary, which is no sentence, is scored"].add(each.segment)
         if each.reference == "":
             faults["The reference is empty"].add(each.segment)
         if not each.translation:

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from offline_eval.dataset import Hypothesis
 from offline_eval.methods.gemba.judging import Judge
-from offline_eval.privacy import Ours, SystemName
+from offline_eval.privacy import Ours, SystemName, Text
 from offline_eval.result import ModelFacts, Settings, model_facts, setting, short_hash
 
 
@@ -15,6 +15,8 @@ class JudgeSettings(Settings):
     metric: Ours
     model: ModelFacts = setting("model", condition=True)
     pair: Ours = setting("lang", condition=True)
+    # By name, which may be the user's own.
+    languages: Text = None
     prompt: Ours
     prompt_hash: Ours = setting("prompt", condition=True)
     template: bool
@@ -34,6 +36,7 @@ class JudgeSettings(Settings):
             metric=prompt.title,
             model=model_facts(judge.model.info),
             pair=judge.languages.tag,
+            languages=f"{judge.languages.source.name} to {judge.languages.target.name}",
             prompt=prompt.name,
             prompt_hash=prompt.hash,
             template=prompt.custom,
@@ -44,6 +47,10 @@ class JudgeSettings(Settings):
             seed=judge.seed,
             **options,
         )
+
+    @property
+    def direction(self) -> str:
+        return self.languages or self.pair
 
     def heading(self) -> str:
         return f"check-judge {self.metric}"

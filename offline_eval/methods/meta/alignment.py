@@ -53,11 +53,13 @@ def from_matrix(segments: np.ndarray) -> Scores:
 def _by_pair(humans: Sequence[ScoreSet], metrics: Sequence[ScoreSet]) -> dict[str, list[ScoreSet]]:
     """For each pair, the human scores and then the metrics'."""
     everything = [*humans, *metrics]
-    named = {each.pair for each in everything if each.pair}
+    rated = [each.pair for each in humans if each.pair]
+    pairs = {each.pair: _rated_pair(each.pair, rated) for each in everything if each.pair}
+    named = set(pairs.values())
     sole = next(iter(named), UNKNOWN_PAIR) if len(humans) == 1 and len(named) <= 1 else None
     groups: dict[str, list[ScoreSet]] = {}
     for index, each in enumerate(everything):
-        pair = each.pair or sole
+        pair = pairs[each.pair] if each.pair else sole
         if pair is None:
             raise InputError(
                 f"Cannot tell the language pair of {each.origin}. "
@@ -79,6 +81,17 @@ def _by_pair(humans: Sequence[ScoreSet], metrics: Sequence[ScoreSet]) -> dict[st
     return groups
 
 
+def _languages(pair: str) -> str:
+    """en:sr-Latn is en-sr."""
+    return "-".join(side.partition("-")[0] for side in pair.split(":")) if ":" in pair else pair
+
+
+def _rated_pair(pair: str, rated: Sequence[str]) -> str:
+    """en-cs stands for en:cs-CZ, and the reverse, where it can stand for no other."""
+    alike = {each for each in rated if pair == _languages(each) or each == _languages(pair)}
+    return alike.pop() if pair not in rated and len(alike) == 1 else pair
+
+
 def _exclusions(exclude: Sequence[str], groups: dict[str, list[ScoreSet]]) -> dict[str, set[str]]:
     excluded: dict[str, set[str]] = {pair: set() for pair in groups}
     for rule in exclude:
@@ -86,7 +99,8 @@ def _exclusions(exclude: Sequence[str], groups: dict[str, list[ScoreSet]]) -> di
             (pair, system)
             for pair, sets in groups.items()
             for system in {system for each in sets for system in each.segments}
-            if "_".join(rule.split()) in (system, f"{pair}:{system}")
+            if "_".join(rule.split())
+            in (system, f"{pair}:{system}", f"{_languages(pair)}:{system}")
         ]
         if not hits:
             known = sorted({name for sets in groups.values() for name in sets[0].segments})

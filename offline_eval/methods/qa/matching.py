@@ -6,14 +6,21 @@ from typing import NamedTuple
 
 from offline_eval.dataset import Prediction
 
-# A number keeps its sign and its point, and "C++" its pluses. Han and kana go letter by letter.
+# A number keeps its sign, point and power, "C++" its pluses, and "O-" its minus.
+# Han and kana go letter by letter.
 _WORD = re.compile(
-    r"(?<![\w-])-?\d+(?:[.,]\d+)*|[\u3040-\u30ff\u3400-\u9fff]|[+#%$€£<>=]"
+    r"(?<![\w-])-?(?:(?<!\.)\.)?\d+(?:[.,]\d+)*(?:\^-?\d+)?|[\u3040-\u30ff\u3400-\u9fff]|[+#%$€£<>=]"
+    r"|(?<!\S)-(?=[$€£])|\b[a-z]{1,2}-(?![\w-])"
     r"|[^\s!-/:-@\[-`{-~\u2010-\u205e\u3000-\u30ff\u3400-\u9fff«»¿¡]+"
 )
+_DASH_AS_SIGN = re.compile(r"−|(?<![\w.])(?<!\d )[‐-—](?=[$€£]?\.?\d)")
+_EXPONENT = re.compile("(?<=\\d)(?=[⁰¹²³⁴-⁹⁻])(?<![⁰¹²³⁴-⁹])")
+_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,])")
+_QUOTES = str.maketrans("‘’“”−–", "''\"\"--")
 _ARTICLES = ("a", "an", "the")
 # "s" is what a possessive leaves.
 _FILLERS = {*_ARTICLES, "of", "in", "on", "at", "to", "and", "by", "for", "s"}
+_SHORT_WORDS = {"of", "on", "to", "by", "the", "and", "for", "yes", "no"}
 _COPULAS = {"is", "are", "was", "were"}
 _POLAR = {"yes", "no", "true", "false"}
 # Words with which an answer can hold the gold, and yet deny it or offer a rival.
@@ -42,16 +49,35 @@ class Match(NamedTuple):
 
 
 def words(text: str) -> list[str]:
-    plain = unicodedata.normalize("NFKC", text).casefold().replace("−", "-")
-    found = _WORD.findall(re.sub(r"(?<=\d),(?=\d{3}\b)", "", plain))
+    plain = unicodedata.normalize("NFKC", _EXPONENT.sub("^", text)).casefold()
+    found = _WORD.findall(_without_separators(_DASH_AS_SIGN.sub("-", plain)))
     return found[1:] if len(found) > 1 and found[0] in _ARTICLES else found
 
 
 def is_exact(prediction: Prediction) -> bool:
-    said = words(prediction.text)
-    if not said:
-        return prediction.text in prediction.question.answers
-    return any(said == words(answer) for answer in prediction.question.answers)
+    return _undressed(prediction.text) in map(_undressed, prediction.question.answers)
+
+
+def _undressed(text: str) -> str:
+    """The text less only what cannot change its meaning. In doubt, the judge decides."""
+    text = " ".join(text.translate(_QUOTES).split())
+    text = re.sub(r"(?<=[^\s.])[.。]$|(?<=[^\W\d]{2})!$", "", text)  # but 5! is 120
+    if wrapped := re.fullmatch(r"""(\*\*|["'])(.+?)\.?\1""", text):
+        text = wrapped[2]
+    text = re.sub(r"(?i)^the (?=[^\W\d])", "", _without_separators(text))
+    text = re.sub(r"(?<=[^\W\d]{3})-(?=[^\W\d]{3})|(?<!\d), |, (?=\D|\d{4}\b)", " ", text)
+    return re.sub(r"[^\W\d]+", _caseless, text)
+
+
+def _caseless(match: re.Match[str]) -> str:
+    """Symbols keep their case: mW and MW, Co and CO, mPa and MPa."""
+    word, lower = match[0], match[0].lower()
+    symbol = len(word) < 3 or (len(word) == 3 and word[1:] != lower[1:])
+    return word if symbol and lower not in _SHORT_WORDS else lower
+
+
+def _without_separators(text: str) -> str:
+    return _THOUSANDS.sub(lambda match: match[0].replace(",", ""), text)
 
 
 def contains_gold(prediction: Prediction) -> bool:
@@ -70,9 +96,13 @@ def is_unsupported(prediction: Prediction) -> bool:
 
 
 def restates_question(prediction: Prediction) -> bool:
-    said = set(words(prediction.text))
-    new = said - set(words(prediction.question.text)) - _FILLERS - _COPULAS
-    return bool(said - _FILLERS - _COPULAS) and not new and is_unsupported(prediction)
+    """To pick one of the question's few words, or one of its alternatives, is an answer."""
+    said, asked = (
+        set(words(text)) - _FILLERS - _COPULAS
+        for text in (prediction.text, prediction.question.text)
+    )
+    most = len(said) > max(1, len(asked) / 2)
+    return most and said <= asked and "or" not in asked and is_unsupported(prediction)
 
 
 def match(prediction: Prediction) -> Match:

@@ -13,6 +13,7 @@ from offline_eval.render.views.table import VIEWS
 from offline_eval.result import AnyEvaluation
 
 Row = Mapping[str, Any]
+_WIDEST_COLUMN = 60
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
@@ -36,7 +37,7 @@ def delimited(result: AnyEvaluation, _: Verdict, delimiter: str) -> str:
     table = flat_table(main_rows(result))
     csv.writer(text, delimiter=delimiter).writerows(map(_defused, row) for row in table)
     # Without the mark, Excel reads UTF-8 in a legacy encoding.
-    return "\ufeff" * (not text.getvalue().isascii()) + text.getvalue()
+    return text.getvalue() if text.getvalue().isascii() else f"\ufeff{text.getvalue()}"
 
 
 def write_workbook(result: AnyEvaluation, verdict: Verdict, path: Path) -> None:
@@ -50,7 +51,11 @@ def write_workbook(result: AnyEvaluation, verdict: Verdict, path: Path) -> None:
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         for name, table in (tables | {"about": about}).items():
             sheet = book.add_worksheet(name)
-            sheet.freeze_panes(name != "about", 0)
+            _lay_out(sheet, table, book.add_format({"text_wrap": True, "valign": "top"}))
+            if name != "about" and table[0]:
+                sheet.set_row(0, None, book.add_format({"bold": True}))
+                sheet.freeze_panes(1, 0)
+                sheet.autofilter(0, 0, len(table) - 1, len(table[0]) - 1)
             for row, cells in enumerate(table):
                 if any(_write_cell(sheet, row, *each) for each in enumerate(cells)):
                     raise RunError(
@@ -58,6 +63,12 @@ def write_workbook(result: AnyEvaluation, verdict: Verdict, path: Path) -> None:
                         "Save the result as .csv or .json."
                     )
     path.write_bytes(content.getvalue())
+
+
+def _lay_out(sheet: Any, table: list[list[Any]], wrapped: Any) -> None:
+    for column, cells in enumerate(zip(*table, strict=True)):
+        longest = max((len(cell) for cell in cells if isinstance(cell, str)), default=0)
+        sheet.set_column(column, column, min(max(longest + 4, 10), _WIDEST_COLUMN), wrapped)
 
 
 def _write_cell(sheet: Any, row: int, column: int, value: object) -> int:

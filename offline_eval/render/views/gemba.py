@@ -53,7 +53,7 @@ def _ranking(result: Gemba, verdict: Verdict) -> Table:
         for row in result.summary
     ]
     title = (
-        f"{settings.metric} by {settings.model['name']}: {settings.pair}, "
+        f"{settings.metric} by {settings.model['name']}: {settings.direction}, "
         f"{counted(settings.segments, 'segment')}, scale {interval(settings.scale, 'd')}"
     )
     headings = ["System", "Finding", ">Score", ">95% interval", ">Failed", ">Retried"]
@@ -159,9 +159,7 @@ def _charts(result: Gemba) -> Iterator[Chart]:
 
 def _check_tables(result: JudgeCheck, _: Verdict) -> Iterator[Table]:
     settings = result.settings
-    title = (
-        f"Damage that {settings.model['name']} scored lower ({settings.metric}, {settings.pair})"
-    )
+    title = f"Damage caught by {settings.model['name']}: {settings.metric}, {settings.direction}"
     rows = [
         [row["damage"], number(row["detected"], ".0%"), interval(row["ci"], ".0%"), str(row["n"])]
         for row in result.summary
@@ -176,7 +174,7 @@ def _check_charts(result: JudgeCheck) -> Iterator[Chart]:
 
 
 VIEW = View(
-    lambda result: f"Translation quality, {result.settings.pair}",
+    lambda result: f"Translation quality, {result.settings.direction}",
     _tables,
     _charts,
     ItemColumns(
@@ -185,7 +183,7 @@ VIEW = View(
     ),
 )
 CHECK_VIEW = View(
-    lambda result: f"Can {result.settings.model['name']} judge {result.settings.pair}?",
+    lambda result: f"Can {result.settings.model['name']} judge {result.settings.direction}?",
     _check_tables,
     _check_charts,
     ItemColumns(

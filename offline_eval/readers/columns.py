@@ -1,0 +1,68 @@
+"""The columns that a table needs, and which of its headings stand for them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from offline_eval.errors import InputError
+from offline_eval.readers.text import clean
+from offline_eval.words import listing
+
+HEADER_SEARCH_ROWS = 30
+
+
+class Merit(NamedTuple):
+    """How much a row looks like the header."""
+
+    fits: bool
+    named: int
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Each column's name, with the other names that it goes by."""
+
+    required: Mapping[str, Sequence[str]]
+    optional: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    def named(self, heading: object) -> str | None:
+        label = _label(heading)
+        for name, aliases in (*self.required.items(), *self.optional.items()):
+            if label == name or label in aliases:
+                return name
+        return None
+
+    def merit(self, cells: Sequence[object]) -> Merit:
+        """Rows that fit are equal, so that the first is the header. A title has one cell."""
+        names = {self.named(cell) for cell in cells if cell} - {None}
+        fits = names >= self.required.keys()
+        return Merit(fits, min(len(names), 2) if fits else len(names))
+
+    def find_header(self, rows: Sequence[Sequence[object]]) -> tuple[int, Merit]:
+        return max(enumerate(map(self.merit, rows[:HEADER_SEARCH_ROWS])), key=lambda pair: pair[1])
+
+    def roles(self, headings: Sequence[str], place: str, warnings: list[str]) -> list[str | None]:
+        """Each heading's column, or None where it is not used."""
+        names = [self.named(heading) for heading in headings]
+        for name in dict.fromkeys(filter(None, names)):
+            rivals = [index for index, other in enumerate(names) if other == name]
+            exact = [index for index in rivals if _label(headings[index]) == name]
+            if len(rivals) == 1:
+                continue
+            both = f"more than one {name} column: {listing([headings[i][:40] for i in rivals])}"
+            # Beside "gold", a column named "answer" often holds what the model said.
+            if len(exact) != 1 or name == "answer":
+                raise InputError(f"{place} has {both}. Keep one of them, or rename the other.")
+            warnings.append(f"{place} has {both}. The one named {name} is used.")
+            names = [None if i in rivals and i not in exact else n for i, n in enumerate(names)]
+        if missing := [name for name in self.required if name not in names]:
+            raise InputError(
+                f"{place} has no {missing[0]} column. It has: {listing([h[:40] for h in headings])}"
+                f". Name the columns {', '.join(self.required)}."
+            )
+        return names
+
+
+def _label(heading: object) -> str:
+    return re.sub(r"[\s_-]+", "_", clean(str(heading)[:100]).casefold())

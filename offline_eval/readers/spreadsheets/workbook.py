@@ -1,0 +1,79 @@
+"""Find the tables in a workbook: one on each visible sheet that has the needed columns."""
+
+import io
+import zipfile
+from collections import defaultdict
+
+from offline_eval.errors import InputError, OfflineEvalError
+from offline_eval.readers.columns import Columns
+from offline_eval.readers.delimited import NumberedCells, from_header
+from offline_eval.readers.spreadsheets.excel import xls_sheets, xlsx_sheets
+from offline_eval.readers.spreadsheets.ods import ods_sheets
+from offline_eval.readers.spreadsheets.sheet import HIDDEN, Sheet
+from offline_eval.readers.text import MAX_FILE_BYTES, File, ReadContext, read_bytes
+from offline_eval.words import listing
+
+
+def sheet_tables(
+    path: File, columns: Columns, context: ReadContext
+) -> dict[str, list[NumberedCells]]:
+    """Each table's rows from its header on, by its place."""
+    sheets = _sheets(read_bytes(path), str(path))
+    visible = {sheet.name: sheet for sheet in sheets if sheet.visible and sheet.rows}
+    if not visible:
+        raise InputError(
+            f"{path} has no visible sheet with text. Check that this is the right file."
+        )
+    if unknown := [name for name in context.sheets if name not in visible]:
+        raise InputError(
+            f"{path} has no visible `sheet` {unknown[0]}. Use {listing([*visible], 30)}."
+        )
+    places = {name: f"{path}, sheet {name}" if len(sheets) > 1 else str(path) for name in visible}
+    rows = {name: visible[name].numbered_rows() for name in context.sheets or visible}
+    merits = {
+        name: columns.find_header([cells for _, cells in own])[1] for name, own in rows.items()
+    }
+    # A sheet that was asked for, or the nearest fit, is read so that its error names the columns.
+    chosen = [name for name in rows if merits[name].fits or context.sheets]
+    chosen = chosen or [max(rows, key=merits.__getitem__)]
+    if len(chosen) > 1 and not context.sheets:
+        context.warnings.append(
+            f"{path}: the sheets {listing(chosen, 30)} are read as one table. `sheet` picks some."
+        )
+    left_out = [f"{name} (other columns)" for name in rows if name not in chosen]
+    left_out += [f"{sheet.name} (hidden)" for sheet in sheets if not sheet.visible]
+    if left_out and not context.sheets:
+        context.warnings.append(f"{path}: these sheets are not read: {listing(left_out, 30)}.")
+    tables = {}
+    for name in chosen:
+        tables[places[name]] = table = from_header(rows[name], places[name], columns, context)
+        context.warnings += _doubts(visible[name], table[0], places[name], columns)
+    return tables
+
+
+def _sheets(data: bytes, place: str) -> list[Sheet]:
+    try:
+        if not zipfile.is_zipfile(io.BytesIO(data)):
+            return list(xls_sheets(data, place))
+        with zipfile.ZipFile(io.BytesIO(data)) as parts:
+            if sum(part.file_size for part in parts.infolist()) > MAX_FILE_BYTES:
+                raise InputError(f"{place} unpacks to over {MAX_FILE_BYTES // 10**6} MB. Split it.")
+            read = ods_sheets if "content.xml" in parts.namelist() else xlsx_sheets
+            return list(read(parts, place))
+    except (OfflineEvalError, ImportError):
+        raise
+    except Exception:  # the libraries raise errors of every kind on a damaged file
+        raise InputError(f"{place} is not a readable spreadsheet. Save it again as xlsx.") from None
+
+
+def _doubts(sheet: Sheet, header: NumberedCells, place: str, columns: Columns) -> list[str]:
+    """Those about cells that are used."""
+    from openpyxl.utils import get_column_letter
+
+    top, headings = header
+    used = {number for number, heading in enumerate(headings, 1) if columns.named(heading)}
+    cells = defaultdict(list)
+    for (row, column), doubt in sorted(sheet.doubts.items()):
+        if row > top and (column in used or doubt == HIDDEN):
+            cells[doubt].append(f"{get_column_letter(column)}{row}")
+    return [f"{place}: these cells {doubt}: {listing(own)}." for doubt, own in cells.items()]
