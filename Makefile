@@ -4,7 +4,7 @@ RUNS ?= 1
 BIN := .venv/bin
 STARTERS := smollm2-135m smollm2-360m minilm
 
-.PHONY: demo test test-slow test-airgap lint docs bench bench-scale starters
+.PHONY: demo test test-slow test-airgap lint docs bench bench-scale heads starters
 
 demo: $(if $(MODEL),.venv/installed,starters)
 	@$(BIN)/offline-eval demo $(if $(MODEL),--model "$(MODEL)")
@@ -39,6 +39,10 @@ bench: starters
 bench-scale: starters
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.cluster "$(DATA)"
+
+heads: .venv/installed
+	$(BIN)/offline-eval models pull smollm3-3b
+	$(BIN)/python -m benchmarks.heads "$(DATA)"
 
 # Uses the network only for a model that is missing.
 starters: .venv/installed

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from offline_eval.api.choice import choice
     from offline_eval.api.comparison import compare, export, report, show, validate
     from offline_eval.api.dispersion import dispersion
+    from offline_eval.api.fit import fit
     from offline_eval.api.gemba import check_judge, gemba
     from offline_eval.api.make_choices import make_choices
     from offline_eval.api.meta import meta
@@ -31,6 +32,7 @@ __all__ = [
     "compare",
     "dispersion",
     "export",
+    "fit",
     "gemba",
     "grade",
     "make_choices",
@@ -50,6 +52,7 @@ _HOMES = {
     "compare": "api.comparison",
     "dispersion": "api.dispersion",
     "export": "api.comparison",
+    "fit": "api.fit",
     "gemba": "api.gemba",
     "grade": "api.qa",
     "make_choices": "api.make_choices",

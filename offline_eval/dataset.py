@@ -33,6 +33,22 @@ class Hypothesis:
     domain: str | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Rated:
+    """A translation with people's rating. Higher is better."""
+
+    hypothesis: Hypothesis
+    rating: float
+    document: str | None = None
+    # Seeded damage is fitted on, and never evaluated.
+    damaged: bool = False
+
+
+class RatedSet(NamedTuple):
+    languages: LanguagePair
+    rows: list[Rated]
+
+
 class Response(NamedTuple):
     model: str
     topic: str

@@ -16,13 +16,14 @@ class Label(NamedTuple):
 
 
 PUBLIC = "public"
-BASELINES = ("constant", "chrF", "length", "random")
+BASELINES = ("constant", "chrF", "length", "shorter", "random")
+FIT_METRICS = ("the head", "the shipped head", "the prompted score")
 
 Ours = Annotated[str, PUBLIC]
 Text = str | None
 SystemName = Annotated[str, Label("system")]
 ModelName = Annotated[str, Label("model", BASELINES)]
-MetricName = Annotated[str, Label("metric", BASELINES)]
+MetricName = Annotated[str, Label("metric", BASELINES + FIT_METRICS)]
 TopicName = Annotated[str, Label("topic", (TOTAL,))]
 TaskName = Annotated[str, Label("task", (TOTAL, "speech", "sound", "music"))]
 DomainName = Annotated[str, Label("domain")]

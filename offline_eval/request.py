@@ -1,11 +1,14 @@
 """What a method asks of a model, and what it gets back."""
 
+import base64
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple, Protocol, TypedDict
+from typing import Any, Literal, NamedTuple, Protocol, TypedDict
+
+import numpy as np
 
 from offline_eval.privacy import ModelName
 from offline_eval.storage import Stamps
@@ -58,7 +61,24 @@ class Weigh:
     clip: Clip | None = None
 
 
-Request = Generate | Weigh
+@dataclass(frozen=True, slots=True)
+class Embed:
+    """Give the hidden states of a reply that is written out: `reply_start`, `text` and `cue`.
+
+    Each layer gives three vectors: the mean over `text`, its last token, and the last of `cue`.
+    """
+
+    messages: tuple[Message, ...]
+    reply_start: str
+    text: str
+    cue: str
+    layers: tuple[int, ...]
+    name: str = field(default="a prompt", compare=False)
+    clip: None = None
+
+
+VECTORS_A_LAYER = 3
+Request = Generate | Weigh | Embed
 
 
 class Generation(NamedTuple):
@@ -67,7 +87,8 @@ class Generation(NamedTuple):
 
 
 Probabilities = Sequence[float]
-Reply = Generation | Probabilities
+# Hidden states travel and are stored as text: see pack_states.
+Reply = Generation | Probabilities | str
 
 
 class Projector(NamedTuple):
@@ -87,6 +108,10 @@ class ModelInfo:
     context_length: int
     recurrent: bool = False
     cell_bytes: int = 0
+    layers: int = 0
+    width: int = 0
+    # The same for every quantization and conversion of one checkpoint.
+    fingerprint: str = ""
     projector: Projector | None = None
     # Of its files, from before they were hashed.
     stamps: Stamps = field(default=(), compare=False)
@@ -114,6 +139,11 @@ class Model(Protocol):
 
     def weigh(self, requests: Sequence[Weigh], step: str) -> list[Probabilities]: ...
 
+    def embed(
+        self, requests: Sequence[Embed], step: str, reduce: Callable[[np.ndarray], Any]
+    ) -> list[Any]:
+        """`reduce` gets each reply's states as one flat vector, so that they need not be kept."""
+
     def check(self, requests: Sequence[Request]) -> None:
         """Raise InputError for a request that cannot run, without loading weights."""
 
@@ -129,3 +159,11 @@ def stable_seed(*parts: object) -> int:
     """A 63-bit seed that depends on its parts alone, in any process."""
     digest = hashlib.sha256(json.dumps(parts).encode()).digest()
     return int.from_bytes(digest[:8], "big") >> 1
+
+
+def pack_states(states: np.ndarray) -> str:
+    return base64.b64encode(states.astype("<f2").tobytes()).decode()
+
+
+def unpack_states(packed: str) -> np.ndarray:
+    return np.frombuffer(base64.b64decode(packed), "<f2").astype(np.float32)

@@ -58,3 +58,25 @@ def continuation_probabilities(checkpoint, questions):
         ]
 
     return [shares(_prompt(tokenizer, text) + start, own) for text, start, own in questions]
+
+
+def pooled_states(checkpoint, question, opening, text, cue, layers):
+    """For each layer, of unit states: the text's mean, its last token, and the cue's last."""
+    import torch
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(checkpoint)
+    model = AutoModelForCausalLM.from_pretrained(checkpoint, dtype=torch.float32)
+    before = _prompt(tokenizer, question) + opening
+    encoded = tokenizer(before + text + cue, add_special_tokens=False, return_offsets_mapping=True)
+    spans = enumerate(encoded["offset_mapping"])
+    inside = [i for i, (start, end) in spans if end > len(before) and start < len(before + text)]
+    with torch.no_grad():
+        states = model(
+            torch.tensor([encoded["input_ids"]]), output_hidden_states=True
+        ).hidden_states
+    # The first entry is the embedding, and not a layer's output.
+    unit = [torch.nn.functional.normalize(states[layer + 1][0]) for layer in layers]
+    return torch.stack(
+        [v for own in unit for v in (own[inside].mean(0), own[inside[-1]], own[-1])]
+    ).numpy()

@@ -18,6 +18,8 @@ def script(name):
     def reply(request):
         prompt = request.messages[-1].content
         chance = zlib.crc32(f"{name}{prompt}{getattr(request, 'seed', 0)}".encode())
+        if hasattr(request, "layers"):
+            return [zlib.crc32(f"{chance}{request.text}{n}".encode()) / 2**32 for n in range(48)]
         if hasattr(request, "candidates"):
             return {request.candidates[chance % len(request.candidates)]: 0.9}
         if request.grammar:
@@ -100,6 +102,12 @@ def every_result(folder, marker=MARKER, text=HOSTILE):
     )
     return results | {
         "meta": offline_eval.meta(human, paths["gemba"]),
+        "fit": offline_eval.fit(
+            human, "small", folder / f"{marker}.head", source=source, translations=systems, **common
+        ),
+        "fitted": offline_eval.gemba(
+            "small", source, systems, head=folder / f"{marker}.head", **common
+        ),
         "compare": offline_eval.compare(list(paths.values())),
         "changes": offline_eval.compare([paths["gemba"], paths["gemba-paper"]]),
         "validate": offline_eval.validate(

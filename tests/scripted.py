@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+import numpy as np
+
 from offline_eval.comparison.verdict import decide
 from offline_eval.dataset import Hypothesis, Language, LanguagePair
 from offline_eval.methods.gemba import evaluate
@@ -16,10 +18,12 @@ GERMAN_ENGLISH = LanguagePair(Language("German", "de"), Language("English", "en"
 
 
 class ScriptedModel:
-    """`script` gives text or a Generation to generate, and {answer: probability} to weigh."""
+    """`script` gives text to generate, {answer: probability} to weigh, and numbers to embed."""
 
     def __init__(self, script, name="scripted", events=None):
-        self.info = ModelInfo(name, Path(name), name.encode().hex().ljust(64, "0"), 1, "F16", 8192)
+        self.info = ModelInfo(
+            name, Path(name), name.encode().hex().ljust(64, "0"), 1, "F16", 8192, layers=4, width=8
+        )
         self.script = script
         self.rounds = []
         self.events = [] if events is None else events
@@ -32,6 +36,12 @@ class ScriptedModel:
         return [
             [weights.get(candidate, 0.0) for candidate in request.candidates]
             for request, weights in zip(requests, self._reply(requests), strict=True)
+        ]
+
+    def embed(self, requests, step, reduce):
+        return [
+            reduce(np.resize(states, 3 * len(each.layers) * 8))
+            for each, states in zip(requests, self._reply(requests), strict=True)
         ]
 
     def check(self, requests):

@@ -3,10 +3,10 @@
 import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
 from offline_eval.api.result import Result
-from offline_eval.api.run import Run, RunOptions, at_least, check_among, one_or_many
+from offline_eval.api.run import Run, RunOptions, at_least, check_among, files_or_table, one_or_many
 from offline_eval.dataset import ChoiceQuestion
 from offline_eval.engine.auxiliary.transcriber import Transcriber
 from offline_eval.errors import InputError
@@ -18,7 +18,7 @@ from offline_eval.methods.choice.settings import AudioRoute, ChoiceSettings
 from offline_eval.methods.verdict import grouped
 from offline_eval.readers.choices import read_choice_responses, read_choices
 from offline_eval.readers.clips import check_clips
-from offline_eval.readers.held import Table, as_table, has_columns, is_file, listed
+from offline_eval.readers.held import Table, as_table
 from offline_eval.readers.text import File
 from offline_eval.request import Clip, ModelInfo
 from offline_eval.result import short_hash
@@ -47,7 +47,7 @@ def choice(
     """
     with Run(options) as run:
         check_among(SCORINGS, scoring, "scoring")
-        files, models = _files(data), one_or_many(models, "models")
+        files, models = files_or_table(data, "data"), one_or_many(models, "models")
         if responses is not None:
             if files or models or rotate or mmproj or transcriber or per_task:
                 raise InputError("`responses` scores a finished file. Give it alone.")
@@ -80,14 +80,6 @@ def choice(
         if run.dry_run and transcriber:
             return run.estimate("Whisper and the transcripts' tokens")
         return run.finish(result)
-
-
-def _files(data: Any) -> list[File]:
-    """Several files, or one table that a program holds."""
-    if data is None or is_file(data):
-        return one_or_many(data, "data")
-    rows = data if has_columns(data) else listed(data, "data")
-    return rows if isinstance(rows, list) and all(map(is_file, rows)) else [as_table(rows, "data")]
 
 
 def _per_task(questions: list[ChoiceQuestion], most: int | None, run: Run) -> list[ChoiceQuestion]:

@@ -1,18 +1,21 @@
 """`gemba` and `check-judge`."""
 
+import dataclasses
 import re
 from collections.abc import Sequence
-from typing import Unpack
+from typing import NamedTuple, Unpack
 
+from offline_eval.api.heads import choose_head, head_notices
 from offline_eval.api.result import Result
 from offline_eval.api.run import Run, RunOptions, at_least, check_among
 from offline_eval.dataset import Hypothesis
 from offline_eval.errors import InputError
+from offline_eval.library.heads import shipped_head
 from offline_eval.library.verdicts import store_verdict, stored_verdict
 from offline_eval.methods.gemba import evaluate, judge_check
 from offline_eval.methods.gemba.input_checks import input_warnings
 from offline_eval.methods.gemba.judging import Judge
-from offline_eval.methods.gemba.prompt import Template, build_prompt
+from offline_eval.methods.gemba.prompt import Prompt, Template, build_prompt, fitted_prompt
 from offline_eval.methods.gemba.settings import GembaSettings
 from offline_eval.notice import sentence
 from offline_eval.readers.held import Table, as_table
@@ -32,6 +35,7 @@ def gemba(
     data: Table | None = None,
     prompt: str | None = None,
     scoring: str | None = None,
+    head: File | None = None,
     template: File | None = None,
     docs: Lines | None = None,
     baseline: str | None = None,
@@ -54,11 +58,13 @@ def gemba(
         else:
             raise InputError("Give `source` with `translations`, or else one table as `data`.")
         has_reference = hypotheses[0].reference is not None
-        chosen = build_prompt(prompt, scoring, _template(template, run.files), has_reference)
+        chosen = _prompt(_Asked(prompt, scoring, head, template), model, hypotheses, run)
         check_among(list(dict.fromkeys(each.system for each in hypotheses)), baseline, "baseline")
         run.files.warnings += input_warnings(hypotheses)
         if has_reference and not chosen.uses_reference:
             run.files.warnings.append("The prompt has no {reference_seg}: the judge sees none.")
+            if chosen.head:
+                hypotheses = [dataclasses.replace(each, reference=None) for each in hypotheses]
         selected = _select(hypotheses, segments, limit, run)
         judge = Judge(run.model(model), chosen, pair, run.seed)
         last = max(each.segment for each in hypotheses)
@@ -66,6 +72,7 @@ def gemba(
             judge, selected, baseline=baseline, worst=at_least(0, worst, "worst"), last_segment=last
         )
         result = evaluate.gemba(judge, selected, settings)
+        result.notices += head_notices(chosen.head, judge.model.info, pair)
         result.run["judge_check"] = _stored_check(judge)
         return run.finish(result)
 
@@ -78,6 +85,7 @@ def check_judge(
     languages: str,
     prompt: str | None = None,
     scoring: str | None = None,
+    head: File | None = None,
     template: File | None = None,
     segments: str | None = None,
     limit: int | None = None,
@@ -87,7 +95,7 @@ def check_judge(
     with Run(options) as run:
         pair = parse_pair(languages, run.files.warnings)
         references = read_parallel(source, {"The reference": reference}, None, None, run.files)
-        chosen = build_prompt(prompt, scoring, _template(template, run.files), False)
+        chosen = _prompt(_Asked(prompt, scoring, head, template), model, references, run)
         run.files.warnings += input_warnings(references)
         usable = [each for each in references if each.source and each.translation]
         if len(usable) < len(references):
@@ -111,8 +119,23 @@ def check_fits_score_file(data: File, context: ReadContext, path: File) -> None:
     evaluate.check_score_lines(len({each.system for each in hypotheses}), last, str(path))
 
 
-def _template(path: File | None, context: ReadContext) -> Template | None:
-    return None if path is None else Template(read_text(path, context), str(path))
+class _Asked(NamedTuple):
+    prompt: str | None
+    scoring: str | None
+    head: File | None
+    template: File | None
+
+
+def _prompt(asked: _Asked, model: File, hypotheses: Sequence[Hypothesis], run: Run) -> Prompt:
+    name, scoring, head, path = asked
+    if scoring != "fitted" and head is None:
+        template = None if path is None else Template(read_text(path, run.files), str(path))
+        return build_prompt(name, scoring, template, hypotheses[0].reference is not None)
+    if name or path or scoring not in (None, "fitted"):
+        raise InputError(
+            "A head has its own prompt. Give it no `prompt`, `template` or other `scoring`."
+        )
+    return fitted_prompt(choose_head(head, run.find_models(model)[0], hypotheses))
 
 
 def _select(
@@ -136,7 +159,9 @@ def _select(
 def _subject(judge: Judge) -> dict[str, str]:
     """What a verdict is about. The check runs with no reference, and stands for both forms."""
     prompt = judge.prompt
-    if not prompt.custom:
+    if prompt.head and prompt.head == shipped_head(judge.model.info, reference=True):
+        prompt = fitted_prompt(shipped_head(judge.model.info, reference=False) or prompt.head)
+    elif not prompt.custom and not prompt.head:
         prompt = build_prompt(prompt.name, prompt.scoring, None, with_reference=False)
     subject = {"model": judge.model.info.sha256, "pair": judge.languages.tag}
     return subject | {"prompt": prompt.hash, "scoring": prompt.scoring}

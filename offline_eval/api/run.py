@@ -19,7 +19,7 @@ from offline_eval.library.find import chat_model
 from offline_eval.library.locate import locate
 from offline_eval.methods.dry_run import DryRunSettings
 from offline_eval.notice import caveat, warning
-from offline_eval.readers.held import is_file, listed
+from offline_eval.readers.held import as_table, has_columns, is_file, listed
 from offline_eval.readers.text import File, ReadContext
 from offline_eval.readers.translations import distinct_names
 from offline_eval.request import Cost, ModelInfo, stable_seed
@@ -179,6 +179,16 @@ def one_or_many(given: File | Iterable[File] | None, parameter: str) -> list[Any
                 f"`{parameter}`, row {number}: this must be text, not {type(value).__name__}."
             )
     return values
+
+
+def files_or_table(data: Any, parameter: str) -> list[File]:
+    """Several files, or one table that a program holds."""
+    if data is None or is_file(data):
+        return one_or_many(data, parameter)
+    rows = data if has_columns(data) else listed(data, parameter)
+    return (
+        rows if isinstance(rows, list) and all(map(is_file, rows)) else [as_table(rows, parameter)]
+    )
 
 
 def at_least(least: int, value: int, parameter: str, most: float = math.inf) -> int:

@@ -18,6 +18,7 @@ from offline_eval.errors import InputError
 from offline_eval.library.find import Found, find_any
 from offline_eval.library.fingerprint import read_sha256
 from offline_eval.library.header import describe, read_header
+from offline_eval.library.heads import head_path, read_head
 from offline_eval.library.records import RECORD_FILE, Record, record_text
 from offline_eval.library.verify import verify
 from offline_eval.storage import replacing
@@ -25,13 +26,25 @@ from offline_eval.version import __version__
 
 
 def create_bundle(
-    path: Path, names: Sequence[str], extras: Sequence[str] | None, say: Callable[[str], None]
+    path: Path,
+    names: Sequence[str],
+    extras: Sequence[str] | None,
+    say: Callable[[str], None],
+    heads: Sequence[Path] = (),
 ) -> dict[str, Any]:
     """With None for `extras` it holds no program. Returns the manifest."""
     models = list(dict.fromkeys(map(find_any, names)))
     for model in models:
         if fault := verify(model)["fault"]:
             raise InputError(f"{model.name} cannot go into a bundle: {fault}")
+    for head in heads:
+        read_head(head)
+        if (
+            head.suffix != ".head"
+            or head.name.startswith(".")
+            or [h.name for h in heads].count(head.name) > 1
+        ):
+            raise InputError(f"{head} needs a name of its own that ends in .head. Rename it.")
     if extras is not None:
         extras = sorted({*extras, *(model.kind for model in models if model.kind in EXTRAS)})
         check_can_collect(extras)
@@ -46,6 +59,8 @@ def create_bundle(
                 raise InputError(f"Two of the models would be named {record.name}. Take one.")
             records.append(record)
             files |= {f"models/{record.name}/{name}": file for name, file in own.items()}
+        # A folder of the library each, so that every installer takes them as it takes models.
+        files |= {f"models/{head.name}/{head.name}": head_path(head) for head in heads}
         say("Writing the bundle.")
         manifest = {
             "format": installer.FORMAT,

@@ -26,6 +26,9 @@ def create(
             show_default="those that the models need",
         ),
     ] = None,
+    head: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="A head of your own to include. Repeat it.")
+    ] = None,
     models_only: Annotated[bool, Option("--models-only", help="Include no program.")] = False,
 ) -> None:
     """Write one file with the program, its dependencies and models. Uses the network."""
@@ -33,9 +36,13 @@ def create(
     from offline_eval.library.fingerprint import read_sha256
 
     check_writable(path, [""])
-    if models_only and (extra or not models):
-        raise InputError("--models-only needs at least one --model, and takes no --extra.")
-    manifest = create_bundle(path, models or [], None if models_only else extra or [], output.say)
+    if models_only and (extra or not (models or head)):
+        raise InputError(
+            "--models-only needs at least one --model or --head, and takes no --extra."
+        )
+    manifest = create_bundle(
+        path, models or [], None if models_only else extra or [], output.say, head or []
+    )
     for name, licence in manifest["licences"].items():
         output.say(f"{name}: licence {licence or 'not stated; check it before you pass this on'}.")
     python = manifest["platform"]["python"].split()[1] if manifest["platform"] else "3"

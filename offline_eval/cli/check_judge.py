@@ -23,6 +23,7 @@ def check_judge(
     ],
     prompt: options.Prompt = None,
     scoring: options.Scoring = None,
+    head: options.Head = None,
     template: options.Template = None,
     segments: options.Segments = None,
     limit: options.Limit = None,

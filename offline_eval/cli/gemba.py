@@ -36,6 +36,7 @@ def gemba(
     ] = None,
     prompt: options.Prompt = None,
     scoring: options.Scoring = None,
+    head: options.Head = None,
     template: options.Template = None,
     docs: Annotated[
         Path | None, Option(metavar="FILE", help="Each segment's domain, one per line.")
@@ -47,9 +48,19 @@ def gemba(
 ) -> None:
     """Have a model score translations, and rank the systems."""
     result = output.evaluate("gemba", **locals())
-    if result.method == "gemba" and not result.run["judge_check"] and source and reference:
+    if result.method != "gemba" or shared.quiet or shared.no_text or template or head:
+        return
+    if not result.run["judge_check"] and source and reference:
         check = ["offline-eval", "check-judge", "-m", model, "-l", languages, "--limit", "30"]
         given = {"-s": source, "-r": reference, "--prompt": prompt, "--scoring": scoring}
         check += [str(word) for flag, value in given.items() if value for word in (flag, value)]
-        if not (template or shared.quiet or shared.no_text):
-            output.say(f"To test this judge: {shlex.join(check)}")
+        output.say(f"To test this judge: {shlex.join(check)}")
+    if not (scoring or prompt) and _has_head(model, shared.raw):
+        output.say("This model has a fitted head, which is faster: add --scoring fitted.")
+
+
+def _has_head(model: str, raw: bool) -> bool:
+    from offline_eval.library.find import chat_model
+    from offline_eval.library.heads import shipped_head
+
+    return shipped_head(chat_model(model, raw), reference=True) is not None

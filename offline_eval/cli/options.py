@@ -45,8 +45,17 @@ Scoring = Annotated[
     Option(
         metavar="NAME",
         help="expected: average over the scores that the judge might give. paper: take the one "
-        "that it writes, as GEMBA's paper does.",
+        "that it writes, as GEMBA's paper does. fitted: read it from inside the model, with a "
+        "head that was fitted to people's ratings.",
         show_default="expected",
+    ),
+]
+Head = Annotated[
+    Path | None,
+    Option(
+        metavar="FILE",
+        help="A head from `fit`. It implies --scoring fitted.",
+        show_default="the shipped one",
     ),
 ]
 Template = Annotated[

@@ -24,10 +24,18 @@ class Candidates(NamedTuple):
     prune: float
 
 
+class Pooling(NamedTuple):
+    """The layers to read, and the tokens of the prompt to average over."""
+
+    layers: tuple[int, ...]
+    start: int
+    end: int
+
+
 @dataclass(frozen=True, slots=True)
 class Job:
     prompt: Tokens
-    task: Sampling | Candidates
+    task: Sampling | Candidates | Pooling
     clip: Clip | None = None
 
     @property
@@ -35,7 +43,16 @@ class Job:
         """The most tokens that can follow the prompt."""
         if isinstance(self.task, Sampling):
             return self.task.max_tokens
-        return max(map(len, self.task.spellings))
+        return 0 if isinstance(self.task, Pooling) else max(map(len, self.task.spellings))
+
+    @property
+    def first_read(self) -> int:
+        """The first token whose output is needed."""
+        return self.task.start if isinstance(self.task, Pooling) else len(self.prompt) - 1
+
+    @property
+    def layers(self) -> tuple[int, ...]:
+        return self.task.layers if isinstance(self.task, Pooling) else ()
 
 
 @dataclass(frozen=True)

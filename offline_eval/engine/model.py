@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from offline_eval.engine.executors.local import Executor, Work
 from offline_eval.engine.job import Batch, Job
 from offline_eval.engine.journal import Journal
@@ -18,6 +20,7 @@ from offline_eval.engine.process import ModelProcess
 from offline_eval.engine.settings import EngineSettings
 from offline_eval.errors import InputError
 from offline_eval.request import (
+    Embed,
     Generate,
     Generation,
     ModelInfo,
@@ -25,6 +28,7 @@ from offline_eval.request import (
     Reply,
     Request,
     Weigh,
+    unpack_states,
 )
 
 # Called with the name of the step, the work done and the work in all.
@@ -65,6 +69,11 @@ class GgufModel:
     def weigh(self, requests: Sequence[Weigh], step: str) -> list[Probabilities]:
         # An array takes a quarter of a list's memory.
         return self._answer(requests, step, functools.partial(array.array, "d"))
+
+    def embed(
+        self, requests: Sequence[Embed], step: str, reduce: Callable[[np.ndarray], Any]
+    ) -> list[Any]:
+        return self._answer(requests, step, lambda reply: reduce(unpack_states(reply)))
 
     def check(self, requests: Sequence[Request]) -> None:
         distinct = {self._key(request): request for request in requests}

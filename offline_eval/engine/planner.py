@@ -40,8 +40,8 @@ def _plan_tree(jobs: Sequence[Job], members: list[int], limits: Limits) -> list[
     order = sorted(members, key=lambda index: jobs[index].prompt)
     ordered = [jobs[index] for index in order]
     shared = _shared_with_previous([job.prompt for job in ordered])
-    # Every prompt keeps a token after the trunk, to read its logits from.
-    trunk = min([*shared[1:], *(len(job.prompt) - 1 for job in ordered)])
+    # Nothing is read from the trunk, which is kept between batches.
+    trunk = min([*shared[1:], *(job.first_read for job in ordered)])
     batches = []
     start = 0
     while start < len(ordered):

@@ -12,7 +12,7 @@ from offline_eval.errors import InputError
 from offline_eval.library.catalog import DEFAULT_QUANTIZATION, catalog, catalog_entry
 from offline_eval.library.discover import discover
 from offline_eval.library.fingerprint import joint_sha256
-from offline_eval.library.header import describe, gguf_name, read_header, split_parts
+from offline_eval.library.header import describe, fingerprint, gguf_name, read_header, split_parts
 from offline_eval.library.records import (
     RECORD_FILE,
     Record,
@@ -119,8 +119,9 @@ def chat_model(wanted: str | os.PathLike[str], raw: bool = False) -> ModelInfo:
         if not part.is_file():
             raise InputError(f"{part} is missing. Put all files of the model in one folder.")
     stamps = stamps_of(found.files)
-    first, *_ = [read_header(part) for part in found.files]
-    facts = describe(first)
+    headers = [read_header(part) for part in found.files]
+    facts = describe(headers[0])
+    facts["fingerprint"] = fingerprint(headers)
     role = facts.pop("role")
     if role == "base" and not raw:
         raise InputError(

@@ -1,5 +1,6 @@
 """Read a GGUF header. The gguf package's reader takes seconds over a large vocabulary."""
 
+import hashlib
 import math
 import mmap
 import re
@@ -13,6 +14,9 @@ SPLIT_SUFFIX = re.compile(r"-(\d{5})-of-(\d{5})\.gguf$", re.IGNORECASE)
 
 _SCALARS = dict(zip((0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12), "BbHhIif?Qqd", strict=True))
 _STRING, _ARRAY = 8, 9
+# Norm weights are never quantized, and training moves them.
+_NORM = re.compile(r"blk\.[0-3]\.\w*norm\.weight")
+_NORM_HASH = "offline-eval.norm."
 _STATE_KEYS = (".ssm.", ".wkv.", ".shortconv.", ".kda.")
 
 
@@ -60,8 +64,16 @@ def describe(metadata: dict[str, Any]) -> dict[str, Any]:
         "quantization": file_types.get(metadata.get("general.file_type", -1), "unknown"),
         "context_length": metadata.get(f"{architecture}.context_length", 0),
         "cell_bytes": _cell_bytes(metadata, architecture),
+        "layers": metadata.get(f"{architecture}.block_count", 0),
+        "width": metadata.get(f"{architecture}.embedding_length", 0),
         "recurrent": any(mark in key for key in metadata for mark in _STATE_KEYS),
     }
+
+
+def fingerprint(headers: list[dict[str, Any]]) -> str:
+    """What tells one checkpoint from another in any of its GGUF files. Empty if nothing does."""
+    norms = sorted(p for each in headers for p in each.items() if p[0].startswith(_NORM_HASH))
+    return hashlib.sha256(repr(norms).encode()).hexdigest()[:16] if norms else ""
 
 
 def _cell_bytes(metadata: dict[str, Any], architecture: str) -> int:
@@ -104,15 +116,23 @@ class _Parser:
 
         _, tensors, fields = self._number("I"), self._number("Q"), self._number("Q")
         metadata = {self._string(): self._value(self._number("I")) for _ in range(fields)}
-        data_end = 0
+        data_end, norms = 0, {}
         for _ in range(tensors):
-            self._string()
+            name = self._string()
             weights = math.prod(self._number("Q") for _ in range(self._number("I")))
             block, block_bytes = GGML_QUANT_SIZES.get(self._number("I"), (1, 0))
-            data_end = max(data_end, self._number("Q") + weights // block * block_bytes)
+            start = self._number("Q")
+            data_end = max(data_end, end := start + weights // block * block_bytes)
+            if _NORM.fullmatch(name):
+                norms[name] = start, end
         padding = -self._offset % (metadata.get("general.alignment") or 32) if tensors else 0
         known = {key: value for key, value in metadata.items() if value is not None}
-        return known, self._offset + padding + data_end
+        base = self._offset + padding
+        for name, (start, end) in norms.items():
+            known[_NORM_HASH + name] = hashlib.sha256(
+                self._data[base + start : base + end]
+            ).hexdigest()
+        return known, base + data_end
 
     def _value(self, kind: int) -> Any:
         if kind == _STRING:

@@ -10,6 +10,8 @@ from offline_eval.methods.choice.settings import ChoiceSettings, SetSettings
 from offline_eval.methods.dispersion import verdict as dispersion
 from offline_eval.methods.dispersion.schema import CountRow, ResponseItem
 from offline_eval.methods.dispersion.settings import DispersionSettings
+from offline_eval.methods.fit import verdict as fit
+from offline_eval.methods.fit.settings import FitSettings
 from offline_eval.methods.gemba import verdict as gemba
 from offline_eval.methods.gemba.schema import DamageItem, GembaItem, SystemRow
 from offline_eval.methods.gemba.settings import GembaSettings, JudgeSettings
@@ -47,6 +49,7 @@ METHODS = {
         gemba.check_outcomes,
     ),
     "meta": Method(MetaSettings, (MetricRow, SegmentItem), meta.verdict, meta.figures),
+    "fit": Method(FitSettings, (MetricRow, SegmentItem), fit.verdict),
     "dispersion": Method(
         DispersionSettings, (CountRow, ResponseItem), dispersion.verdict, dispersion.figures
     ),

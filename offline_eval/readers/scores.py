@@ -9,7 +9,7 @@ from offline_eval.errors import InputError
 from offline_eval.readers.languages import pair_in
 from offline_eval.readers.text import File, ReadContext, read_lines
 
-_MISSING = ("none", "nan", "null", "na", "n/a")
+MISSING = ("none", "nan", "null", "na", "n/a")
 _FOLDERS_SEARCHED = 3
 _OTHER_LEVELS = {".sys.score": "system", ".domain.score": "domain", ".doc.score": "document"}
 
@@ -52,7 +52,7 @@ def _read_blocks(path: Path, context: ReadContext) -> dict[str, list[float | Non
             continue
         try:
             system, text = (cell.strip('" \t') for cell in line.rsplit(maxsplit=1))
-            score = None if text.lower() in _MISSING else float(text.replace("−", "-"))
+            score = None if text.lower() in MISSING else float(text.replace("−", "-"))
             if "\t" in system or (score is not None and not math.isfinite(score)):
                 raise ValueError
         except ValueError:

@@ -25,7 +25,7 @@ from offline_eval.words import listing
 Lines = File | Iterable[str]
 Systems = Lines | Iterable[File] | Mapping[str, Lines]
 
-_COLUMNS = Columns(
+COLUMNS = Columns(
     required={
         "source": ("src", "source_text"),
         "translation": ("mt", "hyp", "hypothesis", "target"),
@@ -80,7 +80,13 @@ def read_parallel(
 
 
 def read_translation_table(path: File, context: ReadContext) -> list[Hypothesis]:
-    rows = read_table(path, _COLUMNS, context)
+    return [each for each, _ in hypotheses_in(read_table(path, COLUMNS, context), path, context)]
+
+
+def hypotheses_in(
+    rows: list[TableRow], path: File, context: ReadContext
+) -> list[tuple[Hypothesis, TableRow]]:
+    """Each with the row that it came from."""
     if textless := [row.place for row in rows if not _has_text(row)]:
         rows = list(filter(_has_text, rows))
         if not rows:
@@ -88,7 +94,7 @@ def read_translation_table(path: File, context: ReadContext) -> list[Hypothesis]
         context.warnings.append(
             f"Left out, with neither source nor translation: {listing(textless, 3)}."
         )
-    filled = {name for name in _COLUMNS.optional if any(row.text(name) for row in rows)}
+    filled = {name for name in COLUMNS.optional if any(row.text(name) for row in rows)}
     if "reference" not in filled and any("reference" in row.cells for row in rows):
         context.warnings.append(f"{path}: the reference column is empty, so none is used.")
     systems = [row.needed("system") if "system" in filled else Path(path).stem for row in rows]
@@ -125,7 +131,8 @@ def read_translation_table(path: File, context: ReadContext) -> list[Hypothesis]
         text = "These rows have another reference than their segment's first row, and keep it"
         context.warnings.append(f"{text}: {listing(other_references, 3)}.")
     order = {system: index for index, system in enumerate(dict.fromkeys(systems))}
-    return sorted(hypotheses.values(), key=lambda each: (order[each.system], each.segment))
+    keys = sorted(hypotheses, key=lambda key: (order[key[0]], key[1]))
+    return [(hypotheses[key], own_rows[key]) for key in keys]
 
 
 def lines_of(lines: Lines, role: str, context: ReadContext) -> list[str]:

@@ -89,7 +89,7 @@ def test_results_and_score_files_give_meta_the_same_figures(cli, arguments, tmp_
     command = ["meta", "--human", human, "--metric", result, scores]
     ours, theirs, *baselines = cli.json(*command)["summary"]
     assert ours["by_pair"] == theirs["by_pair"]
-    assert [row["metric"] for row in baselines] == ["constant", "chrF", "length"]
+    assert [row["metric"] for row in baselines] == ["constant", "chrF", "length", "shorter"]
     assert baselines[1]["acc_eq"] == 1
     assert "baseline" in cli(*command).stdout
 

@@ -9,10 +9,12 @@ import pytest
 
 import offline_eval
 from offline_eval import RunError
+from offline_eval.api.run import Run
 from offline_eval.engine.executors import cluster_worker
 from offline_eval.engine.settings import EngineSettings
 from offline_eval.library.find import chat_model
 from offline_eval.library.locate import locate
+from offline_eval.request import Embed, ask
 from tests.dask_cluster import Cluster, tls_settings
 
 SOURCES = [f"{n} Wörter stehen hier" for n in range(24)]
@@ -37,6 +39,13 @@ def test_a_cluster_gives_the_local_scores_though_a_worker_is_killed(small, tmp_p
         spread = score(small, scheduler=cluster.address, progress=kill_a_worker)
         assert cluster.workers[0].poll() == -9
         assert loaded and loaded[0].is_running(), "the other worker keeps its model loaded"
+        request = Embed(ask("Hallo"), "", "Hello", ".", (3,))
+        with (
+            Run({"scheduler": cluster.address, "cache": False}) as far,
+            Run({"cache": False}) as near,
+        ):
+            first, second = (run.model(small).embed([request], "", list) for run in (far, near))
+        assert first == second
     assert (spread.items, spread.signature) == (local.items, local.signature)
     assert score(small).run["reused"] == len(SOURCES)
 

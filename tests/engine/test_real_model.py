@@ -15,8 +15,8 @@ from offline_eval.engine.settings import EngineSettings
 from offline_eval.library.find import chat_model
 from offline_eval.methods.gemba.judging import Judge
 from offline_eval.methods.gemba.prompt import build_prompt
-from offline_eval.request import Generate, Weigh, ask
-from tests.peer import chat_tokens, checkpoint_of, continuation_probabilities
+from offline_eval.request import Embed, Generate, Weigh, ask
+from tests.peer import chat_tokens, checkpoint_of, continuation_probabilities, pooled_states
 from tests.scripted import GERMAN_ENGLISH
 
 QUESTIONS = [
@@ -177,3 +177,18 @@ def test_users_text_never_becomes_a_control_token(name, control, pulled, open_mo
     requests = [Generate(ask(text), 1, reply_start=text) for text in ("plain", hostile)]
     plain, defused = open_model(pulled(name))._tokenize(requests)
     assert [t for t in defused.prompt if t in control] == [t for t in plain.prompt if t in control]
+
+
+def test_hidden_states_match_transformers_with_shared_prefixes(pulled, open_model):
+    name, layers = pulled("smollm2-135m-f16"), (12, 15)
+    texts = ["The door is open", "The door is open now", "A window, 雪"]
+    requests = [
+        Embed(ask("Die Tür ist offen"), 'It says "', text, '" and', layers) for text in texts
+    ]
+    ours = open_model(name).embed(requests, "", lambda states: states.reshape(6, -1))
+    for text, found in zip(texts, ours, strict=True):
+        expected = pooled_states(
+            checkpoint_of(name), "Die Tür ist offen", 'It says "', text, '" and', layers
+        )
+        assert np.linalg.norm(found - expected, axis=1).max() < 0.01
+    assert np.linalg.norm(ours[0] - ours[1], axis=1).min() > 0.05

@@ -139,7 +139,11 @@ def test_pandas_and_openpyxl_open_every_data_file(results, tmp_path):
         "jsonl": lambda path: pandas.read_json(path, lines=True),
     }
     for name, result in results.items():
-        rows = result.summary if result.method in ("meta", "compare", "validate") else result.items
+        rows = (
+            result.summary
+            if result.method in ("meta", "fit", "compare", "validate")
+            else result.items
+        )
         for ending, read in readers.items():
             offline_eval.export(result, tmp_path / f"r.{ending}")
             assert len(read(tmp_path / f"r.{ending}")) == len(rows), (name, ending)

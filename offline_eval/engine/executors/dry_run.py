@@ -1,11 +1,22 @@
 """An executor that counts the planned work and does none of it, to tell what a run would cost."""
 
+import numpy as np
+
 from offline_eval.engine.executors.local import OnTokens, Replies, Work
 from offline_eval.engine.job import Candidates, Job
 from offline_eval.engine.memory import memory_needed
 from offline_eval.engine.planner import tokens_to_decode
 from offline_eval.engine.process import ModelProcess
-from offline_eval.request import Cost, Generate, Generation, Reply, Request
+from offline_eval.request import (
+    VECTORS_A_LAYER,
+    Cost,
+    Embed,
+    Generate,
+    Generation,
+    Reply,
+    Request,
+    pack_states,
+)
 
 # What pruning leaves of the digits of 0 to 100, on average.
 _PRUNED_TOKENS = 10
@@ -18,19 +29,27 @@ class DryRunExecutor:
 
     def __init__(self) -> None:
         self._prompt_tokens = self._reply_tokens = self._cells = 0
+        # The tokens' worth of time that stopping at a hidden layer saves.
+        self._spared = 0.0
         self._keys: set[bytes] = set()
 
     def prepare(self, process: ModelProcess, work: Work) -> None:
         jobs = [job for batch in work.batches for job in batch.jobs]
         room = sum(job.reply_length for job in jobs if not isinstance(job.task, Candidates))
-        self._prompt_tokens += sum(tokens_to_decode(work.batches)) - room
+        tokens = sum(tokens_to_decode(work.batches)) - room
+        self._prompt_tokens += tokens
+        if jobs[0].layers:
+            self._spared += tokens * (1 - (max(jobs[0].layers) + 1) / process.info.layers)
         self._reply_tokens += sum(map(_reply_tokens, jobs))
         self._cells = max(self._cells, work.cells)
 
     def execute(self, process: ModelProcess, work: Work, on_tokens: OnTokens) -> Replies:
         for index, requests in enumerate(work.requests):
             self._keys |= requests.keys()
-            yield index, [_stand_in(request, key) for key, request in requests.items()]
+            yield (
+                index,
+                [_stand_in(request, key, process.info.width) for key, request in requests.items()],
+            )
 
     def estimate(self, process: ModelProcess, reused: int) -> Cost:
         """Loads the weights for a few seconds to time them, unless nothing is left to decode."""
@@ -38,7 +57,8 @@ class DryRunExecutor:
         if self._keys:
             prompt_rate, reply_rate = process.rates()
             process.close()
-            seconds = self._prompt_tokens / prompt_rate + self._reply_tokens / reply_rate
+            seconds = (self._prompt_tokens - self._spared) / prompt_rate
+            seconds += self._reply_tokens / reply_rate
         requests = len(self._keys) + reused
         return {
             "model": process.info.name,
@@ -54,7 +74,7 @@ class DryRunExecutor:
 def _reply_tokens(job: Job) -> int:
     """The last token of a reply is read, and never decoded."""
     if not isinstance(job.task, Candidates):
-        return job.task.max_tokens - 1
+        return max(0, job.reply_length - 1)
     spellings, open_ended, prune = job.task
     decoded = (
         each if more else each[:-1] for each, more in zip(spellings, open_ended, strict=True)
@@ -63,7 +83,9 @@ def _reply_tokens(job: Job) -> int:
     return min(nodes, _PRUNED_TOKENS) if prune and any(open_ended) else nodes
 
 
-def _stand_in(request: Request, key: bytes) -> Reply:
+def _stand_in(request: Request, key: bytes, width: int) -> Reply:
+    if isinstance(request, Embed):
+        return pack_states(np.zeros(VECTORS_A_LAYER * len(request.layers) * width))
     if isinstance(request, Generate):
         # Each begins in its own way, so that later prompts share no more than real ones do.
         words = [str(key[0]), *["word"] * (request.max_tokens // 2)]

@@ -12,6 +12,7 @@ import numpy as np
 from offline_eval.engine.job import Tokens
 from offline_eval.engine.llama.audio import AudioProjector
 from offline_eval.engine.llama.backend import STEP_OUTPUTS, STEP_TOKENS, Logits, Run
+from offline_eval.engine.llama.hidden_states import LayerOutputs
 from offline_eval.engine.llama.startup import configure, reason
 from offline_eval.errors import InputError, RunError
 from offline_eval.request import Clip
@@ -124,6 +125,8 @@ class LlamaBackend:
         self._memory: Any = None
         self._gpu_layers = gpu_layers
         self._projector: AudioProjector | None = None
+        self._layer_outputs: LayerOutputs | None = None
+        self.layers: tuple[int, ...] = ()
         self.cells = 0
         self.sequences = 0
         kinds = llama_cpp.llama_model_is_recurrent, llama_cpp.llama_model_is_hybrid
@@ -142,8 +145,8 @@ class LlamaBackend:
         assert self._projector
         self._projector.decode(clip, self._context, sequence, position)
 
-    def reserve(self, cells: int, sequences: int) -> None:
-        """Make a new, empty cache."""
+    def reserve(self, cells: int, sequences: int, layers: tuple[int, ...] = ()) -> None:
+        """Make a new, empty cache. With `layers`, decoding gives their states and no logits."""
         self._free_context()
         parameters = configure(
             llama_cpp.llama_context_default_params(),
@@ -159,6 +162,9 @@ class LlamaBackend:
             swa_full=True,
             no_perf=True,
         )
+        self.layers, self._layer_outputs = layers, LayerOutputs(layers) if layers else None
+        if self._layer_outputs:
+            configure(parameters, cb_eval=self._layer_outputs.callback)
         self._context = llama_cpp.llama_init_from_model(self._model, parameters)
         if not self._context:
             raise RunError(
@@ -172,13 +178,11 @@ class LlamaBackend:
 
     def decode(self, runs: Sequence[Run]) -> list[list[Logits]]:
         """The rows point into llama.cpp's buffer: read them before the next call."""
-        wanted = self._fill(runs)
-        status = llama_cpp.llama_process(
-            self._context, llama_cpp.LLAMA_PROCESS_TYPE_DECODE, self._batch
-        )
-        if status != 0:
-            raise RunError(f"llama.cpp failed to decode (status {status}): {reason()}.")
-        return [[self._row(index) for index in indices] for indices in wanted]
+        if self._layer_outputs:
+            # A model with a running state would reorder the tokens of several runs.
+            calls = [[run] for run in runs] if self.has_state else [runs]
+            return [rows for call in calls for rows in self._states(call, self._layer_outputs)]
+        return [[self._row(index) for index in indices] for indices in self._process(runs)]
 
     def fork(self, source: int, target: int) -> None:
         # Always whole sequences: recurrent and hybrid models cannot copy or remove a part.
@@ -197,6 +201,23 @@ class LlamaBackend:
             self._projector.close()
         llama_cpp.llama_model_free(self._model)
 
+    def _process(self, runs: Sequence[Run]) -> list[range]:
+        wanted = self._fill(runs)
+        status = llama_cpp.llama_process(
+            self._context, llama_cpp.LLAMA_PROCESS_TYPE_DECODE, self._batch
+        )
+        if status != 0:
+            raise RunError(f"llama.cpp failed to decode (status {status}): {reason()}.")
+        return wanted
+
+    def _states(self, runs: Sequence[Run], outputs: LayerOutputs) -> list[list[Logits]]:
+        """Each is scaled to length 1, so that no one token outweighs the rest in a mean."""
+        wanted = self._process(runs)
+        states = outputs.take(wanted[-1].stop, llama_cpp.llama_model_n_embd(self._model))
+        self._check_finite(states)
+        states /= np.linalg.norm(states, axis=2, keepdims=True).clip(min=1e-12)
+        return [list(states[indices]) for indices in wanted]
+
     def _fill(self, runs: Sequence[Run]) -> list[range]:
         llama_cpp.llama_batch_ext_clear(self._batch)
         position = (llama_cpp.llama_pos * 4)()  # M-RoPE models read up to four
@@ -213,19 +234,22 @@ class LlamaBackend:
                 llama_cpp.llama_batch_ext_set_pos(self._batch, index, position)
             end += len(run.tokens)
             wanted.append(range(end - run.outputs, end))
-            for index in wanted[-1]:
+            for index in () if self.layers else wanted[-1]:
                 llama_cpp.llama_batch_ext_set_output_logits(self._batch, index, True)
         return wanted
 
     def _row(self, index: int) -> Logits:
         pointer = llama_cpp.llama_get_logits_ith(self._context, index)
         row: Logits = np.ctypeslib.as_array(pointer, (self._width,))
-        if not np.isfinite(row.max()):
+        self._check_finite(row)
+        return row
+
+    def _check_finite(self, values: np.ndarray) -> None:
+        if not np.isfinite(values.max()):
             raise RunError(
-                f"{self._path} gives logits that are not numbers. The file may be damaged: "
+                f"{self._path} gives outputs that are not numbers. The file may be damaged: "
                 "fetch it again, or try another quantization."
             )
-        return row
 
     def _free_context(self) -> None:
         if self._context:

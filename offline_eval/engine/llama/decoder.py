@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from offline_eval.engine.job import AUDIO, Batch, Candidates, Sampling, Tokens
+from offline_eval.engine.job import AUDIO, Batch, Candidates, Pooling, Sampling, Tokens
 from offline_eval.engine.llama.backend import (
     STEP_OUTPUTS,
     STEP_TOKENS,
@@ -15,6 +15,7 @@ from offline_eval.engine.llama.backend import (
     ReplyVocabulary,
     Run,
 )
+from offline_eval.engine.llama.pooling import Pool
 from offline_eval.engine.llama.prompt_tree import Branch, depth_first, grow
 from offline_eval.engine.llama.sampling import Distribution, Sample
 from offline_eval.engine.llama.weighing import Weighing
@@ -35,11 +36,15 @@ class _Tip:
     position: int
     samples: list[Sample] = field(default_factory=list)
     weighings: list[Weighing] = field(default_factory=list)
+    pools: list[Pool] = field(default_factory=list)
     next_tokens: dict[int, list[Sample]] = field(default_factory=dict)
 
     def add_task(
-        self, task: Sampling | Candidates, vocabulary: ReplyVocabulary
-    ) -> Sample | Weighing:
+        self, task: Sampling | Candidates | Pooling, vocabulary: ReplyVocabulary
+    ) -> Sample | Weighing | Pool:
+        if isinstance(task, Pooling):
+            self.pools.append(Pool(task))
+            return self.pools[-1]
         if isinstance(task, Sampling):
             self.samples.append(Sample(task, vocabulary))
             return self.samples[-1]
@@ -193,7 +198,17 @@ def _branch_run(branch: Branch, prompts: list[Tokens], tips: list[_Tip]) -> tupl
     """In its first member's sequence, with logits if that prompt ends there."""
     prompt, tip = prompts[branch.members[0]], tips[branch.members[0]]
     tokens = prompt[branch.start : branch.end]
+    if pools := [pool for member in branch.members for pool in tips[member].pools]:
+        return Run(tip.sequence, branch.start, tokens, len(tokens)), _pool_reader(pools)
     return Run(tip.sequence, branch.start, tokens, branch.end == len(prompt)), tip.read
+
+
+def _pool_reader(pools: list[Pool]) -> Reader:
+    def read(position: int, states: Logits) -> None:
+        for pool in pools:
+            pool.read(position, states)
+
+    return read
 
 
 def _probe_reader(weighing: Weighing, path: Tokens, start: int) -> Reader:

@@ -41,8 +41,9 @@ class ModelService:
         backend = self._weights()
         # Probes of candidates take cells too, for a step at a time.
         cells += max(STEP_TOKENS, *(job.reply_length for job in batch.jobs))
-        if not self._decoder or cells > backend.cells:
-            backend.reserve(cells, self._settings.limits(self._info).sequences)
+        layers = batch.jobs[0].layers
+        if not self._decoder or cells > backend.cells or layers != backend.layers:
+            backend.reserve(cells, self._settings.limits(self._info).sequences, layers)
             self._decoder = Decoder(backend, self._vocabulary)
         return self._decoder.decode(batch)
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from offline_eval.engine.job import AUDIO, Candidates, Job, Sampling, Tokens, shared_length
-from offline_eval.request import Generate, Message, Request
+from offline_eval.engine.job import AUDIO, Candidates, Job, Pooling, Sampling, Tokens, shared_length
+from offline_eval.request import Embed, Generate, Message, Request
 
 # Marks where the prompt is tokenized in two parts. No valid text holds a lone surrogate.
 _SEAM = "\ud800"
@@ -38,6 +38,8 @@ class Tokenizer:
         self._spell = functools.lru_cache(maxsize=64)(self._spell_candidates)
 
     def job(self, request: Request, clip_positions: int = 0) -> Job:
+        if isinstance(request, Embed):
+            return self._pooling_job(request)
         prompt, tail = self._prompt(request.messages, request.reply_start, clip_positions)
         if isinstance(request, Generate):
             sampling = Sampling(
@@ -46,6 +48,17 @@ class Tokenizer:
             return Job(prompt, sampling, request.clip)
         merged, candidates = self._spell(tail, request.candidates, request.prune)
         return Job(prompt[: len(prompt) - merged], candidates, request.clip)
+
+    def _pooling_job(self, request: Embed) -> Job:
+        opened = request.reply_start + request.text
+        before, through, prompt = (
+            self._prompt(request.messages, reply, 0)[0]
+            for reply in (request.reply_start, opened, opened + request.cue)
+        )
+        # A token that straddles an end of the text counts as the text's.
+        end = min(len(through), shared_length(through, prompt) + 1)
+        start = min(shared_length(before, prompt), end - 1)
+        return Job(prompt, Pooling(request.layers, start, end))
 
     def _tokenize_prompt(
         self, messages: tuple[Message, ...], reply_start: str, clip_positions: int

@@ -4,7 +4,11 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from offline_eval.dataset import Hypothesis, LanguagePair
+from offline_eval.head import Head
+from offline_eval.methods.gemba import features
 from offline_eval.methods.gemba.answers import parse_gemba_answer
 from offline_eval.methods.gemba.mqm import (
     GRAMMAR,
@@ -42,6 +46,8 @@ class Judge:
     seed: int = 0
 
     def score(self, hypotheses: Sequence[Hypothesis]) -> list[Scored]:
+        if self.prompt.head:
+            return self._read_states(hypotheses, self.prompt.head)
         if self.prompt.name == "mqm":
             return self._list_errors(hypotheses)
         if self.prompt.scoring == "paper":
@@ -59,6 +65,19 @@ class Judge:
         values = self.prompt.scale.values
         total = sum(value * p for value, p in zip(values, probabilities, strict=True))
         return Scored(total / valid if valid else None, {"valid_probability": min(valid, 1.0)})
+
+    def _read_states(self, hypotheses: Sequence[Hypothesis], head: Head) -> list[Scored]:
+        inner, outer = np.split(head.vector, [-features.SURFACE_FEATURES])
+        written = [each for each in hypotheses if each.translation]
+        requests = [features.request(each, self.languages, head.layers) for each in written]
+        # Not a dot product: BLAS threads would compete with llama.cpp's.
+        sums = self.model.embed(requests, "scoring", lambda states: float((inner * states).sum()))
+        estimates = {
+            each: head.estimate(total + outer @ features.surface(each))
+            for each, total in zip(written, sums, strict=True)
+        }
+        # An empty translation has no states to read, and has left everything out.
+        return [Scored(estimates.get(each, head.lowest)) for each in hypotheses]
 
     def _generate_and_parse(self, hypotheses: Sequence[Hypothesis]) -> list[Scored]:
         scored = [Scored(None)] * len(hypotheses)

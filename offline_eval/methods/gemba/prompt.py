@@ -1,17 +1,20 @@
 """A prompt with its scale and its way of scoring: all that defines one GEMBA metric."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from offline_eval.dataset import Hypothesis, LanguagePair
 from offline_eval.errors import InputError
+from offline_eval.head import Head
+from offline_eval.methods.gemba import features
 from offline_eval.methods.gemba.scales import DEFAULT_PROMPT, Scale, scale_of
 from offline_eval.request import Message, ask
 from offline_eval.result import short_hash
 from offline_eval.templates import built_in, check_placeholders, fill, placeholders
 
 PLACEHOLDERS = ("source_lang", "target_lang", "source_seg", "reference_seg", "target_seg")
-SCORINGS = ("expected", "paper")
+SCORINGS = ("expected", "paper", "fitted")
 
 
 class Template(NamedTuple):
@@ -27,9 +30,13 @@ class Prompt:
     # The words that start the judge's reply.
     cue: str
     custom: bool
+    head: Head | None = None
 
     @property
     def scale(self) -> Scale:
+        if self.head:
+            ends = math.floor(self.head.lowest), math.ceil(self.head.best)
+            return Scale(f"Fitted-{self.head.scale}", *ends, cue="")
         return scale_of(self.name)
 
     @property
@@ -42,6 +49,8 @@ class Prompt:
 
     @property
     def hash(self) -> str:
+        if self.head:
+            return f"{self.head.prompt_hash},head={self.head.hash}"
         return short_hash(self.body, self.cue)
 
     def render(
@@ -81,6 +90,10 @@ def build_prompt(
     if not cue.endswith((":", "：")) or any(name.endswith("_seg") for name in placeholders(cue)):
         body, cue = text, scale.cue if scoring == "expected" else ""
     return Prompt(name, scoring, body.rstrip(), cue.strip(), custom=template is not None)
+
+
+def fitted_prompt(head: Head) -> Prompt:
+    return Prompt("fitted", "fitted", features.template(head.reference), "", False, head)
 
 
 def _check_template(template: Template, with_reference: bool) -> None:

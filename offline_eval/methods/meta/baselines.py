@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from offline_eval.dataset import Hypothesis
+from offline_eval.methods.gemba.features import chrf
 from offline_eval.methods.meta.alignment import Aligned, Scores, from_matrix
 
 
@@ -12,13 +13,10 @@ def baselines(aligned: Aligned) -> dict[str, Scores]:
     found = {"constant": from_matrix(np.zeros_like(aligned.human.segments))}
     if aligned.hypotheses:
         if aligned.hypotheses[0].reference is not None:
-            from sacrebleu.metrics import CHRF
-
-            chrf = CHRF()
-            found["chrF"] = _from_texts(
-                aligned, lambda each: chrf.sentence_score(each.translation, [each.reference]).score
-            )
+            found["chrF"] = _from_texts(aligned, chrf)
         found["length"] = _from_texts(aligned, lambda each: len(each.translation))
+        # Long segments collect more errors, so this has a good tau-b and knows nothing.
+        found["shorter"] = _from_texts(aligned, lambda each: -len(each.translation))
     return found
 
 

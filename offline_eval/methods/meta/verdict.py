@@ -3,9 +3,10 @@
 import json
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from typing import Any
 
 from offline_eval.methods.meta.evaluate import Meta
-from offline_eval.methods.meta.schema import SegmentItem
+from offline_eval.methods.meta.schema import MetricRow, SegmentItem
 from offline_eval.methods.verdict import (
     Figure,
     Measure,
@@ -16,13 +17,21 @@ from offline_eval.methods.verdict import (
     grouped,
     rank,
 )
-from offline_eval.result import short_hash
+from offline_eval.result import Evaluation, short_hash
 from offline_eval.words import listing
 
 _ACC_EQ, _SPA = Measure("acc_eq*", "segment", ".3f"), Measure("SPA", "segment", ".3f")
 
 
 def figures(result: Meta) -> list[Figure]:
+    found = segment_figures(result)
+    size, terms = found[0].n, found[0].conditions
+    return found + [
+        Figure(r["metric"], _SPA, r["spa"], r["spa_ci"], size, terms) for r in result.summary
+    ]
+
+
+def segment_figures(result: Evaluation[Any, MetricRow, SegmentItem]) -> list[Figure]:
     settings, rows = result.settings, result.summary
     # An older result does not say whose ratings it holds, so it is like no other.
     terms = {"ratings": settings.ratings_hash or short_hash(json.dumps(rows))}
@@ -42,11 +51,11 @@ def figures(result: Meta) -> list[Figure]:
     value = None if constant["acc_eq"] is None else (1 - constant["acc_eq"]) / 2
     bounds = [(1 - bound) / 2 for bound in reversed(constant["acc_eq_ci"] or [])] or None
     found.append(Figure(name, _ACC_EQ, value, bounds, size, terms, _scores(halves)))
-    return found + [Figure(r["metric"], _SPA, r["spa"], r["spa_ci"], size, terms) for r in rows]
+    return found
 
 
 def verdict(result: Meta) -> Verdict:
-    found = {each.subject: each for each in figures(result) if each.measure == _ACC_EQ}
+    found = {each.subject: each for each in segment_figures(result)}
     given = [row["metric"] for row in result.summary if not row["baseline"]]
     baselines = {name: each for name, each in found.items() if name not in given}
     conclusions = []

@@ -22,6 +22,12 @@ from offline_eval.render.layout import (
 )
 from offline_eval.words import counted, interval, number
 
+_FITTED = {
+    "Fitted-MQM": "Each score estimates people's MQM score: 0 is no error, -1 a minor one and -5 a "
+    "major one. A fitted head gave it, so this is not the paper's GEMBA.",
+    "Fitted-rating": "Each score estimates a rating on the scale that the head was fitted to. "
+    "This is not the paper's GEMBA.",
+}
 _DOMAINS_A_TABLE = 4
 _DIFFERENCES_SHOWN = 10
 
@@ -57,7 +63,8 @@ def _ranking(result: Gemba, verdict: Verdict) -> Table:
         f"{counted(settings.segments, 'segment')}, scale {interval(settings.scale, 'd')}"
     )
     headings = ["System", "Finding", ">Score", ">95% interval", ">Failed", ">Retried"]
-    return without_empty_columns(Table(title, headings, rows))
+    notes = [text for name, text in _FITTED.items() if settings.metric.startswith(name)]
+    return without_empty_columns(Table(title, headings, rows, notes))
 
 
 def _against_baseline(result: Gemba) -> Table:

@@ -2,13 +2,14 @@
 
 from offline_eval.methods.verdict import Verdict
 from offline_eval.render.layout import Table, View
-from offline_eval.render.views import choice, comparison, dispersion, dry_run, gemba, meta, qa
+from offline_eval.render.views import choice, comparison, dispersion, dry_run, fit, gemba, meta, qa
 from offline_eval.result import AnyEvaluation
 
 VIEWS: dict[str, View] = {
     "gemba": gemba.VIEW,
     "check-judge": gemba.CHECK_VIEW,
     "meta": meta.VIEW,
+    "fit": fit.VIEW,
     "dispersion": dispersion.VIEW,
     "qa": qa.VIEW,
     "grade": qa.VIEW,

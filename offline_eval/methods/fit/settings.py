@@ -1,0 +1,28 @@
+"""The settings of `fit`. Its rows are those of `meta`."""
+
+from dataclasses import dataclass
+
+from offline_eval.methods.meta.settings import MetaSettings
+from offline_eval.privacy import Ours, Text
+from offline_eval.result import ModelFacts, setting
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitSettings(MetaSettings):
+    title = "fit"
+
+    model: ModelFacts = setting("model")
+    reference: bool = setting("reference")
+    # The hash of the shipped head that it starts from.
+    start: Ours | None = setting("start", None)
+    head_hash: Ours = setting("head", "")
+    prompted: bool = True
+    rows: int = 0
+    # What the folds of the cross-validation keep together.
+    unit: Ours = "document"
+    # False where no segment has two rated translations, so that there are no systems to rank.
+    by_system: bool = True
+    output: Text = None
+
+    def models_run(self) -> list[ModelFacts]:
+        return [self.model]

@@ -1,0 +1,67 @@
+"""What a head reads of a translation: hidden states, and three measures of its surface."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any, cast
+
+import numpy as np
+
+from offline_eval.dataset import Hypothesis, LanguagePair
+from offline_eval.request import VECTORS_A_LAYER, Embed, ModelInfo, ask
+from offline_eval.result import short_hash
+from offline_eval.templates import built_in, fill
+
+SURFACE_FEATURES = 3
+# The translation stands in the reply, so that only the cue is decoded after it.
+_OPENING, _CUE = 'The translation "', '" is'
+# The middle layers know most about quality, and the later ones need not be decoded.
+_DEPTHS = (0.42, 0.53)
+
+
+def layers_for(model: ModelInfo) -> tuple[int, ...]:
+    return tuple(sorted({int(depth * model.layers) for depth in _DEPTHS}))
+
+
+def feature_count(layers: tuple[int, ...], model: ModelInfo) -> int:
+    return VECTORS_A_LAYER * len(layers) * model.width + SURFACE_FEATURES
+
+
+def template(reference: bool) -> str:
+    return built_in("gemba-fitted.txt" if reference else "gemba-fitted-noref.txt")
+
+
+def prompt_hash(reference: bool) -> str:
+    return short_hash(template(reference), _OPENING, _CUE)
+
+
+def request(hypothesis: Hypothesis, languages: LanguagePair, layers: tuple[int, ...]) -> Embed:
+    question = fill(
+        template(hypothesis.reference is not None),
+        source_lang=languages.source.name,
+        target_lang=languages.target.name,
+        source_seg=hypothesis.source,
+        reference_seg=hypothesis.reference or "",
+    )
+    name = f"segment {hypothesis.segment} of {hypothesis.system}"
+    return Embed(ask(question), _OPENING, hypothesis.translation, _CUE, layers, name)
+
+
+def surface(hypothesis: Hypothesis) -> np.ndarray:
+    """chrF, the source's length, and the translation's length against what was to be expected."""
+    texts = hypothesis.source, hypothesis.translation, hypothesis.reference or hypothesis.source
+    # Bytes, since a Chinese character says as much as several Latin ones.
+    source, translation, expected = (math.log(10 + len(text.encode())) for text in texts)
+    overlap = chrf(hypothesis) / 100 if hypothesis.reference else 0
+    return np.array([overlap, source, translation - expected])
+
+
+def chrf(hypothesis: Hypothesis) -> float:
+    return float(_chrf_scorer()(hypothesis.translation, [hypothesis.reference or ""]).score)
+
+
+@functools.cache
+def _chrf_scorer() -> Callable[..., Any]:
+    from sacrebleu.metrics import CHRF
+
+    return cast(Callable[..., Any], CHRF().sentence_score)
