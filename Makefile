@@ -2,28 +2,31 @@ PYTHON ?= python3
 DATA ?= ../shared/data
 RUNS ?= 1
 BIN := .venv/bin
-STARTERS := smollm2-135m smollm2-360m minilm
+STARTERS := smollm2-135m smollm2-360m
+EXTRAS := encoder,transcriber,cluster,dev
+# Not torch, whose build depends on the platform.
+FREEZE := $(BIN)/pip freeze --exclude-editable --exclude torch
 
-.PHONY: demo test test-slow test-airgap lint docs bench bench-scale heads starters
+.PHONY: demo test test-slow test-airgap lint docs bench bench-scale heads starters constraints
 
 demo: $(if $(MODEL),.venv/installed,starters)
 	@$(BIN)/offline-eval demo $(if $(MODEL),--model "$(MODEL)")
 
 test: lint starters
 	$(BIN)/offline-eval models pull -q smollm2-135m --quant F16
-	$(BIN)/offline-eval models pull -q whisper-tiny
+	$(BIN)/offline-eval models pull -q whisper-tiny minilm
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
-test-slow: starters
+test-slow: .venv/complete starters
 	$(BIN)/offline-eval models pull smollm3-3b
 	$(BIN)/pytest -m slow
 
 # Needs Linux with unshare and strace, and the network to make the bundle.
-test-airgap: starters
-	$(BIN)/offline-eval models pull -q whisper-tiny
+test-airgap: .venv/complete starters
+	$(BIN)/offline-eval models pull -q whisper-tiny minilm
 	$(BIN)/pytest -m airgap
 
-lint: .venv/installed
+lint: .venv/complete
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -36,7 +39,7 @@ docs: .venv/installed
 bench: starters
 	$(BIN)/python -m benchmarks.speed "$(DATA)" --runs $(RUNS)
 
-bench-scale: starters
+bench-scale: .venv/complete starters
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.cluster "$(DATA)"
 
@@ -48,15 +51,24 @@ heads: .venv/installed
 starters: .venv/installed
 	@$(BIN)/offline-eval models pull $(STARTERS)
 
+# Renews the versions that make installs. Run the tests after it.
+constraints: .venv/complete
+	$(BIN)/pip install -q --upgrade --upgrade-strategy eager -e '.[$(EXTRAS)]' "$$($(BIN)/pip freeze | grep ^torch==)"
+	$(FREEZE) > constraints.txt
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	@echo "Installing. The first time, this compiles llama.cpp."
+	@$(BIN)/python offline_eval/bundle/compile_llama.py install -c constraints.txt -e .
+	@touch $@
+
 # On Linux a plain torch is a CUDA build of several GB, so the CPU build goes in first:
 # from pip's own sources where they have it, or else from PyTorch's index.
-.venv/installed: pyproject.toml
-	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+.venv/complete: .venv/installed
 ifeq ($(shell uname -s),Linux)
-	$(BIN)/pip install -q 'torch==2.13.0+cpu' 2>/dev/null || \
+	$(BIN)/pip install -q -c constraints.txt 'torch==2.13.0+cpu' 2>/dev/null || \
 		$(BIN)/pip install -q torch --index-url https://download.pytorch.org/whl/cpu
 endif
-	@echo "Installing. The first time, compiling llama.cpp takes up to 10 minutes."
-	$(BIN)/pip install -q -e '.[encoder,transcriber,cluster,dev]'
-	touch $@
+	$(BIN)/pip install -q -c constraints.txt -e '.[$(EXTRAS)]'
+	@touch $@

@@ -37,6 +37,10 @@ def show(
         check_among(systems, baseline, "baseline")
         for system in diff or []:
             check_among(systems, system, "diff")
+        if baseline and saved.settings.stop:
+            raise InputError(
+                "That run stopped early, so a test of `baseline` would not hold. Run gemba."
+            )
         if diff and (len(diff) != 2 or diff[0] == diff[1]):
             raise InputError("`diff` takes two different systems.")
         saved.settings = dataclasses.replace(

@@ -2,9 +2,11 @@
 
 import dataclasses
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, Unpack
 
+from offline_eval.api.deadline import Deadline
 from offline_eval.api.heads import choose_head, head_notices
 from offline_eval.api.result import Result
 from offline_eval.api.run import Run, RunOptions, at_least, check_among
@@ -12,9 +14,9 @@ from offline_eval.dataset import Hypothesis
 from offline_eval.errors import InputError
 from offline_eval.library.heads import shipped_head
 from offline_eval.library.verdicts import store_verdict, stored_verdict
-from offline_eval.methods.gemba import evaluate, judge_check
+from offline_eval.methods.gemba import evaluate, judge_check, stopping
 from offline_eval.methods.gemba.input_checks import input_warnings
-from offline_eval.methods.gemba.judging import Judge
+from offline_eval.methods.gemba.judging import Judge, Scored
 from offline_eval.methods.gemba.prompt import Prompt, Template, build_prompt, fitted_prompt
 from offline_eval.methods.gemba.settings import GembaSettings
 from offline_eval.notice import sentence
@@ -23,6 +25,7 @@ from offline_eval.readers.languages import parse_pair
 from offline_eval.readers.text import File, ReadContext, read_text
 from offline_eval.readers.translations import Lines, Systems, read_parallel, read_translation_table
 from offline_eval.result import Detection
+from offline_eval.stats.sequential import QUESTIONS
 
 
 def gemba(
@@ -39,6 +42,9 @@ def gemba(
     template: File | None = None,
     docs: Lines | None = None,
     baseline: str | None = None,
+    until: str | None = None,
+    tolerance: float | None = None,
+    max_time: str | float | None = None,
     worst: int = 0,
     segments: str | None = None,
     limit: int | None = None,
@@ -48,8 +54,11 @@ def gemba(
 
     `source` and `reference` are files or lists of segments. `translations` is one of those, a
     list of files, or a dict from a system's name to either. `data` is one table in their place.
+    `until` stops once that question is settled. `max_time` is as in "20m", or in seconds.
     """
     with Run(options) as run:
+        deadline = Deadline(max_time, run.progress)
+        run.progress = deadline.report
         pair = parse_pair(languages, run.files.warnings)
         if data is None and source is not None and translations is not None:
             hypotheses = read_parallel(source, translations, reference, docs, run.files)
@@ -71,7 +80,13 @@ def gemba(
         settings = GembaSettings.of(
             judge, selected, baseline=baseline, worst=at_least(0, worst, "worst"), last_segment=last
         )
-        result = evaluate.gemba(judge, selected, settings)
+        settings = _with_question(settings, until, tolerance, selected)
+        if run.dry_run or not (until or max_time):
+            result = evaluate.gemba(judge, selected, settings)
+        else:
+            result = _in_rounds(judge, selected, settings, deadline)
+        if run.dry_run and (until or max_time):
+            return run.estimate("stopping early: this is the cost of judging every segment")
         result.notices += head_notices(chosen.head, judge.model.info, pair)
         result.run["judge_check"] = _stored_check(judge)
         return run.finish(result)
@@ -117,6 +132,43 @@ def check_fits_score_file(data: File, context: ReadContext, path: File) -> None:
     hypotheses = read_translation_table(data, context)
     last = max(each.segment for each in hypotheses)
     evaluate.check_score_lines(len({each.system for each in hypotheses}), last, str(path))
+
+
+def _with_question(
+    settings: GembaSettings,
+    until: str | None,
+    tolerance: float | None,
+    hypotheses: Sequence[Hypothesis],
+) -> GembaSettings:
+    check_among(QUESTIONS, until, "until")
+    if until is None:
+        if tolerance is not None:
+            raise InputError("`tolerance` is for `until`. Give both, or neither.")
+        return settings
+    if (until == "baseline") != (settings.baseline is not None):
+        raise InputError("`until='baseline'` and `baseline` go together. Give both, or neither.")
+    systems, sizes = {h.system for h in hypotheses}, Counter(h.segment for h in hypotheses)
+    if len(systems) < 2 or len(systems) not in sizes.values():
+        raise InputError("`until` compares systems. Give two or more, with segments in common.")
+    span = settings.scale[1] - settings.scale[0]
+    if tolerance is not None and not 0 <= tolerance < span:
+        raise InputError(
+            f"`tolerance` must be at least 0, and less than the scale's {span} points."
+        )
+    return dataclasses.replace(
+        settings, until=until, tolerance=span / 100 if tolerance is None else tolerance
+    )
+
+
+def _in_rounds(
+    judge: Judge, hypotheses: Sequence[Hypothesis], settings: GembaSettings, deadline: Deadline
+) -> evaluate.Gemba:
+    def score(wanted: Sequence[Hypothesis], step: str) -> list[Scored] | None:
+        return deadline.within(lambda: dataclasses.replace(judge, step=step).score(wanted))
+
+    judge.check(hypotheses)
+    rounds = stopping.until_settled if settings.until else stopping.until_time_is_up
+    return rounds(score, hypotheses, settings)
 
 
 class _Asked(NamedTuple):

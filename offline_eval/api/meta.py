@@ -10,6 +10,7 @@ from offline_eval.api.run import Run, one_or_many
 from offline_eval.dataset import ScoreSet
 from offline_eval.errors import InputError
 from offline_eval.methods.gemba.evaluate import score_set
+from offline_eval.methods.gemba.ranking import compared_items
 from offline_eval.methods.meta import evaluate
 from offline_eval.methods.meta.settings import MetaSettings
 from offline_eval.readers.scores import read_scores
@@ -57,6 +58,12 @@ def _read(path: Path, run: Run) -> ScoreSet:
     result = checked(Result.load(path), str(path))
     if result.method != "gemba":
         raise InputError(f"{path} is a result of {result.method}. Give a result of gemba.")
+    if result.settings.stop:
+        shared = compared_items(result.items)[1]
+        result.items = [item for item in result.items if item["segment"] in shared]
+        run.files.warnings.append(
+            f"{path} stopped early. Only the {len(shared):,} segments of all systems count."
+        )
     return score_set(result, str(path))
 
 

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from importlib import metadata, resources
 from pathlib import Path
 
+from offline_eval.bundle.compile_llama import run_pip
 from offline_eval.bundle.installer import BASELINE, this_platform
 from offline_eval.errors import InputError, RunError
 from offline_eval.result import short_hash
@@ -26,7 +27,20 @@ EXTRAS = {
 }
 _LLAMA = "llama-cpp-python"
 _TORCH_CPU_INDEX = "https://download.pytorch.org/whl/cpu"
-_SHIPPED = (".py", ".typed", ".txt", ".toml", ".css", ".html", ".js", ".de", ".en")
+_PIP_FAILED = "pip failed. This command needs the network and a C++ compiler."
+_SHIPPED = (
+    ".py",
+    ".typed",
+    ".txt",
+    ".toml",
+    ".css",
+    ".html",
+    ".js",
+    ".de",
+    ".en",
+    ".head",
+    ".cmake",
+)
 
 
 def cpu_baseline() -> list[str]:
@@ -115,24 +129,22 @@ def _portable_llama(say: Callable[[str], None]) -> Path:
     wanted, arguments = f"{_LLAMA}=={metadata.version(_LLAMA)}", portable_cmake_arguments()
     kept = built_wheels_folder() / short_hash(wanted, arguments, *this_platform().values())
     if not kept.is_dir():
-        say("Compiling llama.cpp for any CPU of this kind. That takes up to 10 minutes, once.")
+        say("Compiling llama.cpp for any CPU of this kind. That takes some minutes, once.")
         kept.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=kept.parent) as scratch:
             built = Path(scratch) / "built"
             fresh = ["--no-cache-dir", "--no-deps", "--no-binary", _LLAMA]
-            _pip(["wheel", *fresh, "--wheel-dir", str(built), wanted], CMAKE_ARGS=arguments)
+            if fault := run_pip(
+                ["wheel", *fresh, "--wheel-dir", str(built), wanted], arguments, say
+            ):
+                raise RunError(f"{_PIP_FAILED}\n{fault}")
             built.rename(kept)
     return next(kept.glob("*.whl"))
 
 
-def _pip(arguments: list[str], **variables: str) -> None:
+def _pip(arguments: list[str]) -> None:
     command = [sys.executable, "-m", "pip", *arguments, "--disable-pip-version-check", "--quiet"]
-    environment = os.environ | variables
-    done = subprocess.run(
-        command, capture_output=True, text=True, errors="replace", env=environment
-    )
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if done.returncode:
         last_words = "\n".join(done.stderr.strip().splitlines()[-8:])
-        raise RunError(
-            f"pip failed. This command needs the network and a C++ compiler.\n{last_words}"
-        )
+        raise RunError(f"{_PIP_FAILED}\n{last_words}")

@@ -42,6 +42,25 @@ def gemba(
         Path | None, Option(metavar="FILE", help="Each segment's domain, one per line.")
     ] = None,
     baseline: options.Baseline = None,
+    until: Annotated[
+        str | None,
+        Option(
+            metavar="QUESTION",
+            help="Stop once this is settled: best, baseline (with --baseline) or ranking.",
+        ),
+    ] = None,
+    tolerance: Annotated[
+        float | None,
+        Option(
+            metavar="POINTS",
+            help="For --until: a difference too small to matter.",
+            show_default="1% of the scale",
+        ),
+    ] = None,
+    max_time: Annotated[
+        str | None,
+        Option(metavar="TIME", help="Stop after this long, as in 20m, with what is done."),
+    ] = None,
     worst: options.Worst = 0,
     segments: options.Segments = None,
     limit: options.Limit = None,

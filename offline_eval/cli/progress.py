@@ -14,6 +14,7 @@ from rich.progress import (
     TextColumn,
     TimeRemainingColumn,
 )
+from rich.table import Column
 
 from offline_eval.render.layout import harmless
 
@@ -41,8 +42,9 @@ def progress_display(console: Console, quiet: bool) -> Iterator[Report | None]:
 class _Bar:
     def __init__(self, console: Console) -> None:
         self.display = Progress(
-            TextColumn("{task.description}", markup=False),
-            BarColumn(),
+            # It can hold a whole ranking, so it wraps.
+            TextColumn("{task.description}", markup=False, table_column=Column(ratio=3)),
+            BarColumn(bar_width=12),
             TaskProgressColumn(),
             TimeRemainingColumn(),
             TextColumn("left"),

@@ -137,6 +137,11 @@ def _differences(groups: Sequence[_Group], results: Mapping[str, AnyEvaluation])
     if any(group.measure.better == "neither" for group in groups):
         text = "Different judges gave these scores, so they are on different scales."
         notices.append(caveat(text, "To learn which judge is better, use check-judge or meta."))
+    if early := [name for name, r in results.items() if r.method == "gemba" and r.settings.stop]:
+        text = "The scores of $results are estimates from an early stop, and get no test here."
+        notices.append(
+            caveat(f"{text} That run's own verdict says what was settled.", results=early)
+        )
     engines = [r.settings.engine | {"chat": None} for r in results.values() if r.settings.engine]
     if names := max((differing(engines[0], each) for each in engines), key=len, default=""):
         notices.append(warning(f"The runs differ in {names}, which can move figures."))

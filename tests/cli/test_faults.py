@@ -141,3 +141,17 @@ def test_odd_names_and_the_c_locale_change_nothing(cli, write):
         cli("dispersion", "--responses", path, "-o", path.with_name(name), env=plain)
     items = offline_eval.Result.load(path.with_name("r.json")).items
     assert [item["response"] for item in items] == ["雪", "b", "çà"]
+
+
+def test_a_run_in_rounds_resumes_to_the_same_result_and_serves_a_full_run(cli, small, write):
+    files = {name: write(name, "".join(f"{name} {n}\n" for n in range(60))) for name in "sab"}
+    template = write("t.txt", "Rate it from 1 to 5: {target_seg}\nStars:")
+    full = ["gemba", "-m", small, "-l", "de-en", "-s", files["s"], "-t", files["a"], files["b"]]
+    full += ["--template", template, "--prompt", "stars"]
+    command = [*full, "--until", "best", "--tolerance", "0.1"]
+    unbroken = cli.json(*command, "--no-cache")
+    cut_short = cli.json(*command, "--max-time", "0.001s")
+    assert len(cut_short["items"]) == 40 < len(unbroken["items"]) < 120
+    resumed = cli.json(*command)
+    assert (resumed["run"]["reused"], resumed | {"run": None}) == (40, unbroken | {"run": None})
+    assert cli.json(*full)["run"]["reused"] == len(unbroken["items"])

@@ -39,6 +39,21 @@ def test_a_cluster_gives_the_local_scores_though_a_worker_is_killed(small, tmp_p
         spread = score(small, scheduler=cluster.address, progress=kill_a_worker)
         assert cluster.workers[0].poll() == -9
         assert loaded and loaded[0].is_running(), "the other worker keeps its model loaded"
+        pair = {"a": SOURCES, "b": SOURCES[::-1]}
+        raced = [
+            offline_eval.gemba(
+                small,
+                SOURCES,
+                pair,
+                languages="de-en",
+                until="best",
+                segments="1-3",
+                cache=False,
+                scheduler=address,
+            )
+            for address in (cluster.address, None)
+        ]
+        assert raced[0].summary == raced[1].summary
         request = Embed(ask("Hallo"), "", "Hello", ".", (3,))
         with (
             Run({"scheduler": cluster.address, "cache": False}) as far,

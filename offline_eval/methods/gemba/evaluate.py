@@ -15,13 +15,18 @@ _MOST_SCORE_LINES = 5_000_000
 
 
 def gemba(judge: Judge, hypotheses: Sequence[Hypothesis], settings: GembaSettings) -> Gemba:
-    scored = judge.score(hypotheses)
-    items = list(map(_item, hypotheses, scored))
+    return summarized(hypotheses, judge.score(hypotheses), settings)
+
+
+def summarized(
+    hypotheses: Sequence[Hypothesis], scored: Sequence[Scored], settings: GembaSettings
+) -> Gemba:
+    items = list(map(item_of, hypotheses, scored))
     summary, left_out = rank_systems(items, settings)
     return Evaluation("gemba", settings, summary, items, judging_notices(scored) + left_out)
 
 
-def _item(hypothesis: Hypothesis, scored: Scored) -> GembaItem:
+def item_of(hypothesis: Hypothesis, scored: Scored) -> GembaItem:
     item: GembaItem = {
         "system": hypothesis.system,
         "segment": hypothesis.segment,

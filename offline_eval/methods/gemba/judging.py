@@ -44,6 +44,18 @@ class Judge:
     prompt: Prompt
     languages: LanguagePair
     seed: int = 0
+    # What the progress display says.
+    step: str = "scoring"
+
+    def check(self, hypotheses: Sequence[Hypothesis]) -> None:
+        """For a run in rounds, which would meet a text that is too long only when its turn came."""
+        if head := self.prompt.head:
+            self.model.check([features.request(h, self.languages, head.layers) for h in hypotheses])
+        elif self.prompt.scoring == "paper":
+            tokens = _MQM_TOKENS if self.prompt.name == "mqm" else _ANSWER_TOKENS
+            self.model.check([self._generation(each, tokens, 0.0) for each in hypotheses])
+        else:
+            self.model.check([self.weighing(each) for each in hypotheses])
 
     def score(self, hypotheses: Sequence[Hypothesis]) -> list[Scored]:
         if self.prompt.head:
@@ -52,7 +64,7 @@ class Judge:
             return self._list_errors(hypotheses)
         if self.prompt.scoring == "paper":
             return self._generate_and_parse(hypotheses)
-        replies = self.model.weigh([self.weighing(each) for each in hypotheses], "scoring")
+        replies = self.model.weigh([self.weighing(each) for each in hypotheses], self.step)
         return [self._expected(probabilities) for probabilities in replies]
 
     def weighing(self, hypothesis: Hypothesis) -> Weigh:
@@ -71,7 +83,7 @@ class Judge:
         written = [each for each in hypotheses if each.translation]
         requests = [features.request(each, self.languages, head.layers) for each in written]
         # Not a dot product: BLAS threads would compete with llama.cpp's.
-        sums = self.model.embed(requests, "scoring", lambda states: float((inner * states).sum()))
+        sums = self.model.embed(requests, self.step, lambda states: float((inner * states).sum()))
         estimates = {
             each: head.estimate(total + outer @ features.surface(each))
             for each, total in zip(written, sums, strict=True)
@@ -87,7 +99,7 @@ class Judge:
                 self._generation(hypotheses[index], _ANSWER_TOKENS, temperature)
                 for index in pending
             ]
-            step = f"retrying at temperature {temperature}" if retries else "scoring"
+            step = f"retrying at temperature {temperature}" if retries else self.step
             for index, reply in zip(pending, self.model.generate(requests, step), strict=True):
                 score = parse_gemba_answer(self.prompt.name, finished_part(reply))
                 details: Judgement = {"answer": reply.text.strip(), "retries": retries}
@@ -98,7 +110,7 @@ class Judge:
         # A user's template may ask for another layout, so only ours is held to the grammar.
         grammar = None if self.prompt.custom else GRAMMAR
         requests = [self._generation(each, _MQM_TOKENS, 0.0, grammar) for each in hypotheses]
-        replies = self.model.generate(requests, "listing errors")
+        replies = self.model.generate(requests, self.step)
         return [
             _error_scored(hypothesis, request.reply_start, reply)
             for hypothesis, request, reply in zip(hypotheses, requests, replies, strict=True)

@@ -22,7 +22,7 @@ def rank_systems(
     """The summary rows, best first, and a warning about what the comparison leaves out."""
     compared, common = compared_items(items)
     by_system = grouped(items, lambda item: item["system"])
-    rows = [_row(own, compared[system], settings) for system, own in by_system.items()]
+    rows = [system_row(own, compared[system], settings) for system, own in by_system.items()]
     rows.sort(key=lambda row: (row["score"] is None, -(row["score"] or 0)))
     ranked = [row for row in rows if row["score"] is not None]
     if common:
@@ -78,7 +78,9 @@ def _mean(items: Sequence[GembaItem], settings: GembaSettings) -> MeanScore:
     return {"score": mean, "ci": mean_interval(scores, (lowest, highest)), "n": len(items)}
 
 
-def _row(own: list[GembaItem], compared: list[GembaItem], settings: GembaSettings) -> SystemRow:
+def system_row(
+    own: list[GembaItem], compared: list[GembaItem], settings: GembaSettings
+) -> SystemRow:
     mean = _mean(compared, settings)
     row: SystemRow = {
         "system": own[0]["system"],

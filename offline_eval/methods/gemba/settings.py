@@ -1,13 +1,27 @@
 """The settings of `gemba` and `check-judge`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import dataclass, replace
+from typing import Any, Self, TypedDict
 
 from offline_eval.dataset import Hypothesis
 from offline_eval.methods.gemba.judging import Judge
 from offline_eval.privacy import Ours, SystemName, Text
 from offline_eval.result import ModelFacts, Settings, model_facts, setting, short_hash
+
+
+class Stop(TypedDict):
+    """Where a run with `until` ended."""
+
+    judged: int
+    possible: int
+    # The pairs whose order is not settled.
+    open: list[list[SystemName]]
+
+
+def _test_set(hypotheses: Sequence[Hypothesis]) -> tuple[int, str]:
+    texts = {each.segment: (each.source, each.reference or "") for each in hypotheses}
+    return len(texts), short_hash(*(text for key in sorted(texts) for text in texts[key]))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,8 +44,8 @@ class JudgeSettings(Settings):
     @classmethod
     def of(cls, judge: Judge, hypotheses: Sequence[Hypothesis], **options: Any) -> Self:
         prompt = judge.prompt
-        test_set = {each.segment: (each.source, each.reference or "") for each in hypotheses}
-        options.setdefault("last_segment", max(test_set))
+        segments, data_hash = _test_set(hypotheses)
+        options.setdefault("last_segment", max(each.segment for each in hypotheses))
         return cls(
             metric=prompt.title,
             model=model_facts(judge.model.info),
@@ -42,11 +56,16 @@ class JudgeSettings(Settings):
             template=prompt.custom,
             scoring=prompt.scoring,
             scale=[prompt.scale.lowest, prompt.scale.highest],
-            segments=len(test_set),
-            data_hash=short_hash(*(text for key in sorted(test_set) for text in test_set[key])),
+            segments=segments,
+            data_hash=data_hash,
             seed=judge.seed,
             **options,
         )
+
+    def on(self, hypotheses: Sequence[Hypothesis]) -> Self:
+        """For a part of the data."""
+        segments, data_hash = _test_set(hypotheses)
+        return replace(self, segments=segments, data_hash=data_hash)
 
     @property
     def direction(self) -> str:
@@ -62,6 +81,9 @@ class JudgeSettings(Settings):
 @dataclass(frozen=True, kw_only=True)
 class GembaSettings(JudgeSettings):
     baseline: SystemName | None = None
+    until: Ours | None = setting("until", None, condition=True)
+    tolerance: float | None = setting("until", None, spell="{:g}".format)
+    stop: Stop | None = None
     # What `show` was asked to list.
     worst: int = 0
     diff: list[SystemName] | None = None

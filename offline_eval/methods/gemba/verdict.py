@@ -3,6 +3,7 @@
 import statistics
 from collections.abc import Iterator, Mapping
 
+from offline_eval.methods.gemba import settled
 from offline_eval.methods.gemba.evaluate import Gemba
 from offline_eval.methods.gemba.judge_check import JudgeCheck, fitness
 from offline_eval.methods.gemba.ranking import baseline_tests, compared_items
@@ -34,6 +35,19 @@ _AGAINST: dict[Finding, str] = {
 def figures(result: Gemba) -> list[Figure]:
     settings, (compared, _) = result.settings, compared_items(result.items)
     measure = Measure(f"{settings.metric} {settings.pair}", "segment", ".2f")
+    if settings.stop:  # a test for a fixed sample does not hold after a sequential stop
+        return [
+            Figure(
+                r["system"],
+                measure,
+                r["score"],
+                None,
+                r["n"],
+                settings.conditions(),
+                flag="stopped early",
+            )
+            for r in result.summary
+        ]
     return [
         Figure(
             *(row["system"], measure, row["score"], row["ci"], row["n"], settings.conditions()),
@@ -60,6 +74,8 @@ def outcomes(result: Gemba) -> Iterator[Outcome]:
 
 
 def verdict(result: Gemba) -> Verdict:
+    if result.settings.stop:
+        return Verdict(settled.conclusions(result), _caveats(result))
     found = figures(result)
     cells = rank({each.subject: each for each in found})
     conclusions = conclude(cells, found[0].measure)

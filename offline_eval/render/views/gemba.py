@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from offline_eval.methods.gemba import settled
 from offline_eval.methods.gemba.evaluate import Gemba
 from offline_eval.methods.gemba.judge_check import JudgeCheck
 from offline_eval.methods.gemba.mqm import WEIGHTS
@@ -34,8 +35,8 @@ _DIFFERENCES_SHOWN = 10
 
 def _tables(result: Gemba, verdict: Verdict) -> Iterator[Table]:
     settings = result.settings
-    yield _ranking(result, verdict)
-    if settings.baseline:
+    yield _stopped(result) if settings.stop else _ranking(result, verdict)
+    if settings.baseline and not settings.stop:
         yield _against_baseline(result)
     yield from _by_domain(result)
     yield _errors(result)
@@ -58,13 +59,40 @@ def _ranking(result: Gemba, verdict: Verdict) -> Table:
         ]
         for row in result.summary
     ]
-    title = (
+    headings = ["System", "Finding", ">Score", ">95% interval", ">Failed", ">Retried"]
+    return without_empty_columns(Table(_title(result), headings, rows, _scale_notes(result)))
+
+
+def _stopped(result: Gemba) -> Table:
+    found = settled.findings(result)
+    rows = [
+        [
+            row["system"],
+            found[row["system"]],
+            number(row["score"]),
+            number(row.get("difference"), "+z.2f"),
+            f"{row['n']:,}",
+        ]
+        for row in result.summary
+    ]
+    pivot = result.settings.baseline or result.summary[0]["system"]
+    note = (
+        f"A lead is over {pivot}, estimated on shared segments. A score is its mean plus that lead."
+    )
+    headings = ["System", "Finding", ">Score", ">Lead", ">Judged"]
+    return Table(_title(result), headings, rows, [note, *_scale_notes(result)])
+
+
+def _title(result: Gemba) -> str:
+    settings = result.settings
+    return (
         f"{settings.metric} by {settings.model['name']}: {settings.direction}, "
         f"{counted(settings.segments, 'segment')}, scale {interval(settings.scale, 'd')}"
     )
-    headings = ["System", "Finding", ">Score", ">95% interval", ">Failed", ">Retried"]
-    notes = [text for name, text in _FITTED.items() if settings.metric.startswith(name)]
-    return without_empty_columns(Table(title, headings, rows, notes))
+
+
+def _scale_notes(result: Gemba) -> list[str]:
+    return [text for name, text in _FITTED.items() if result.settings.metric.startswith(name)]
 
 
 def _against_baseline(result: Gemba) -> Table:
@@ -155,6 +183,9 @@ def _judged(item: GembaItem, label: str = "Translation: ") -> str:
 
 def _charts(result: Gemba) -> Iterator[Chart]:
     dots = [Dot(row["system"], row["score"], row["ci"]) for row in result.summary]
+    if result.settings.stop:
+        yield DotChart("Estimated score", result.settings.metric, dots)
+        return
     yield DotChart("Mean score, with 95% intervals", result.settings.metric, dots)
     items = grouped(result.items, lambda item: item["system"])
     scores = {
