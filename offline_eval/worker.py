@@ -13,28 +13,23 @@ import subprocess
 import sys
 import tempfile
 import weakref
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from typing import IO, Any, Self
 
 from offline_eval.errors import OfflineEvalError, RunError, describe_fault
 from offline_eval.network import refuse_network
 
 _LOG_LINES_SHOWN = 3
+_Child = tuple["subprocess.Popen[bytes]", IO[bytes]]
+_started_early: dict[str, _Child] = {}
+MODEL_SERVICE = "offline_eval.engine.llama.service:ModelService"
 
 
 class Worker:
     """`service` is "module:Class". A method that is a generator yields progress, then returns."""
 
     def __init__(self, service: str, *arguments: object) -> None:
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115 (lives as long as the child)
-        self._process = subprocess.Popen(
-            # -P: a file in the user's folder must not stand in for a library.
-            [sys.executable, "-P", "-m", __name__, service],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._log,
-            env=_child_environment(),
-        )
+        self._process, self._log = _started_early.pop(service, None) or _start(service)
         self._stop = weakref.finalize(self, _stop, self._process, self._log)
         self.call("__init__", *arguments)
 
@@ -85,6 +80,31 @@ class Worker:
         return "\n".join([advice, *last_words])
 
 
+@contextlib.contextmanager
+def starting_early(service: str) -> Iterator[None]:
+    """Have a child import its libraries while this process imports its own and reads the input."""
+    _started_early[service] = _start(service)
+    try:
+        yield
+    finally:
+        if unused := _started_early.pop(service, None):
+            unused[0].kill()
+            _stop(*unused)
+
+
+def _start(service: str) -> _Child:
+    log = tempfile.TemporaryFile()  # noqa: SIM115 (lives as long as the child)
+    process = subprocess.Popen(
+        # -P: a file in the user's folder must not stand in for a library.
+        [sys.executable, "-P", "-m", __name__, service],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=log,
+        env=_child_environment(),
+    )
+    return process, log
+
+
 def _child_environment() -> dict[str, str]:
     return os.environ | {
         "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
@@ -131,6 +151,8 @@ def _serve(service_name: str) -> None:
     pipe = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     module, _, class_name = service_name.partition(":")
+    with contextlib.suppress(Exception):  # the first call meets the fault again, and reports it
+        importlib.import_module(module)
     service = None
     with contextlib.suppress(EOFError, BrokenPipeError):
         while True:

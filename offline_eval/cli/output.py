@@ -15,6 +15,8 @@ from offline_eval.notice import sentence
 from offline_eval.readers.text import STANDARD_INPUT, ReadContext
 from offline_eval.render.formats.terminal import draw, plain
 from offline_eval.render.layout import Table
+import contextlib
+from offline_eval.worker import MODEL_SERVICE, starting_early
 
 if TYPE_CHECKING:
     from offline_eval.api.result import Result
@@ -33,10 +35,23 @@ def say(text: str, style: str = "") -> None:
 
 def evaluate(method: str, shared: Output, **parameters: Any) -> "Result":
     """Run the public function of that name with a command's parameters. Save, and show."""
+    runs_model = any(parameters.get(name) for name in ("model", "models", "judge"))
+    with starting_early(MODEL_SERVICE) if runs_model else contextlib.nullcontext():
+        result = _run(method, shared, _as_keywords(parameters | shared.keywords()))
+    if shared.no_text:
+        result = _redacted(result, shared.quiet)
+    try:
+        if result.method != "dry-run":
+            _save(result, shared.output or [])
+    finally:
+        _show(result, shared)  # a full disk must not cost the result
+    return result
+
+
+def _run(method: str, shared: Output, keywords: dict[str, Any]) -> "Result":
     from offline_eval.cli.progress import progress_display
     from offline_eval.render.formats.exports import check_output
 
-    keywords = _as_keywords(parameters | shared.keywords())
     inputs = _paths_in(keywords.values())
     if inputs.count(STANDARD_INPUT) > 1:
         raise InputError(
@@ -53,13 +68,6 @@ def evaluate(method: str, shared: Output, **parameters: Any) -> "Result":
         if isinstance(shared, WithEngine):
             keywords["progress"] = progress
         result: Result = getattr(offline_eval, method.replace("-", "_"))(**keywords)
-    if shared.no_text:
-        result = _redacted(result, shared.quiet)
-    try:
-        if result.method != "dry-run":
-            _save(result, shared.output or [])
-    finally:
-        _show(result, shared)  # a full disk must not cost the result
     return result
 
 

@@ -9,13 +9,13 @@ from offline_eval.engine.memory import MemoryWarning, memory_available, memory_n
 from offline_eval.engine.settings import EngineSettings
 from offline_eval.request import ModelInfo, Reply, Request
 from offline_eval.storage import check_unchanged
-from offline_eval.worker import Worker
+from offline_eval.worker import MODEL_SERVICE, Worker
 
 _TOKENIZED_AT_ONCE = 2000
 
 
 class ModelProcess:
-    service = "offline_eval.engine.llama.service:ModelService"
+    service = MODEL_SERVICE
 
     def __init__(self, info: ModelInfo, settings: EngineSettings) -> None:
         self.info = info

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 # The weights are those of the judge, of the three grades, and of the four kinds of match.
@@ -27,6 +26,8 @@ class Correction:
 
 
 def fit_correction(probabilities: np.ndarray, matches: np.ndarray, truth: np.ndarray) -> Correction:
+    from scipy.optimize import minimize  # slow to import, and few commands need it
+
     def loss(weights: np.ndarray) -> float:
         misfit = -_log_grades(weights, probabilities, matches)[np.arange(len(truth)), truth].sum()
         return float(misfit + (((weights - _PRIOR) / _PRIOR_SPREAD) ** 2).sum() / 2)
