@@ -15,10 +15,11 @@ demo: $(if $(MODEL),.venv/installed,starters)
 test: lint starters
 	$(BIN)/offline-eval models pull -q smollm2-135m --quant F16
 	$(BIN)/offline-eval models pull -q whisper-tiny minilm
+	$(BIN)/python -m tests.llama_source
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
 test-slow: .venv/complete starters
-	$(BIN)/offline-eval models pull smollm3-3b
+	$(BIN)/offline-eval models pull smollm3-3b granite-3.3-2b
 	$(BIN)/pytest -m slow
 
 # Needs Linux with unshare and strace, and the network to make the bundle.

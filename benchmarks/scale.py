@@ -32,6 +32,9 @@ class ScriptedService:
         words = (request.messages[0].content.encode().split() for request in requests)
         return [Job(tuple(zlib.crc32(w) % 49_152 for w in own), self._answers) for own in words]
 
+    def may_think(self):
+        return False
+
     def load(self):
         pass
 

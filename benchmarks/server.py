@@ -8,30 +8,23 @@ import shlex
 import socket
 import subprocess
 import sys
-import tarfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from importlib.metadata import version
 from pathlib import Path
 
 from benchmarks.workloads import Workload, prompt_text
+from tests.llama_source import fetch
 
-BUILDS = Path(__file__).parent.parent / "build"
 SCORING_SLOTS, SAMPLING_SLOTS = 8, 60
 
 
 def built_server() -> Path:
     """Through llama-cpp-python's own CMakeLists.txt, so that the flags are those of our build."""
-    source = BUILDS / f"llama_cpp_python-{version('llama-cpp-python')}"
+    source = fetch()
     program = source / "build/bin/llama-server"
     if program.exists():
         return program
     print("Building llama-server, once.", file=sys.stderr)
-    wanted = ["--no-binary", "llama-cpp-python", f"llama-cpp-python=={version('llama-cpp-python')}"]
-    pip = [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "-d", BUILDS, *wanted]
-    subprocess.run(pip, check=True)
-    with tarfile.open(f"{source}.tar.gz") as archive:
-        archive.extractall(BUILDS, filter="data")
     flags = ["-DCMAKE_BUILD_TYPE=Release", "-DLLAMA_BUILD_TOOLS=ON", "-DLLAMA_BUILD_SERVER=ON"]
     # With the tools on, llama.cpp adds mtmd itself. The web interface would be a download.
     flags += ["-DLLAVA_BUILD=OFF", "-DLLAMA_USE_PREBUILT_UI=OFF"]

@@ -15,7 +15,7 @@ from benchmarks import workloads
 from benchmarks.limit import best_rate, distinct_tokens
 from benchmarks.server import built_server, server_seconds
 from benchmarks.workloads import Workload, prompt_text
-from offline_eval.engine.settings import default_threads
+from offline_eval.engine.cores import default_threads
 from offline_eval.library.find import chat_model
 from offline_eval.request import ModelInfo, Request
 

@@ -108,6 +108,10 @@ class ModelInfo:
     context_length: int
     recurrent: bool = False
     cell_bytes: int = 0
+    # What a recurrent or hybrid model keeps for each sequence.
+    state_bytes: int = 0
+    vocabulary: int = 0
+    feed_forward: int = 0
     layers: int = 0
     width: int = 0
     # The same for every quantization and conversion of one checkpoint.
@@ -146,6 +150,9 @@ class Model(Protocol):
 
     def check(self, requests: Sequence[Request]) -> None:
         """Raise InputError for a request that cannot run, without loading weights."""
+
+    def thinks(self, request: Request) -> bool:
+        """Whether it starts to think, where it should answer."""
 
     def close(self) -> None:
         """Free the weights. A later request loads them again."""

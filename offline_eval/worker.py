@@ -29,7 +29,8 @@ class Worker:
     """`service` is "module:Class". A method that is a generator yields progress, then returns."""
 
     def __init__(self, service: str, *arguments: object) -> None:
-        self._process, self._log = _started_early.pop(service, None) or _start(service)
+        early = service in _started_early
+        self._process, self._log = _started_early.pop(service) if early else _start(service)
         self._stop = weakref.finalize(self, _stop, self._process, self._log)
         self.call("__init__", *arguments)
 

@@ -25,6 +25,7 @@ def _prompt(tokenizer, text):
         enable_thinking=False,
     )
     # transformers prints today's date, where the engine prints a fixed one.
+    prompt = re.sub(r"Today's Date: [^.]*", "Today's Date: January 01, 2026", prompt, count=1)
     return re.sub(r"(?m)^Today Date: .*$", "Today Date: 01 January 2026", prompt, count=1)
 
 

@@ -20,6 +20,8 @@ GERMAN_ENGLISH = LanguagePair(Language("German", "de"), Language("English", "en"
 class ScriptedModel:
     """`script` gives text to generate, {answer: probability} to weigh, and numbers to embed."""
 
+    thinking = False
+
     def __init__(self, script, name="scripted", events=None):
         self.info = ModelInfo(
             name, Path(name), name.encode().hex().ljust(64, "0"), 1, "F16", 8192, layers=4, width=8
@@ -46,6 +48,9 @@ class ScriptedModel:
 
     def check(self, requests):
         self.events.append(("check", self.info.name))
+
+    def thinks(self, request):
+        return self.thinking
 
     def close(self):
         self.events.append(("close", self.info.name))

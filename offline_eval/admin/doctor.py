@@ -1,5 +1,6 @@
 """What `doctor` checks. Not part of the public API."""
 
+import contextlib
 import importlib.util
 import os
 import platform
@@ -9,12 +10,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from offline_eval.admin.trial import example_prompt, try_methods
 from offline_eval.api.run import Run
 from offline_eval.bundle.installer import cpu_flags
 from offline_eval.bundle.wheels import EXTRAS
+from offline_eval.engine.cores import default_threads
 from offline_eval.engine.journal import journal_path
 from offline_eval.engine.memory import memory_available, memory_needed
-from offline_eval.engine.settings import default_threads
 from offline_eval.errors import InputError, OfflineEvalError, RunError
 from offline_eval.library.catalog import RECOMMENDED_JUDGE
 from offline_eval.library.find import Found, chat_model, installed
@@ -39,13 +41,26 @@ class Check(NamedTuple):
     problem: bool = False
 
 
-def examine(model: str | None) -> list[Check]:
+def examine(model: str | None, verbose: bool = False) -> list[Check]:
     versions = f"offline-eval {__version__}, Python {platform.python_version()}"
     checks = [Check("Program", f"{versions}, {platform.system()} {platform.machine()}")]
     checks += _hardware()
     checks += _folders()
     listed, smallest = _models(installed())
-    return [*checks, *listed, _guard(), _self_test(model or smallest)]
+    checks += [*listed, _guard(), _self_test(model or smallest)]
+    return checks + (_trials(model, verbose) if model else [])
+
+
+def _trials(name: str, verbose: bool) -> list[Check]:
+    """A model that does not run at all has failed the self-test."""
+    with contextlib.suppress(OfflineEvalError), Run({"cache": False}) as run:
+        model = run.model(name)
+        checks = [
+            Check(method, f"{'not usable' if way_out else 'usable'}: {found}", way_out)
+            for method, found, way_out in try_methods(model)
+        ]
+        return [*checks, Check("Prompt", example_prompt(model))] if verbose else checks
+    return []
 
 
 def gpu_present() -> str | None:

@@ -1,12 +1,15 @@
 """What the `models` commands do. Not part of the public API."""
 
+import shutil
+from collections.abc import Sequence
 from typing import Any
 
 from offline_eval.errors import InputError
 from offline_eval.library.catalog import catalog
 from offline_eval.library.find import Found, installed
 from offline_eval.library.header import describe, read_header
-from offline_eval.library.records import read_record
+from offline_eval.library.records import library_folder, read_record, record_names
+from offline_eval.words import listing
 
 
 def list_models() -> list[dict[str, Any]]:
@@ -41,3 +44,23 @@ def _row(found: Found) -> dict[str, Any]:
         "licence": record and record.licence,
         "sha256": record and record.sha256,
     }
+
+
+def remove_models(names: Sequence[str]) -> dict[str, int]:
+    """The size of each. If one cannot be removed, none is."""
+    ours = {name.lower(): name for name in record_names()}
+    for name in names:
+        if name.lower() not in ours:
+            raise InputError(
+                f"{name} is not a model that was pulled here. Those are: "
+                f"{listing([*ours.values()], 30) or 'none'}. Remove another with its own tool."
+            )
+    sizes = {}
+    for name in dict.fromkeys(ours[name.lower()] for name in names):
+        folder = library_folder() / name
+        sizes[name] = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+        if folder.is_symlink():
+            folder.unlink()
+        else:
+            shutil.rmtree(folder)
+    return sizes

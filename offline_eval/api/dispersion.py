@@ -28,7 +28,7 @@ from offline_eval.methods.dispersion.asking import (
 )
 from offline_eval.methods.dispersion.embedding import EMBEDDINGS, needs_encoder
 from offline_eval.methods.dispersion.settings import DispersionSettings, EncoderFacts
-from offline_eval.notice import warning
+from offline_eval.notice import Notice, warning
 from offline_eval.readers.held import Table, is_file
 from offline_eval.readers.responses import read_responses
 from offline_eval.readers.text import File, clean
@@ -74,6 +74,7 @@ def dispersion(
         settings = DispersionSettings(
             embeddings=chosen, encoder=facts, references=against, center=center
         )
+        causes: list[Notice] = []
         if responses is not None and not (models or topics or question):
             collected = _given_responses(responses, run)
         elif responses is None and models:
@@ -91,7 +92,7 @@ def dispersion(
                 temperature=TEMPERATURE,
                 seed=run.seed,
             )
-            collected = collect_responses(opened, settings)
+            collected = collect_responses(opened, settings, causes)
         else:
             raise InputError(
                 "Give `models` with `topics` or `question`, or else `responses` alone."
@@ -103,7 +104,7 @@ def dispersion(
         texts = [*(each.text for each in collected), *sentences]
         vectors, cut = encode(found.path, texts, run.threads) if found else ({}, [])
         result = evaluate.dispersion(collected, settings, sentences, vectors)
-        result.notices += map(warning, cut)
+        result.notices += [*causes, *map(warning, cut)]
         return run.finish(result)
 
 

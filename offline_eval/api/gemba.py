@@ -87,6 +87,7 @@ def gemba(
             result = _in_rounds(judge, selected, settings, deadline)
         if run.dry_run and (until or max_time):
             return run.estimate("stopping early: this is the cost of judging every segment")
+        result.notices[:0] = judge.cause_of_failure(selected[0], result.notices)
         result.notices += head_notices(chosen.head, judge.model.info, pair)
         result.run["judge_check"] = _stored_check(judge)
         return run.finish(result)
@@ -120,6 +121,7 @@ def check_judge(
         result = judge_check.check_judge(judge, selected, [each.translation for each in usable])
         if run.dry_run:
             return run.estimate()
+        result.notices[:0] = judge.cause_of_failure(selected[0], result.notices)
         try:
             store_verdict(_subject(judge), result.summary[0])
         except OSError as error:

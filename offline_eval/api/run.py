@@ -9,11 +9,12 @@ from collections.abc import Iterable, Sequence, Set
 from typing import Any, Self, TypedDict, TypeVar
 
 from offline_eval.api.result import Result, public
+from offline_eval.engine.cores import default_threads
 from offline_eval.engine.executors.dry_run import DryRunExecutor
 from offline_eval.engine.executors.local import Executor, LocalExecutor
 from offline_eval.engine.journal import Journal, journal_path
 from offline_eval.engine.model import GgufModel, Progress
-from offline_eval.engine.settings import EngineSettings, default_threads
+from offline_eval.engine.settings import EngineSettings
 from offline_eval.errors import InputError
 from offline_eval.library.find import chat_model
 from offline_eval.library.locate import locate
@@ -116,7 +117,9 @@ class Run:
         return self.estimate() if self.dry_run else public(self.complete(result))
 
     def complete(self, result: AnyEvaluation) -> AnyEvaluation:
-        engine = self.engine.signature() if self._models else None
+        engine = (
+            self.engine.signature([each.info for each in self._models]) if self._models else None
+        )
         result.settings = dataclasses.replace(result.settings, engine=engine)
         result.signature = result.settings.signature()
         about_files = self.files.warnings + (self._journal.warnings if self._journal else [])

@@ -47,7 +47,7 @@ def report(
     quiet: options.Quiet = False,
 ) -> None:
     """Write one HTML file that opens anywhere, with no network."""
-    written = offline_eval.report(results, path, text=not no_text)
+    written = offline_eval.report(output.as_paths(results), path, text=not no_text)
     if not quiet:
         output.say_labels(written.settings["labels"])
         output.say(f"Wrote {path}.")

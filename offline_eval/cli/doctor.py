@@ -14,22 +14,29 @@ def doctor(
             "--model",
             "-m",
             metavar="MODEL",
-            help="The model to test with.",
+            help="A model to try on each method.",
             show_default="the smallest",
         ),
     ] = None,
+    verbose: Annotated[
+        bool, Option("--verbose", "-v", help="With -m, show a prompt as the model gets it.")
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
     """Check this machine and this install, and name the fix for each problem."""
     from offline_eval.admin.doctor import examine
 
-    checks = examine(model)
+    checks = examine(model, verbose)
     if as_json:
         output.print_json(json.dumps([each._asdict() for each in checks]))
     else:
+        prompts = [each.found for each in checks if each.check == "Prompt"]
+        checks = [each for each in checks if each.check != "Prompt"]
         states = ["PROBLEM" if c.problem else "advice" if c.fix else "ok" for c in checks]
         rows = [[each.check, state, each.found] for each, state in zip(checks, states, strict=True)]
         fixes = [f"{each.check}: {each.fix}" for each in checks if each.fix]
         output.print_tables([Table("This machine", ["Check", "State", "Found"], rows, fixes)])
+        for prompt in prompts:
+            output.print_text(f"\nA prompt, as the model gets it:\n{prompt}")
     if any(each.problem for each in checks):
         raise Exit(1)

@@ -62,6 +62,7 @@ _COMMANDS: dict[str, tuple[Callable[..., None], str]] = {
     "doctor": (doctor.doctor, "-m smollm3-3b"),
     "models list": (models.list_models, "--json"),
     "models pull": (models.pull, "smollm3-3b"),
+    "models remove": (models.remove, "smollm2-360m"),
     "models quantize": (models.quantize, "smollm2-360m Q8_0"),
     "models verify": (models.verify, "smollm3-3b"),
     "bundle create": (bundle.create, "-m smollm3-3b -o lab.bundle"),
@@ -70,7 +71,7 @@ _COMMANDS: dict[str, tuple[Callable[..., None], str]] = {
     "cache clear": (cache.clear, ""),
 }
 _GROUPS = {
-    "models": typer.Typer(help="List, fetch, quantize and verify models."),
+    "models": typer.Typer(help="List, fetch, remove, quantize and verify models."),
     "bundle": typer.Typer(help="Carry the program and models to a machine with no network."),
     "cache": typer.Typer(help="See and remove what is stored."),
 }
@@ -152,8 +153,10 @@ def main() -> None:
         _fail(f"Error: {error}", _FAILED)
     except SystemExit as stop:
         if stop.code == _INTERRUPTED:  # Typer's code for Ctrl-C
-            kept = "" if "--no-cache" in arguments else " Run the same command again to resume."
-            output.say(f"Interrupted.{kept}")
+            resumes = "--no-cache" in output.FLAGS and "--no-cache" not in arguments
+            output.say(
+                "Interrupted. Run the same command again to resume." if resumes else "Interrupted."
+            )
         raise
     except Exception as error:
         _fail(f"Error: {describe_fault(error)}", _FAILED)

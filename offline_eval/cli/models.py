@@ -32,7 +32,10 @@ def list_models(
 
 def pull(
     names: Annotated[
-        list[str], Argument(metavar="NAME...", help="A catalog name, or a Hub name (ORG/MODEL).")
+        list[str],
+        Argument(
+            metavar="NAME...", help="A catalog name, or a Hub name: ORG/MODEL or ORG/MODEL:Q4_K_M."
+        ),
     ],
     quant: Annotated[
         str | None, Option(metavar="TYPE", help="Q8_0, Q4_K_M, F16 ...", show_default="Q4_0")
@@ -40,6 +43,9 @@ def pull(
     file: Annotated[
         str | None, Option(metavar="NAME", help="The GGUF file to take from the repository.")
     ] = None,
+    projector: Annotated[
+        bool, Option("--projector", help="Also fetch its projector, for audio.")
+    ] = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Fetch models from the Hugging Face Hub. Uses the network."""
@@ -49,9 +55,17 @@ def pull(
     if quiet:
         hub.hide_progress()
     for name in names:
-        record = pull_model(name, quant, file, (lambda _: None) if quiet else output.say)
+        record = pull_model(name, quant, file, (lambda _: None) if quiet else output.say, projector)
         if not quiet:
             output.say(f"{record.name} is ready (licence: {record.licence or 'not stated'}).")
+
+
+def remove(names: Annotated[list[str], Argument(metavar="NAME...", help="Models' names.")]) -> None:
+    """Delete models that were pulled. Other tools' files are never touched."""
+    from offline_eval.admin.models import remove_models
+
+    for name, size in remove_models(names).items():
+        output.say(f"Removed {name}, which took {file_size(size)}.")
 
 
 def quantize(

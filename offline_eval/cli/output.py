@@ -1,5 +1,8 @@
 """Results go to stdout, and everything else to stderr."""
 
+import contextlib
+import glob
+import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -15,7 +18,6 @@ from offline_eval.notice import sentence
 from offline_eval.readers.text import STANDARD_INPUT, ReadContext
 from offline_eval.render.formats.terminal import draw, plain
 from offline_eval.render.layout import Table
-import contextlib
 from offline_eval.worker import MODEL_SERVICE, starting_early
 
 if TYPE_CHECKING:
@@ -88,16 +90,28 @@ def _save(result: "Result", paths: Sequence[Path]) -> None:
         raise RunError("\n".join(failures))
 
 
-def _with_stdin(value: Any) -> Any:
+def as_paths(value: Any) -> Any:
+    """With "-" as the standard input, and the wildcards that a shell has left, as on Windows."""
     if isinstance(value, list):
-        return list(map(_with_stdin, value))
-    return STANDARD_INPUT if value == Path("-") else value
+        return [path for each in value for path in _matches(each)]
+    first, *others = _matches(value)
+    if others:
+        raise InputError(f"{value} matches {len(others) + 1} files, and one is needed. Name it.")
+    return first
+
+
+def _matches(value: Any) -> list[Any]:
+    if value == Path("-"):
+        return [STANDARD_INPUT]
+    if isinstance(value, Path) and not os.path.lexists(value):
+        return sorted(map(Path, glob.glob(str(value)))) or [value]  # noqa: PTH207
+    return [value]
 
 
 def _as_keywords(parameters: Mapping[str, Any]) -> dict[str, Any]:
     """`no_audio=True` is `audio=False`. What was not given keeps the function's default."""
     return {
-        name.removeprefix("no_"): not value if name.startswith("no_") else _with_stdin(value)
+        name.removeprefix("no_"): not value if name.startswith("no_") else as_paths(value)
         for name, value in parameters.items()
         if value is not None
     }

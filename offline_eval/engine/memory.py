@@ -5,8 +5,11 @@ from pathlib import Path
 
 from offline_eval.request import ModelInfo
 
-# llama.cpp's working buffers and the rows of logits, and two Python processes.
-_OVERHEAD = 300_000_000
+# The model's process and the parent, each with Python and its libraries.
+_PROCESSES = 150_000_000
+# llama.cpp holds a vocabulary twice, with its merges.
+_BYTES_A_TOKEN = 650
+_CALL_TOKENS, _MOST_OUTPUTS = 512, 128
 _CGROUP_LIMITS = ("memory.max", "memory/memory.limit_in_bytes")
 
 
@@ -14,15 +17,27 @@ class MemoryWarning(UserWarning):
     """Raised at once, and not with the result, which may never come."""
 
 
-def memory_needed(model: ModelInfo, cells: int) -> int:
+def memory_needed(model: ModelInfo, cells: int, sequences: int = 0, outputs: int = 1) -> int:
+    """`outputs` is the number of rows of logits in the widest step."""
     projector = model.projector.path.stat().st_size if model.projector else 0
-    return model.size + projector + cells * model.cell_bytes + _OVERHEAD
+    cache = (cells + _CALL_TOKENS) * model.cell_bytes + sequences * model.state_bytes
+    # Three activations of a layer are alive at once. Logits are computed, and then copied out.
+    working = 4 * _CALL_TOKENS * (3 * model.feed_forward + 4 * model.width)
+    logits = 4 * min(outputs, _MOST_OUTPUTS) * model.vocabulary
+    fixed = _PROCESSES + _BYTES_A_TOKEN * model.vocabulary
+    return model.size + projector + cache + max(working, logits) + logits + fixed
 
 
 def memory_available(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
     import psutil
 
-    limits = [int(psutil.virtual_memory().available)]
+    return min(int(psutil.virtual_memory().available), memory_installed(cgroup))
+
+
+def memory_installed(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
+    import psutil
+
+    limits = [int(psutil.virtual_memory().total)]
     for name in _CGROUP_LIMITS:
         with contextlib.suppress(OSError, ValueError):  # the other cgroup version, or "max"
             limits.append(int((cgroup / name).read_text()))

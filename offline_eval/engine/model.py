@@ -30,9 +30,11 @@ from offline_eval.request import (
     Weigh,
     unpack_states,
 )
+from offline_eval.thinking import opener_of
 
 # Called with the name of the step, the work done and the work in all.
 Progress = Callable[[str, float, float], None]
+_TRIAL_TOKENS = 8
 
 
 @dataclass
@@ -61,7 +63,7 @@ class GgufModel:
         self._limits = settings.limits(info)
         self._decoded: set[bytes] = set()
         projector = [info.projector.sha256] if info.projector else []
-        self._key_base = json.dumps([info.sha256, settings.signature(), *projector])
+        self._key_base = json.dumps([info.sha256, settings.signature([info]), *projector])
 
     def generate(self, requests: Sequence[Generate], step: str) -> list[Generation]:
         return self._answer(requests, step, lambda reply: Generation(*reply))
@@ -79,6 +81,10 @@ class GgufModel:
         distinct = {self._key(request): request for request in requests}
         if len(self._journal.lookup(distinct, bool)) < len(distinct):
             self._tokenize(list(distinct.values()))
+
+    def thinks(self, request: Request) -> bool:
+        trial = Generate(request.messages, _TRIAL_TOKENS, name=request.name, clip=request.clip)
+        return opener_of(self.generate([trial], "looking for thinking")[0].text) is not None
 
     def close(self) -> None:
         self.process.close()
@@ -102,6 +108,8 @@ class GgufModel:
     def _plan(self, requests: dict[bytes, Request], known: dict[bytes, Any]) -> Work:
         # Plan over all requests and only then skip, so that a resumed run has the same batches.
         keys, jobs = list(requests), self._tokenize(list(requests.values()))
+        if self.process.settle_thinking():
+            jobs = self._tokenize(list(requests.values()))
         batches, batch_requests = [], []
         for trunk, members in plan(jobs, self._limits):
             if missing := [index for index in members if keys[index] not in known]:

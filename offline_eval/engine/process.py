@@ -21,7 +21,7 @@ class ModelProcess:
         self.info = info
         self.settings = settings
         self._worker: Worker | None = None
-        self._loaded = False
+        self._loaded = self._thinking_settled = False
 
     def tokenize(self, requests: Sequence[Request]) -> list[Job]:
         if self.info.projector:  # it needs the weights to measure a clip
@@ -34,10 +34,25 @@ class ModelProcess:
             for job in self._call("tokenize", requests[start : start + _TOKENIZED_AT_ONCE])
         ]
 
+    def settle_thinking(self) -> bool:
+        """True if prompts may have changed. It loads the weights, so check lengths first."""
+        if self._thinking_settled:
+            return False
+        self._thinking_settled = True
+        if not self._call("may_think"):
+            return False
+        self.load(0)
+        self._call("skip_thinking")
+        return True
+
+    def prompt_text(self, request: Request) -> str:
+        self.settle_thinking()
+        return str(self._call("prompt_text", request))
+
     def load(self, cells: int) -> None:
         if self._loaded:
             return
-        needed, available = memory_needed(self.info, cells), memory_available()
+        needed, available = self.memory_needed(cells), memory_available()
         if needed > available:
             message = (
                 f"{self.info.name} needs about {needed / 1e9:.1f} GB of memory, and "
@@ -47,6 +62,9 @@ class ModelProcess:
             warnings.warn(message, MemoryWarning, stacklevel=1)
         self._call("load")
         self._loaded = True
+
+    def memory_needed(self, cells: int, outputs: int = 1) -> int:
+        return memory_needed(self.info, cells, self.settings.limits(self.info).sequences, outputs)
 
     def decode(self, batch: Batch, cells: int, on_tokens: Callable[[int], None]) -> list[Reply]:
         self.load(cells)
@@ -61,7 +79,7 @@ class ModelProcess:
     def close(self) -> None:
         if self._worker:
             self._worker.close()
-        self._worker, self._loaded = None, False
+        self._worker, self._loaded, self._thinking_settled = None, False, False
 
     def _call(self, method: str, *arguments: object, **options: Any) -> Any:
         if self._worker is None:

@@ -2,21 +2,24 @@
 
 import functools
 import importlib.util
-import math
 import os
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 
+from offline_eval.engine.memory import memory_installed, memory_needed
 from offline_eval.engine.planner import Limits
 from offline_eval.errors import InputError
 from offline_eval.request import ModelInfo
 
 # Raise this with any change that moves replies: it keys the journal and stands in signatures.
-ENGINE_VERSION = 2
+ENGINE_VERSION = 3
 DEFAULT_CONTEXT = 8192
 ALL_LAYERS = -1
 _GPU_BACKENDS = ("cuda", "metal", "hip", "vulkan", "sycl")
+# For a model that keeps a state for each sequence, often of 50 MB.
+_MOST_SEQUENCES, _FEWEST_SEQUENCES, _MEMORY_SHARE = 16, 4, 0.5
 _MOST_THREADS = 512  # ggml's own limit
 
 
@@ -27,6 +30,8 @@ class EngineSettings:
     gpu_layers: int = ALL_LAYERS
     cache: bool = True
     raw: bool = False
+    # This machine's, even where a cluster decodes.
+    memory: int = field(default_factory=memory_installed)
 
     def __post_init__(self) -> None:
         for option, value in (("`threads`", self.threads), ("`ctx_size`", self.ctx_size)):
@@ -37,22 +42,32 @@ class EngineSettings:
 
     def limits(self, model: ModelInfo) -> Limits:
         context = min(self.ctx_size or DEFAULT_CONTEXT, model.context_length)
-        if model.recurrent:  # it holds about 50 MiB of state for each sequence
-            return Limits(context, jobs=12, sequences=16)
+        if model.recurrent:
+            sequences = self._sequences(model)
+            return Limits(context, jobs=sequences * 3 // 4, sequences=sequences)
         if self.gpu:  # there a wide batch costs hardly more than a narrow one
             return Limits(context, jobs=200, prompt_tokens=4096, cells=8192, sequences=256)
         return Limits(context, jobs=100)
+
+    def _sequences(self, model: ModelInfo) -> int:
+        """By the memory that is installed, and not what is free, so that a rerun is the same."""
+        sequences, room = _MOST_SEQUENCES, _MEMORY_SHARE * self.memory
+        while sequences > _FEWEST_SEQUENCES and memory_needed(model, 0, sequences) > room:
+            sequences //= 2
+        return sequences
 
     @property
     def gpu(self) -> str | None:
         return gpu_backend() if self.gpu_layers else None
 
-    def signature(self) -> dict[str, str | int | None]:
+    def signature(self, models: Sequence[ModelInfo] = ()) -> dict[str, str | int | None]:
         """Everything here that can move a reply. The thread count cannot."""
+        fewest = min((self._sequences(m) for m in models if m.recurrent), default=_MOST_SEQUENCES)
         return {
             "ctx": self.ctx_size,
             "ngl": None if self.gpu_layers == ALL_LAYERS else self.gpu_layers,
             **({"gpu": self.gpu} if self.gpu else {}),
+            **({"sequences": fewest} if fewest < _MOST_SEQUENCES else {}),
             "chat": "raw" if self.raw else None,
             "engine": ENGINE_VERSION,
             "llama-cpp-python": _llama_version(),
@@ -71,24 +86,3 @@ def gpu_backend() -> str | None:
     own = Path(spec.origin).with_name("lib") if spec and spec.origin else Path()
     folder = Path(os.environ.get("LLAMA_CPP_LIB_PATH") or own)
     return next((name for name in _GPU_BACKENDS if any(folder.glob(f"*ggml-{name}*"))), None)
-
-
-def default_threads() -> int:
-    """One thread too many makes all the others wait, so take the tightest limit."""
-    import psutil
-
-    limits = [psutil.cpu_count(logical=False) or os.cpu_count(), _cgroup_cores()]
-    if hasattr(os, "sched_getaffinity"):
-        limits.append(len(os.sched_getaffinity(0)))
-    return min((limit for limit in limits if limit), default=1)
-
-
-def _cgroup_cores(root: Path = Path("/sys/fs/cgroup")) -> int | None:
-    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
-        try:
-            quota, period = map(int, " ".join((root / name).read_text() for name in names).split())
-        except (OSError, ValueError):  # the other cgroup version, or a quota of "max"
-            continue
-        if quota > 0:
-            return max(1, math.floor(quota / period))
-    return None

@@ -1,4 +1,4 @@
-"""Write a Llama or SmolLM3 checkpoint as an F16 GGUF, without torch."""
+"""Write a Llama, SmolLM3 or Granite checkpoint as an F16 GGUF, without torch."""
 
 import json
 import math
@@ -12,7 +12,11 @@ import numpy as np
 from offline_eval.errors import InputError
 from offline_eval.library.convert_vocabulary import pre_tokenizer, read_json, write_vocabulary
 
-_ARCHITECTURES = {"llama": gguf.MODEL_ARCH.LLAMA, "smollm3": gguf.MODEL_ARCH.SMOLLM3}
+_ARCHITECTURES = {
+    "llama": gguf.MODEL_ARCH.LLAMA,
+    "smollm3": gguf.MODEL_ARCH.SMOLLM3,
+    "granite": gguf.MODEL_ARCH.GRANITE,
+}
 _STORED_TYPES = {"BF16": np.uint16, "F16": np.float16, "F32": np.float32}
 
 
@@ -20,13 +24,13 @@ def check_convertible(checkpoint: Path, name: str) -> None:
     """Refuse what would convert without an error, and then give wrong probabilities."""
     config = read_json(checkpoint / "config.json")
     if config.get("model_type") not in _ARCHITECTURES:
-        problem = f"its architecture is {config.get('model_type')}, not Llama or SmolLM3"
+        problem = f"its architecture is {config.get('model_type')}, not Llama, SmolLM3 or Granite"
     elif config.get("quantization_config"):
         problem = "its weights are already quantized in another format"
     elif _rope(config).get("rope_type", "default") not in ("default", "llama3"):
         problem = "its RoPE scaling is not supported"
     elif pre_tokenizer(read_json(checkpoint / "tokenizer.json")) is None:
-        problem = "its tokenizer is not of the SmolLM or Llama 3 kind"
+        problem = "its tokenizer is not of the SmolLM, Llama 3 or Granite kind"
     else:
         return
     raise InputError(f"Cannot convert {name}: {problem}. Pull a repository with its GGUF files.")
@@ -83,6 +87,11 @@ def _write_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_rope_dimension_count(_head_size(config))
     writer.add_rope_freq_base(_rope(config)["rope_theta"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
+    if config["model_type"] == "granite":
+        writer.add_attention_scale(config["attention_multiplier"])
+        writer.add_embedding_scale(config["embedding_multiplier"])
+        writer.add_residual_scale(config["residual_multiplier"])
+        writer.add_logit_scale(config["logits_scaling"])
 
 
 def _stored_tensors(checkpoint: Path) -> Iterator[tuple[str, np.ndarray]]:

@@ -18,7 +18,12 @@ def read_json(path: Path) -> dict[str, Any]:
 
 def pre_tokenizer(tokenizer: dict[str, Any]) -> str | None:
     """llama.cpp's name for the way that this tokenizer splits text, if it is a known one."""
-    steps = (tokenizer.get("pre_tokenizer") or {}).get("pretokenizers", [])
+    splitter = tokenizer.get("pre_tokenizer") or {}
+    if splitter.get("type") == "ByteLevel" and not tokenizer.get("normalizer"):
+        plain = splitter.get("use_regex", True) and not splitter.get("add_prefix_space")
+        # Granite's. llama.cpp's "refact" would split the blanks before a digit otherwise.
+        return "gpt-2" if plain else None
+    steps = splitter.get("pretokenizers", [])
     if tokenizer.get("normalizer") or [step["type"] for step in steps[1:]] != ["ByteLevel"]:
         return None
     if steps[0].get("individual_digits"):

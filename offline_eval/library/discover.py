@@ -3,7 +3,7 @@
 import contextlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +11,8 @@ from offline_eval.library.header import gguf_name, split_parts
 from offline_eval.library.records import is_projector_name
 
 _OLLAMA_WEIGHTS = "application/vnd.ollama.image.model"
+# Where a standard install on Linux keeps them.
+_OLLAMA_SERVICE = Path("/usr/share/ollama/.ollama/models")
 _OLLAMA_OWN = "registry.ollama.ai/"
 
 
@@ -23,11 +25,26 @@ class Discovered(NamedTuple):
 
 def discover() -> list[Discovered]:
     found: list[Discovered] = []
-    for search in (_hugging_face, _lm_studio, _ollama):
+    for search, root in _places():
         # A folder that we may not read must not hide the others.
         with contextlib.suppress(OSError):
-            found.extend(search())
+            found.extend(search(root))
     return list(dict.fromkeys(found))
+
+
+def _places() -> list[tuple[Callable[[Path], Iterator[Discovered]], Path]]:
+    own, cache = Path.home(), _folder("XDG_CACHE_HOME", Path.home() / ".cache")
+    hub = _folder("HF_HOME", cache / "huggingface") / "hub"
+    hubs = [_folder(name, hub) for name in ("HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE", "LLAMA_CACHE")]
+    studios = [own / ".lmstudio", own / ".cache/lm-studio"]
+    with contextlib.suppress(OSError, ValueError):
+        studios.append(Path((own / ".lmstudio-home-pointer").read_text("utf-8").strip()))
+    ollamas = [_folder("OLLAMA_MODELS", own / ".ollama/models"), _OLLAMA_SERVICE]
+    return [
+        *((_hugging_face, root) for root in dict.fromkeys(hubs)),
+        *((_lm_studio, root / "models") for root in dict.fromkeys(studios)),
+        *((_ollama, root) for root in dict.fromkeys(ollamas)),
+    ]
 
 
 def _folder(variable: str, default: Path) -> Path:
@@ -41,9 +58,8 @@ def _first_parts(folder: Path) -> list[Path]:
     return sorted(path for path in firsts if path.is_file() and not path.name.startswith("."))
 
 
-def _hugging_face() -> Iterator[Discovered]:
-    home = _folder("HF_HOME", _folder("XDG_CACHE_HOME", Path.home() / ".cache") / "huggingface")
-    for folder in sorted(_folder("HF_HUB_CACHE", home / "hub").glob("models--*")):
+def _hugging_face(root: Path) -> Iterator[Discovered]:
+    for folder in sorted(root.glob("models--*")):
         repository = folder.name.removeprefix("models--").replace("--", "/")
         main = folder / "refs" / "main"
         current = main.read_text("ascii", "replace").strip() if main.is_file() else ""
@@ -57,15 +73,13 @@ def _hugging_face() -> Iterator[Discovered]:
             yield Discovered("huggingface", gguf_name(path.name), repository, path)
 
 
-def _lm_studio() -> Iterator[Discovered]:
-    for root in (Path.home() / ".lmstudio/models", Path.home() / ".cache/lm-studio/models"):
-        for path in _first_parts(root):
-            repository = "/".join(path.parent.relative_to(root).parts[:2])
-            yield Discovered("lmstudio", gguf_name(path.name), repository, path)
+def _lm_studio(root: Path) -> Iterator[Discovered]:
+    for path in _first_parts(root):
+        repository = "/".join(path.parent.relative_to(root).parts[:2])
+        yield Discovered("lmstudio", gguf_name(path.name), repository, path)
 
 
-def _ollama() -> Iterator[Discovered]:
-    root = _folder("OLLAMA_MODELS", Path.home() / ".ollama/models")
+def _ollama(root: Path) -> Iterator[Discovered]:
     for manifest in sorted(root.glob("manifests/*/*/*/*")):
         place = manifest.parent.relative_to(root / "manifests").as_posix()
         model = place.removeprefix(f"{_OLLAMA_OWN}library/").removeprefix(_OLLAMA_OWN)

@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from offline_eval.errors import InputError
+from offline_eval.library.shapes import memory_facts
 
 SPLIT_SUFFIX = re.compile(r"-(\d{5})-of-(\d{5})\.gguf$", re.IGNORECASE)
 
 _SCALARS = dict(zip((0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12), "BbHhIif?Qqd", strict=True))
 _STRING, _ARRAY = 8, 9
+_MOST_LAYERS = 512
 # Norm weights are never quantized, and training moves them.
 _NORM = re.compile(r"blk\.[0-3]\.\w*norm\.weight")
 _NORM_HASH = "offline-eval.norm."
@@ -34,7 +36,7 @@ def gguf_name(file_name: str) -> str:
 
 
 def read_header(path: Path) -> dict[str, Any]:
-    """The metadata other than arrays. Refuses a file that is shorter than its header says."""
+    """The metadata, with a list of texts as its length. Refuses a file that is cut short."""
     try:
         with path.open("rb") as file:
             if file.read(4) != b"GGUF":
@@ -63,7 +65,7 @@ def describe(metadata: dict[str, Any]) -> dict[str, Any]:
         "role": _role(metadata, architecture),
         "quantization": file_types.get(metadata.get("general.file_type", -1), "unknown"),
         "context_length": metadata.get(f"{architecture}.context_length", 0),
-        "cell_bytes": _cell_bytes(metadata, architecture),
+        **memory_facts(metadata, architecture),
         "layers": metadata.get(f"{architecture}.block_count", 0),
         "width": metadata.get(f"{architecture}.embedding_length", 0),
         "recurrent": any(mark in key for key in metadata for mark in _STATE_KEYS),
@@ -74,17 +76,6 @@ def fingerprint(headers: list[dict[str, Any]]) -> str:
     """What tells one checkpoint from another in any of its GGUF files. Empty if nothing does."""
     norms = sorted(p for each in headers for p in each.items() if p[0].startswith(_NORM_HASH))
     return hashlib.sha256(repr(norms).encode()).hexdigest()[:16] if norms else ""
-
-
-def _cell_bytes(metadata: dict[str, Any], architecture: str) -> int:
-    """The 16-bit keys and values of one token, if every layer has full attention."""
-
-    def value(key: str) -> int:
-        return int(metadata.get(f"{architecture}.{key}", 0))
-
-    heads = value("attention.head_count") or 1
-    size = value("attention.key_length") or value("embedding_length") // heads
-    return 4 * value("block_count") * (value("attention.head_count_kv") or heads) * size
 
 
 def _role(metadata: dict[str, Any], architecture: str) -> str:
@@ -140,6 +131,8 @@ class _Parser:
         if kind != _ARRAY:
             return self._number(_SCALARS[kind])
         kind, count = self._number("I"), self._number("Q")
+        if kind in _SCALARS and count <= _MOST_LAYERS:
+            return [self._number(_SCALARS[kind]) for _ in range(count)]
         if kind in _SCALARS:
             self._offset += count * struct.calcsize(_SCALARS[kind])
         elif kind == _STRING:  # a vocabulary: too long to decode and throw away
@@ -150,7 +143,7 @@ class _Parser:
         else:
             for _ in range(count):
                 self._value(kind)
-        return None
+        return count if kind == _STRING else None
 
     def _string(self) -> str:
         length = self._number("Q")

@@ -56,11 +56,16 @@ def _explained(name: str) -> Iterator[None]:
             f"{name} is gated. Accept its terms on huggingface.co, and run `hf auth login`."
         ) from None
     except (errors.RepositoryNotFoundError, errors.HFValidationError):
+        # The Hub answers a private repository as it does one that is not there.
         raise InputError(
-            f"The Hugging Face Hub has no model {name}. Check the spelling, "
-            "or see the catalog in `offline-eval models list`."
+            f"The Hugging Face Hub has no model {name} that you may see. Check the spelling. "
+            "If it is private, run `hf auth login`."
         ) from None
     except Exception as error:  # the client's HTTP library, and so its errors, change by release
+        if getattr(getattr(error, "response", None), "status_code", None) == 401:
+            raise InputError(
+                f"The Hub wants a valid login for {name}. Run `hf auth login`."
+            ) from None
         reason = (str(error) or type(error).__name__).splitlines()[0]
         raise RunError(
             f"Cannot fetch {name}: {reason}\nThis command needs the network, and free disk space."

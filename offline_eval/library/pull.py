@@ -16,12 +16,23 @@ from offline_eval.library.records import Record, install, is_projector_name, rea
 Say = Callable[[str], None]
 
 _PAPERS = re.compile(r"(readme\.md|licen[cs]e.*|notice.*)", re.IGNORECASE)
+_HUB_ADDRESS = re.compile(r"^(https?://)?(hf|huggingface)\.co/")
+_PREFERRED = (DEFAULT_QUANTIZATION, "Q4_K_M", "Q8_0")
+# Drafts for speculative decoding, and importance matrices.
+_NO_MODEL = re.compile(
+    r"(^|/)(mtp|dflash|eagle3|dspark)-|(^|[/._-])imatrix([._]unsloth)?\.gguf$", re.IGNORECASE
+)
 _SETTINGS_SUFFIXES = (".json", ".txt", ".jinja", ".model")
 _OTHER_RUNTIMES = ("onnx/", "openvino/", "coreml/")
 
 
-def pull(wanted: str, quantization: str | None, file: str | None, say: Say) -> Record:
-    entry = catalog_entry(wanted)
+def pull(
+    wanted: str, quantization: str | None, file: str | None, say: Say, projector: bool = False
+) -> Record:
+    wanted, _, tag = _HUB_ADDRESS.sub("", wanted).partition(":")
+    if tag and quantization and tag.upper() != quantization.upper():
+        raise InputError(f"{wanted}:{tag} and `quant={quantization}` disagree. Give one of them.")
+    entry, quantization = catalog_entry(wanted), quantization or (None if tag == "latest" else tag)
     quantization = quantization.upper() if quantization else None
     if entry and not file and (record := _already_pulled(entry, quantization)):
         return record
@@ -42,7 +53,11 @@ def pull(wanted: str, quantization: str | None, file: str | None, say: Say) -> R
     else:
         first = _choose_gguf(repository, file, quantization)
         name = gguf_name(PurePosixPath(first).name).lower()
-    return _pull_gguf(repository, name, first, with_projector=bool(entry and entry.projector))
+        if not (file or quantization or DEFAULT_QUANTIZATION.lower() in name):
+            say(f"{repository.name} has no {DEFAULT_QUANTIZATION} file. Taking {first}.")
+    if projector and not any(map(is_projector_name, repository.files)):
+        raise InputError(f"{repository.name} has no projector file. Drop `projector`.")
+    return _pull_gguf(repository, name, first, projector or bool(entry and entry.projector))
 
 
 def _already_pulled(entry: Entry, quantization: str | None) -> Record | None:
@@ -98,7 +113,9 @@ def _choose_gguf(repository: hub.Repository, file: str | None, quantization: str
         {
             split_parts(name)[0]
             for name in repository.files
-            if name.lower().endswith(".gguf") and not is_projector_name(name)
+            if name.lower().endswith(".gguf")
+            and not is_projector_name(name)
+            and (file or not _NO_MODEL.search(name))
         }
     )
     if file:
@@ -107,9 +124,10 @@ def _choose_gguf(repository: hub.Repository, file: str | None, quantization: str
     elif len(firsts) == 1 and not quantization:
         matches = firsts
     else:
-        label = re.escape(quantization or DEFAULT_QUANTIZATION)
-        pattern = re.compile(rf"(?<![a-z0-9]){label}(?![a-z0-9_])", re.IGNORECASE)
-        matches = [name for name in firsts if pattern.search(PurePosixPath(name).name)]
+        for label in [quantization] if quantization else _PREFERRED:
+            pattern = re.compile(rf"(?<![a-z0-9]){re.escape(label)}(?![a-z0-9_])", re.IGNORECASE)
+            if matches := [name for name in firsts if pattern.search(PurePosixPath(name).name)]:
+                break
     if len(matches) != 1:
         raise InputError(
             f"Choose one file of {repository.name} with `file`: {', '.join(matches or firsts)}"
@@ -119,6 +137,10 @@ def _choose_gguf(repository: hub.Repository, file: str | None, quantization: str
 
 def _pull_gguf(repository: hub.Repository, name: str, first: str, with_projector: bool) -> Record:
     if record := _existing(name, repository):
+        if with_projector and not record.projector:
+            raise InputError(
+                f"{name} has no projector. Run `offline-eval models remove {name}` first."
+            )
         return record
     with staging() as staged:
         parts = split_parts(first)

@@ -2,12 +2,8 @@
 
 import re
 
-from offline_eval.request import Generation
-
-
-def without_thinking(text: str) -> str:
-    """What follows a thinking block. A block that never closes leaves no answer."""
-    return text.rpartition("</think>")[2].partition("<think>")[0].strip()
+from offline_eval.notice import Notice, caveat
+from offline_eval.request import Generation, Model, Request
 
 
 def finished_part(generation: Generation) -> str:
@@ -16,3 +12,14 @@ def finished_part(generation: Generation) -> str:
         return generation.text
     ends = list(re.finditer(r"\n|[.!?;,)](?=\s)|。|\s(?=[A-Z])", generation.text))
     return generation.text[: ends[-1].end()] if ends else ""
+
+
+def thinking_caveat(model: Model, request: Request) -> list[Notice]:
+    """For a model that gave no usable answer: the cause, if that is thinking."""
+    if not model.thinks(request):
+        return []
+    text = (
+        "Do not trust the figures of $model: it is a reasoning model that goes on thinking where "
+        "it should answer, even after an empty thinking block."
+    )
+    return [caveat(text, "Use a version of it that can answer at once.", model=model.info.name)]

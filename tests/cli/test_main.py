@@ -64,3 +64,10 @@ def test_a_result_survives_saving_and_a_later_format_is_named(tmp_path):
 def test_a_mistyped_keyword_is_an_error():
     with pytest.raises(TypeError, match="sead"):
         offline_eval.dispersion(responses=["a", "b", "c"], sead=1)
+
+
+def test_wildcards_that_the_shell_has_left(cli, tmp_path):
+    for name in "ab":
+        offline_eval.dispersion(responses=["x", "y", name]).save(tmp_path / f"{name}.json")
+    assert cli.json("compare", tmp_path / "*.json")["settings"]["files"] == ["a.json", "b.json"]
+    assert "matches 2 files" in cli("show", tmp_path / "?.json", code=2).stderr

@@ -6,7 +6,8 @@ from offline_eval.request import ask
 
 
 def render(source, text="Hi"):
-    return ChatTemplate(source, "<s>", "</s>", "toy").render(ask(text))
+    template = ChatTemplate("{{ messages[0].content }}|" + source, "<s>", "</s>", "toy")
+    return template.render(ask(text)).partition("|")[2]
 
 
 def test_thinking_is_switched_off_and_the_date_is_frozen():

@@ -95,3 +95,15 @@ def test_the_tools_own_variables_move_their_folders(laptop, monkeypatch):
 
 def test_a_blob_that_llama_cpp_cannot_load_is_explained(laptop, cli):
     assert "only in Ollama" in cli("dispersion", "-m", "lark", "--topic", "art", code=2).stderr
+
+
+def test_folders_that_were_moved_and_ollamas_service(laptop, tmp_path, monkeypatch):
+    before = {each.name for each in installed()}
+    (tmp_path / ".ollama/models").rename(tmp_path / "service")
+    (tmp_path / ".lmstudio").rename(tmp_path / "studio")
+    (tmp_path / ".cache/huggingface/hub").rename(tmp_path / "hub")
+    assert {each.name for each in installed()} == {"Wren"}
+    monkeypatch.setattr("offline_eval.library.discover._OLLAMA_SERVICE", tmp_path / "service")
+    (tmp_path / ".lmstudio-home-pointer").write_text(f"{tmp_path / 'studio'}\n")
+    monkeypatch.setenv("LLAMA_CACHE", str(tmp_path / "hub"))
+    assert {each.name for each in installed()} == before

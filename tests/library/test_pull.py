@@ -1,5 +1,6 @@
 import hashlib
 import json
+import re
 
 import numpy as np
 import pytest
@@ -10,9 +11,10 @@ from offline_eval.engine.model import GgufModel
 from offline_eval.engine.settings import EngineSettings
 from offline_eval.library.catalog import catalog_entry
 from offline_eval.library.find import chat_model, pulled_projector
-from offline_eval.request import Weigh, ask
+from offline_eval.library.quantize import quantize
+from offline_eval.request import Generate, Weigh, ask
 from tests.gguf_files import CHAT, write_gguf
-from tests.peer import checkpoint_of, continuation_probabilities
+from tests.peer import chat_tokens, checkpoint_of, continuation_probabilities
 from tests.projector import write_projector
 
 CARD = b"---\nlicense: mit\n---\n"
@@ -44,16 +46,18 @@ def test_a_damaged_download_leaves_no_half_model(cli, mock_hub, tmp_path, home):
 
 
 def test_what_cannot_be_pulled_is_explained(cli, mock_hub):
-    mock_hub["org/many"] = {"a-Q5_0.gguf": b"", "a-Q8_0.gguf": b""}
+    mock_hub["org/many"] = {"a-Q5_0.gguf": b"", "a-Q6_K.gguf": b""}
     config = json.dumps({"model_type": "mamba"}).encode()
     mock_hub["org/mamba"] = {
         "config.json": config,
         "tokenizer.json": b"{}",
         "model.safetensors": b"x",
     }
-    assert "--file: a-Q5_0.gguf, a-Q8_0.gguf" in cli("models", "pull", "org/many", code=2).stderr
+    assert "--file: a-Q5_0.gguf, a-Q6_K.gguf" in cli("models", "pull", "org/many", code=2).stderr
     assert "architecture is mamba" in cli("models", "pull", "org/mamba", code=2).stderr
-    assert "no model org/none" in cli("models", "pull", "org/none", code=2).stderr
+    assert re.search(
+        "no model org/none.*hf auth login", cli("models", "pull", "org/none", code=2).stderr
+    )
     assert "not in the catalog" in cli("models", "pull", "smol", code=2).stderr
 
 
@@ -115,3 +119,38 @@ def test_a_catalog_models_projector_is_pulled_with_it(cli, mock_hub, tmp_path):
     model = chat_model(entry.name)
     assert model.path.name == entry.file
     assert pulled_projector(model).read_bytes() == projector
+
+
+def test_names_as_other_tools_write_them_and_removal(cli, mock_hub, tmp_path, home):
+    weights = write_gguf(tmp_path / "a.gguf", CHAT).read_bytes()
+    others = dict.fromkeys(["mtp-t-Q4_0.gguf", "eagle3-t-Q8_0.gguf", "t-imatrix.gguf"], b"no model")
+    files = {"t-Q4_K_M.gguf": weights, "t-Q8_0.gguf": weights, "mmproj-f16.gguf": weights}
+    mock_hub["org/t"] = others | files
+    assert "no Q4_0 file. Taking t-Q4_K_M.gguf" in cli("models", "pull", "org/t").stderr
+    cli("models", "pull", "hf.co/org/t:q8_0", "--projector")
+    assert pulled_projector(chat_model("t-q8_0")).name == "mmproj-f16.gguf"
+    assert "t-q4_k_m and t-q8_0" in cli("models", "remove", "t-q8_0", "../..", code=2).stderr
+    cli("models", "remove", "t-q8_0")
+    assert [path.name for path in (home / "models").iterdir()] == ["t-q4_k_m"]
+
+
+@pytest.mark.slow
+def test_granite_converts_faithfully(pulled):
+    name = pulled("granite-3.3-2b")
+    checkpoint, texts = (
+        checkpoint_of(name),
+        ["In 2024,  1234 cats\n\n\tsat. It's 雪 <b>", "Grüße: 3.50 €"],
+    )
+    quantize(name, "F16")
+    model = GgufModel(chat_model(f"{name}-f16"), EngineSettings(), Journal(None), LocalExecutor())
+    jobs = model.process.tokenize([Generate(ask(text), 1) for text in texts])
+    assert [list(job.prompt) for job in jobs] == chat_tokens(checkpoint, texts)
+    questions = [
+        ("What is the capital of France?", "The capital is", (" Paris", " the")),
+        ("Name a colour.", "", ("One", "Blue")),
+    ]
+    ours = model.weigh([Weigh(ask(text), own, start) for text, start, own in questions], "")
+    model.close()
+    assert np.log(ours) == pytest.approx(
+        np.log(continuation_probabilities(checkpoint, questions)), abs=0.1
+    )

@@ -106,7 +106,7 @@ def test_each_sample_has_its_own_seed_and_one_model_is_loaded_at_a_time():
     events = []
     models = [ScriptedModel(lambda request: f" {request.seed}\n", name, events) for name in "ab"]
     responses = collect_responses(
-        models, DispersionSettings(questions={"t": "Why?"}, n=5, max_tokens=8, seed=0)
+        models, DispersionSettings(questions={"t": "Why?"}, n=5, max_tokens=8, seed=0), []
     )
     assert len({response.text for response in responses[:5]}) == 5
     assert [" ".join(event) for event in events] == (
@@ -114,7 +114,7 @@ def test_each_sample_has_its_own_seed_and_one_model_is_loaded_at_a_time():
     )
     assert (
         collect_responses(
-            models[:1], DispersionSettings(questions={"t": "Why?"}, n=5, max_tokens=8, seed=1)
+            models[:1], DispersionSettings(questions={"t": "Why?"}, n=5, max_tokens=8, seed=1), []
         )
         != responses[:5]
     )

@@ -4,7 +4,6 @@ import numpy as np
 
 from offline_eval.engine.executors.local import OnTokens, Replies, Work
 from offline_eval.engine.job import Candidates, Job
-from offline_eval.engine.memory import memory_needed
 from offline_eval.engine.planner import tokens_to_decode
 from offline_eval.engine.process import ModelProcess
 from offline_eval.request import (
@@ -28,7 +27,7 @@ class DryRunExecutor:
     decodes = False
 
     def __init__(self) -> None:
-        self._prompt_tokens = self._reply_tokens = self._cells = 0
+        self._prompt_tokens = self._reply_tokens = self._cells = self._outputs = 0
         # The tokens' worth of time that stopping at a hidden layer saves.
         self._spared = 0.0
         self._keys: set[bytes] = set()
@@ -42,6 +41,9 @@ class DryRunExecutor:
             self._spared += tokens * (1 - (max(jobs[0].layers) + 1) / process.info.layers)
         self._reply_tokens += sum(map(_reply_tokens, jobs))
         self._cells = max(self._cells, work.cells)
+        if not jobs[0].layers:
+            widest = max(sum(map(_outputs, batch.jobs)) for batch in work.batches)
+            self._outputs = max(self._outputs, widest)
 
     def execute(self, process: ModelProcess, work: Work, on_tokens: OnTokens) -> Replies:
         for index, requests in enumerate(work.requests):
@@ -66,9 +68,13 @@ class DryRunExecutor:
             "in_journal": reused / requests if requests else None,
             "prompt_tokens": self._prompt_tokens,
             "reply_tokens": self._reply_tokens,
-            "memory": memory_needed(process.info, self._cells) if self._keys else 0,
+            "memory": process.memory_needed(self._cells, self._outputs) if self._keys else 0,
             "seconds": round(seconds, 1),
         }
+
+
+def _outputs(job: Job) -> int:
+    return max(1, _reply_tokens(job)) if isinstance(job.task, Candidates) else 1
 
 
 def _reply_tokens(job: Job) -> int:

@@ -16,6 +16,7 @@ from offline_eval.engine.llama.hidden_states import LayerOutputs
 from offline_eval.engine.llama.startup import configure, reason
 from offline_eval.errors import InputError, RunError
 from offline_eval.request import Clip
+from offline_eval.thinking import is_marker
 
 _SPECIAL = (
     llama_cpp.LLAMA_TOKEN_ATTR_CONTROL
@@ -28,8 +29,13 @@ _TOKEN_DATA = np.dtype([("id", np.int32), ("logit", np.float32), ("p", np.float3
 def _load(path: Path, **values: object) -> Any:
     parameters = configure(llama_cpp.llama_model_default_params(), **values)
     model = llama_cpp.llama_model_load_from_file(bytes(path), parameters)
+    if not model and values.get("n_gpu_layers") and llama_cpp.llama_supports_gpu_offload():
+        raise RunError(
+            f"llama.cpp cannot load {path}: {reason()}. If it is too large for the GPU, put fewer "
+            "layers there with `gpu_layers`."
+        )
     if not model:
-        ollama = "Many of Ollama's files load only in Ollama. " * path.name.startswith("sha256-")
+        ollama = "Many of Ollama's files load only in Ollama. " if "sha256-" in path.name else ""
         raise InputError(
             f"llama.cpp cannot load {path}: {reason()}. {ollama}Try another GGUF file."
         )
@@ -70,10 +76,16 @@ class LlamaVocabulary:
         )
         return tuple(buffer[:count])
 
-    def piece(self, token: int) -> bytes:
-        needed = -llama_cpp.llama_token_to_piece(self._vocab, token, b"", 0, 0, False)
+    @functools.cached_property
+    def adds_blank(self) -> bool:
+        return b"".join(map(self.piece, self.tokenize("x"))).startswith(b" ")
+
+    def piece(self, token: int, controls: bool = False) -> bytes:
+        """A control token is empty, unless it marks thinking or `controls` is set."""
+        controls = controls or is_marker(self._text(token))
+        needed = -llama_cpp.llama_token_to_piece(self._vocab, token, b"", 0, 0, controls)
         buffer = ctypes.create_string_buffer(needed)
-        llama_cpp.llama_token_to_piece(self._vocab, token, buffer, needed, 0, False)
+        llama_cpp.llama_token_to_piece(self._vocab, token, buffer, needed, 0, controls)
         return buffer.raw
 
     def ends_reply(self, token: int) -> bool:
@@ -115,10 +127,11 @@ class LlamaGrammar:
 class LlamaBackend:
     """The weights, and one pool of cache cells that all sequences share."""
 
-    def __init__(self, path: Path, threads: int, gpu_layers: int) -> None:
+    def __init__(self, path: Path, threads: int, gpu_layers: int, mapped: bool = True) -> None:
         self._path = path
         self._threads = threads
-        self._model = _load(path, n_gpu_layers=gpu_layers)
+        mode = llama_cpp.LLAMA_LOAD_MODE_AUTO if mapped else llama_cpp.LLAMA_LOAD_MODE_NONE
+        self._model = _load(path, n_gpu_layers=gpu_layers, load_mode=mode)
         self._width = llama_cpp.llama_vocab_n_tokens(llama_cpp.llama_model_get_vocab(self._model))
         self._context: Any = None
         self._batch: Any = None
@@ -161,6 +174,7 @@ class LlamaBackend:
             kv_unified=True,
             swa_full=True,
             no_perf=True,
+            op_offload=self._gpu_layers != 0,
         )
         self.layers, self._layer_outputs = layers, LayerOutputs(layers) if layers else None
         if self._layer_outputs:

@@ -1,5 +1,6 @@
 """Render messages with a model's own chat template."""
 
+import contextlib
 import json
 from collections.abc import Sequence
 from datetime import datetime
@@ -10,20 +11,22 @@ from jinja2.ext import Extension
 from jinja2.parser import Parser
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from offline_eval.engine.llama.answer_start import lead_to_answer
 from offline_eval.errors import InputError
 from offline_eval.request import Message
 
 # Templates that print today's date would give other scores tomorrow.
 _FROZEN_DATE = datetime(2026, 1, 1)
 
-# How some templates end, though thinking is off, and the text that leads on to the answer.
-_THINKING_CLOSERS = {
-    "<think>": "\n</think>\n\n",
-    "<seed:think>": "</seed:think>",
-    "[THINK]": "[/THINK]",
-    "<|channel>thought": "<channel|>",
-    "<|start|>assistant": "<|channel|>final<|message|>",
+# Templates spell the switch in many ways. `tools=None` and `reasoning_effort` each break some.
+_NO_THINKING = {
+    "enable_thinking": False,
+    "thinking": False,
+    "reasoning": False,
+    "thinking_budget": 0,
+    "thinking_mode": "disabled",
 }
+_QUESTION, _THOUGHT, _ANSWER = "7question7", "7thought7", "7answer7"
 
 
 class _GenerationTag(Extension):
@@ -49,33 +52,57 @@ class ChatTemplate:
             strftime_now=_FROZEN_DATE.strftime,
             bos_token=bos_token,
             eos_token=eos_token,
+            # firefunction-v2 needs these two.
+            functions="",
+            datetime=str(_FROZEN_DATE),
         )
         self._model_name = model_name
         try:
             self._template = environment.from_string(source)
         except jinja2.TemplateError as error:
             raise self._unusable(error) from None
+        preamble, found, self._asked = self._render(_turns(), True).rpartition(_QUESTION)
+        if not found:
+            raise self._unusable("it leaves out the user's message")
+        answered = self._finished()
+        reasoning = dict.fromkeys(("reasoning_content", "reasoning", "thinking"), _THOUGHT)
+        before, found, after = (self._finished(**reasoning) or "").partition(_THOUGHT)
+        self.lead = lead_to_answer(
+            self._asked, answered, (before, after) if found else None, preamble
+        )
 
     def render(self, messages: Sequence[Message]) -> str:
+        prompt = self._render([message._asdict() for message in messages], True)
+        return (
+            prompt.removesuffix(self._asked) + self.lead if prompt.endswith(self._asked) else prompt
+        )
+
+    def _finished(self, **more: str) -> str | None:
+        """What stands between the question and the answer in a turn that is over."""
+        with contextlib.suppress(InputError):
+            text = self._render(_turns({"role": "assistant", "content": _ANSWER, **more}), False)
+            between, found, _ = text.rpartition(_QUESTION)[2].partition(_ANSWER)
+            return between if found else None
+        return None
+
+    def _render(self, messages: list[dict[str, Any]], asking: bool) -> str:
         try:
-            prompt = self._template.render(
-                messages=[message._asdict() for message in messages],
-                add_generation_prompt=True,
-                enable_thinking=False,
+            return self._template.render(
+                messages=messages, add_generation_prompt=asking, **_NO_THINKING
             )
         except Exception as error:  # a template is a stranger's program
             raise self._unusable(error) from None
-        ending = prompt.rstrip()
-        for opener, closer in _THINKING_CLOSERS.items():
-            if ending.endswith(opener):
-                return prompt + closer
-        return prompt
 
-    def _unusable(self, error: Exception) -> InputError:
+    def _unusable(self, cause: object) -> InputError:
         return InputError(
-            f"The chat template of {self._model_name} does not work ({error}). "
-            "Use another GGUF of this model, or `raw=True` to send prompts with no template."
+            f"The template of {self._model_name} does not take a plain chat message ({cause}). "
+            "It may be made for speech or translation alone. Use a chat model, or `raw=True` to "
+            "send prompts with no template."
         )
+
+
+def _turns(*more: dict[str, str]) -> list[dict[str, Any]]:
+    return [{"role": "user", "content": _QUESTION}, *more]
 
 
 def render_raw(messages: Sequence[Message]) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Sequence
 
+from offline_eval.engine.cores import default_threads
 from offline_eval.engine.job import Batch, Job
 from offline_eval.engine.llama.backend import STEP_TOKENS
 from offline_eval.engine.llama.bindings import LlamaBackend, LlamaVocabulary
@@ -9,8 +10,13 @@ from offline_eval.engine.llama.chat import ChatTemplate, render_raw
 from offline_eval.engine.llama.decoder import Decoder
 from offline_eval.engine.llama.rates import CELLS_TO_MEASURE, measure_rates
 from offline_eval.engine.llama.tokenizer import Tokenizer
-from offline_eval.engine.settings import EngineSettings, default_threads
-from offline_eval.request import ModelInfo, Reply, Request
+from offline_eval.engine.settings import EngineSettings
+from offline_eval.request import Generate, ModelInfo, Reply, Request, ask
+from offline_eval.thinking import BLOCKS, CLOSERS, opener_of
+
+_TRIAL, _TRIAL_TOKENS = "What is 17 times 23?", 8
+# llama.cpp repacks these for the CPU, and a mapped file would then be in memory twice.
+_REPACKED = ("Q4_0", "Q4_K", "IQ4_NL", "Q2_K", "MXFP4")
 
 
 class ModelService:
@@ -18,13 +24,13 @@ class ModelService:
         self._info = info
         self._settings = settings
         self._vocabulary = vocabulary = LlamaVocabulary(info.path)
-        template = ChatTemplate(
-            "" if settings.raw else vocabulary.chat_template,
-            vocabulary.bos_text,
-            vocabulary.eos_text,
-            info.name,
+        self._template = None
+        if not settings.raw:
+            ends = vocabulary.bos_text, vocabulary.eos_text
+            self._template = ChatTemplate(vocabulary.chat_template, *ends, info.name)
+        self._tokenizer = Tokenizer(
+            vocabulary, self._template.render if self._template else render_raw
         )
-        self._tokenizer = Tokenizer(vocabulary, render_raw if settings.raw else template.render)
         self._backend: LlamaBackend | None = None
         self._decoder: Decoder | None = None
 
@@ -33,6 +39,34 @@ class ModelService:
         clips = {request.clip for request in requests}
         lengths = {clip: self._weights().clip_positions(clip) if clip else 0 for clip in clips}
         return [self._tokenizer.job(request, lengths[request.clip]) for request in requests]
+
+    def may_think(self) -> bool:
+        """Whether the model could open a thinking block that its template has not closed."""
+        if not self._template or any(closer in self._template.lead for closer in CLOSERS):
+            return False
+        known = "\n".join([self._vocabulary.chat_template, *self._vocabulary.special_texts])
+        return any(opener in known for opener in BLOCKS)
+
+    def skip_thinking(self) -> None:
+        """If the model opens a block itself, start all its replies after an empty one."""
+        assert self._template
+        batch = Batch(0, (self._tokenizer.job(Generate(ask(_TRIAL), _TRIAL_TOKENS)),))
+        steps = self.decode(batch, len(batch.jobs[0].prompt))
+        try:
+            while True:
+                next(steps)
+        except StopIteration as end:
+            opener = opener_of(end.value[0].text)
+        self._decoder = None
+        if opener:
+            self._template.lead += opener + BLOCKS[opener]
+            self._tokenizer = Tokenizer(self._vocabulary, self._template.render)
+
+    def prompt_text(self, request: Request) -> str:
+        pieces = (
+            self._vocabulary.piece(t, controls=True) for t in self._tokenizer.job(request).prompt
+        )
+        return b"".join(pieces).decode(errors="replace")
 
     def load(self) -> None:
         self._weights()
@@ -59,7 +93,10 @@ class ModelService:
     def _weights(self) -> LlamaBackend:
         if self._backend is None:
             threads = self._settings.threads or default_threads()
-            self._backend = LlamaBackend(self._info.path, threads, self._settings.gpu_layers)
+            mapped = bool(self._settings.gpu) or not self._info.quantization.startswith(_REPACKED)
+            self._backend = LlamaBackend(
+                self._info.path, threads, self._settings.gpu_layers, mapped
+            )
             if self._info.projector:
                 self._backend.attach_projector(self._info.projector.path)
         return self._backend

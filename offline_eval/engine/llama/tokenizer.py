@@ -22,6 +22,9 @@ class Vocabulary(Protocol):
     @property
     def special_texts(self) -> list[str]: ...
 
+    @property
+    def adds_blank(self) -> bool: ...
+
     def tokenize(self, text: str) -> Tokens: ...
 
 
@@ -42,6 +45,8 @@ class Tokenizer:
             return self._pooling_job(request)
         prompt, tail = self._prompt(request.messages, request.reply_start, clip_positions)
         if isinstance(request, Generate):
+            if not request.reply_start and tail.endswith(" "):
+                prompt = prompt[:-1]  # that blank is the start of the answer's first token
             sampling = Sampling(
                 request.max_tokens, request.temperature, request.seed, request.grammar
             )
@@ -94,5 +99,12 @@ class Tokenizer:
         return self._special_start.sub(rf"\1{_SEAM}", text)
 
     def _tokenize(self, text: str) -> Tokens:
-        parts = map(self._vocabulary.tokenize, filter(None, text.split(_SEAM)))
-        return tuple(token for part in parts for token in part)
+        first, *rest = text.split(_SEAM)
+        tokens = list(self._vocabulary.tokenize(first))
+        # SentencePiece puts a blank before each text. After a line end, that blank can be cut off.
+        guard = "\n" if self._vocabulary.adds_blank else ""
+        for part in rest:
+            tokens += self._vocabulary.tokenize(guard + part)[
+                len(self._vocabulary.tokenize(guard)) :
+            ]
+        return tuple(tokens)

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from offline_eval.dataset import LETTERS
-from offline_eval.methods.replies import without_thinking
+from offline_eval.thinking import without_thinking
 
 # "A dog" and "I think" start with no option's letter, but "A because" does.
 _LETTER = r"(?:[B-HJ-Z]|[AI](?! +(?!is\b|because\b|or\b|and\b)[\w\"']))(?![\w'’#+-]|\.\w)"

@@ -1,6 +1,7 @@
 """Single-choice questions from top to bottom: shuffle, ask each model, count."""
 
 import dataclasses
+import statistics
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import cast
@@ -10,14 +11,18 @@ from offline_eval.methods.choice.asking import Asking, AudioInput, Pick, Trial, 
 from offline_eval.methods.choice.schema import AccuracyRow, ChoiceItem
 from offline_eval.methods.choice.settings import ChoiceSettings
 from offline_eval.methods.choice.summary import piled_letter, summarize
+from offline_eval.methods.replies import thinking_caveat
 from offline_eval.methods.rounds import one_at_a_time
 from offline_eval.methods.verdict import grouped
 from offline_eval.notice import Notice, caveat, warning
-from offline_eval.request import Generation, Model
+from offline_eval.request import Generation, Model, Request
 from offline_eval.result import Evaluation, model_facts, short_hash
 
 Choice = Evaluation[ChoiceSettings, AccuracyRow, ChoiceItem]
 _MANY_UNREADABLE = 0.1
+_WORTH_A_LOOK = 0.05
+# An option in words is one of countless ways to answer, so its probability is always small.
+_TOO_LITTLE = {"letter": 0.05, "text": 1e-15}
 
 
 def choice(
@@ -30,17 +35,36 @@ def choice(
     numbered = [(n, trial) for n, each in enumerate(questions, 1) for trial in asking.trials(each)]
     trials = [trial for _, trial in numbered]
     requests = [asking.request(trial, audio) for trial in trials]
-    items = []
+    items, notices = [], []
     for model in one_at_a_time(models, requests):
         picks = asking.picks(model, trials, requests)
+        notices += _off_the_options(model, picks, requests[0], settings.scoring)
         for (number, trial), pick in zip(numbered, picks, strict=True):
             items.append(item := _item(model.info.name, number, trial, pick))
             if clip := trial.question.clip:
                 item["clip"], item["transcript"] = str(clip), audio.transcripts.get(clip)
     facts = [model_facts(model.info) for model in models]
-    return _result(
+    result = _result(
         items, questions, dataclasses.replace(settings, models=facts, prompt=asking.hash)
     )
+    result.notices[:0] = notices
+    return result
+
+
+def _off_the_options(
+    model: Model, picks: Sequence[Pick], request: Request, scoring: str
+) -> list[Notice]:
+    """A likeliest option exists even where the model wanted to say none of them."""
+    held = statistics.median(
+        sum(pick.details.get("probabilities", [pick.option is not None])) for pick in picks
+    )
+    if held >= _WORTH_A_LOOK:
+        return []
+    notices = thinking_caveat(model, request)
+    if held < _TOO_LITTLE.get(scoring, 0):
+        text = f"On a typical question, all options together held {held:.1g} of the probability of"
+        notices.append(caveat(f"{text} $model, so its picks mean little.", model=model.info.name))
+    return notices
 
 
 def score_responses(rows: Sequence[tuple[ChoiceQuestion, str, str]], seed: int) -> Choice:

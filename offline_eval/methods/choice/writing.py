@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection, Sequence
 
-from offline_eval.methods.replies import without_thinking
 from offline_eval.request import Generate, Generation, Model, ask, stable_seed
 from offline_eval.templates import built_in, fill
+from offline_eval.thinking import without_thinking
 
 _ROUNDS = 4
 _PHRASING_TOKENS, _OPTION_TOKENS = 28, 16

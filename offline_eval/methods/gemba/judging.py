@@ -19,7 +19,7 @@ from offline_eval.methods.gemba.mqm import (
 )
 from offline_eval.methods.gemba.prompt import Prompt
 from offline_eval.methods.gemba.schema import ErrorSpan, Judgement
-from offline_eval.methods.replies import finished_part
+from offline_eval.methods.replies import finished_part, thinking_caveat
 from offline_eval.notice import Notice, caveat, warning
 from offline_eval.request import Generate, Generation, Model, Probabilities, Weigh, stable_seed
 
@@ -30,6 +30,7 @@ _ANSWER_TOKENS = 32
 _MQM_TOKENS = 384
 _LOW_VALID_PROBABILITY = 0.8
 _ENOUGH_TO_DIFFER = 10
+_ADVICE = "Try another `prompt`, or a larger judge."
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +67,11 @@ class Judge:
             return self._generate_and_parse(hypotheses)
         replies = self.model.weigh([self.weighing(each) for each in hypotheses], self.step)
         return [self._expected(probabilities) for probabilities in replies]
+
+    def cause_of_failure(self, hypothesis: Hypothesis, notices: Sequence[Notice]) -> list[Notice]:
+        """If the notices say that the judge's answers were not valid: was it thinking?"""
+        failed = any(each["undermines"] and each["advice"] == _ADVICE for each in notices)
+        return thinking_caveat(self.model, self.weighing(hypothesis)) if failed else []
 
     def weighing(self, hypothesis: Hypothesis) -> Weigh:
         messages, cue = self.prompt.render(hypothesis, self.languages)
@@ -154,16 +160,15 @@ def _error_row(error: MqmError, hypothesis: Hypothesis) -> ErrorSpan:
 def judging_notices(scored: Sequence[Scored]) -> list[Notice]:
     """What a reader must know about how the judge coped with the prompt."""
     notices, details = [], [each.details for each in scored]
-    advice = "Try another `prompt`, or a larger judge."
     if failed := sum(each.score is None for each in scored):
         text = f"The judge gave no valid answer for {failed} of {len(scored)} translations."
         if cut := sum(each.get("cut_off", False) for each in details):
             text += f" {cut} of them were cut off at {_MQM_TOKENS} tokens."
-        notices.append(caveat(f"{text} They have no score."))
+        notices.append(caveat(f"{text} They have no score.", _ADVICE))
     scores = [each.score for each in scored if each.score is not None]
     if len(scores) >= _ENOUGH_TO_DIFFER and len(set(scores)) == 1:
         text = f"The judge gave every translation {scores[0]:g}, so it tells none apart."
-        notices.append(caveat(text, advice))
+        notices.append(caveat(text, _ADVICE))
     if valid := [each["valid_probability"] for each in details if "valid_probability" in each]:
         low, mean = sum(probability < 0.5 for probability in valid), statistics.fmean(valid)
         text = (
@@ -172,7 +177,7 @@ def judging_notices(scored: Sequence[Scored]) -> list[Notice]:
             "score means little."
         )
         if mean < _LOW_VALID_PROBABILITY:
-            notices.append(caveat(text, advice))
+            notices.append(caveat(text, _ADVICE))
         elif low:
             notices.append(warning(text))
     errors = [error for each in details for error in each.get("errors") or []]

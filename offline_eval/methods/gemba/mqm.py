@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from offline_eval.methods.gemba.scales import MQM_FLOOR
-from offline_eval.methods.replies import without_thinking
+from offline_eval.thinking import without_thinking
 
 WEIGHTS = {"critical": 25, "major": 5, "minor": 1}
 _WORST_COUNTED = 5

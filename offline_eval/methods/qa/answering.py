@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from offline_eval.dataset import Prediction, Question
 from offline_eval.methods.qa.matching import words
 from offline_eval.methods.qa.settings import QaSettings
-from offline_eval.methods.replies import finished_part, without_thinking
+from offline_eval.methods.replies import finished_part
 from offline_eval.request import Generate, Generation, Message, Model, ask, stable_seed
 from offline_eval.result import short_hash
 from offline_eval.templates import built_in, fill
+from offline_eval.thinking import without_thinking
 
 CALIBRATIONS = ("stated", "frequency")
 _CONFIDENCE_TOKENS = 12

@@ -10,6 +10,7 @@ from offline_eval.methods.qa.matching import contains_gold
 from offline_eval.methods.qa.schema import QaItem, RatesRow
 from offline_eval.methods.qa.settings import QaSettings
 from offline_eval.methods.qa.summary import summarize
+from offline_eval.methods.replies import thinking_caveat
 from offline_eval.methods.rounds import one_at_a_time
 from offline_eval.notice import Notice, caveat, warning
 from offline_eval.request import Model
@@ -24,12 +25,13 @@ def qa(
     answering, grader = Answering(settings), Grader(judge, settings.grader)
     grader.check([Prediction(each, "", answering.longest_answer) for each in questions])
     longest = [answering.longest_request(each) for each in questions]
-    predictions = [
-        each
-        for model in one_at_a_time(models, longest)
-        for each in answering.answer(model, questions)
-    ]
+    predictions, thinking = [], []
+    for model in one_at_a_time(models, longest):
+        predictions += (answers := answering.answer(model, questions))
+        if sum(not each.text for each in answers) > len(answers) / 4:
+            thinking += thinking_caveat(model, longest[0])
     grades, notices = grader.grade(predictions)
+    notices[:0] = thinking
     items = _items(predictions, grades)
     for item, each in zip(items, predictions, strict=True):
         if settings.calibration:

@@ -13,6 +13,7 @@ from offline_eval.dataset import CORRECT, GRADES, NOT_ATTEMPTED, Prediction, Que
 from offline_eval.methods.qa import second_look
 from offline_eval.methods.qa.correction import fit_correction
 from offline_eval.methods.qa.matching import is_exact, is_unsupported, match, restates_question
+from offline_eval.methods.replies import thinking_caveat
 from offline_eval.notice import Notice, caveat
 from offline_eval.request import Model, Weigh, ask
 from offline_eval.result import short_hash
@@ -71,6 +72,7 @@ class Grader:
         probabilities = self._probabilities(predictions, "grading")
         if (valid := statistics.fmean(probabilities.sum(axis=1))) < 0.5:
             text = f"Only {valid:.0%} of the judge's probability fell on the three grades."
+            notices += thinking_caveat(self.judge, _request(predictions[0]))
             notices.append(caveat(f"{text} It wanted to say something else.", _ADVICE))
         if self.kind == "plain":
             alone = final = probabilities
