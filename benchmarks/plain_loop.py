@@ -20,7 +20,9 @@ def main() -> None:
         flash_attn=True,
         verbose=False,
     )
-    for seed, prompt in enumerate(job["prompts"]):
+    for tokens, limit in job.get("completions", []):
+        model.create_completion(tokens, max_tokens=limit, temperature=0)
+    for seed, prompt in enumerate(job.get("prompts", [])):
         messages = [{"role": "user", "content": prompt}]
         model.create_chat_completion(messages, seed=seed, **job["sampling"])  # type: ignore[arg-type]
 

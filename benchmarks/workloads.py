@@ -3,19 +3,22 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from offline_eval.dataset import Hypothesis
 from offline_eval.methods.choice.asking import Asking, AudioInput
 from offline_eval.methods.choice.settings import ChoiceSettings
 from offline_eval.methods.dispersion.asking import topic_question, topic_requests
 from offline_eval.methods.dispersion.settings import DispersionSettings
 from offline_eval.methods.gemba.judging import Judge
 from offline_eval.methods.gemba.prompt import build_prompt
+from offline_eval.methods.translate import evaluate as translating
 from offline_eval.readers.choices import read_choices
 from offline_eval.readers.languages import parse_pair
 from offline_eval.readers.text import ReadContext
 from offline_eval.readers.translations import read_parallel
 from offline_eval.request import Request
+from offline_eval.templates import built_in
 
-SEGMENTS, SAMPLES, SAMPLE_TOKENS, QUESTIONS = 25, 300, 24, 60
+SEGMENTS, SAMPLES, SAMPLE_TOKENS, QUESTIONS, SENTENCES = 25, 300, 24, 60, 100
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,15 @@ def dispersion() -> Workload:
     return Workload(
         f"{SAMPLES} samples", arguments, [requests], whole | {"max_tokens": SAMPLE_TOKENS}
     )
+
+
+def translate(data: Path, scratch: Path) -> Workload:
+    lines = (data / "wmt22-sample/sources/en-de.txt").read_text("utf-8").splitlines()[:SENTENCES]
+    (scratch / "source.en").write_text("\n".join(lines), "utf-8")
+    pair, words = parse_pair("en-de"), translating.wording(built_in("translate.txt"), "")
+    groups = [[translating.request(Hypothesis("", 0, line, ""), pair, words)] for line in lines]
+    arguments = ["translate", "-s", scratch / "source.en", "-l", "en-de", "--out-dir", scratch]
+    return Workload(f"translate, {len(lines)} lines", arguments, groups, {"temperature": 0.0})
 
 
 def choice(data: Path, scratch: Path) -> Workload:

@@ -13,12 +13,15 @@ if TYPE_CHECKING:
     from offline_eval.api.choice import choice
     from offline_eval.api.comparison import compare, export, report, show, validate
     from offline_eval.api.dispersion import dispersion
+    from offline_eval.api.divergence import divergence
     from offline_eval.api.fit import fit
     from offline_eval.api.gemba import check_judge, gemba
     from offline_eval.api.make_choices import make_choices
     from offline_eval.api.meta import meta
+    from offline_eval.api.pick import pick
     from offline_eval.api.qa import grade, qa
     from offline_eval.api.result import Result
+    from offline_eval.api.translate import translate
     from offline_eval.methods.gemba.answers import parse_gemba_answer
 
 __all__ = [
@@ -31,6 +34,7 @@ __all__ = [
     "choice",
     "compare",
     "dispersion",
+    "divergence",
     "export",
     "fit",
     "gemba",
@@ -38,9 +42,11 @@ __all__ = [
     "make_choices",
     "meta",
     "parse_gemba_answer",
+    "pick",
     "qa",
     "report",
     "show",
+    "translate",
     "validate",
 ]
 
@@ -51,6 +57,7 @@ _HOMES = {
     "choice": "api.choice",
     "compare": "api.comparison",
     "dispersion": "api.dispersion",
+    "divergence": "api.divergence",
     "export": "api.comparison",
     "fit": "api.fit",
     "gemba": "api.gemba",
@@ -58,9 +65,11 @@ _HOMES = {
     "make_choices": "api.make_choices",
     "meta": "api.meta",
     "parse_gemba_answer": "methods.gemba.answers",
+    "pick": "api.pick",
     "qa": "api.qa",
     "report": "api.comparison",
     "show": "api.comparison",
+    "translate": "api.translate",
     "validate": "api.comparison",
 }
 

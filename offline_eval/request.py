@@ -77,8 +77,24 @@ class Embed:
     clip: None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Predict:
+    """Give the next-token distribution at each token of `text`, a reply to `messages` if any.
+
+    With no `against`, the reply holds the likeliest tokens. With another model's such reply, it
+    holds how far this model is from that one. See `offline_eval.predictions`.
+    """
+
+    messages: tuple[Message, ...]
+    text: str
+    kept: int
+    against: str = ""
+    name: str = field(default="a prompt", compare=False)
+    clip: None = None
+
+
 VECTORS_A_LAYER = 3
-Request = Generate | Weigh | Embed
+Request = Generate | Weigh | Embed | Predict
 
 
 class Generation(NamedTuple):
@@ -87,7 +103,7 @@ class Generation(NamedTuple):
 
 
 Probabilities = Sequence[float]
-# Hidden states travel and are stored as text: see pack_states.
+# Hidden states and predictions travel and are stored as base64.
 Reply = Generation | Probabilities | str
 
 
@@ -111,6 +127,7 @@ class ModelInfo:
     # What a recurrent or hybrid model keeps for each sequence.
     state_bytes: int = 0
     vocabulary: int = 0
+    vocabulary_hash: str = ""
     feed_forward: int = 0
     layers: int = 0
     width: int = 0
@@ -147,6 +164,8 @@ class Model(Protocol):
         self, requests: Sequence[Embed], step: str, reduce: Callable[[np.ndarray], Any]
     ) -> list[Any]:
         """`reduce` gets each reply's states as one flat vector, so that they need not be kept."""
+
+    def predict(self, requests: Sequence[Predict], step: str) -> list[str]: ...
 
     def check(self, requests: Sequence[Request]) -> None:
         """Raise InputError for a request that cannot run, without loading weights."""

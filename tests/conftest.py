@@ -61,7 +61,7 @@ def shared_data():
 
 @pytest.fixture(scope="session")
 def examples():
-    return ROOT / "offline_eval" / "examples"
+    return ROOT / "tests" / "data" / "examples"
 
 
 @pytest.fixture

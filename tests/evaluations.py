@@ -7,7 +7,7 @@ import soundfile
 
 from tests.conftest import ROOT
 
-EXAMPLES = ROOT / "offline_eval" / "examples"
+EXAMPLES = ROOT / "tests" / "data" / "examples"
 
 
 def every_evaluation(folder, model, second=None):

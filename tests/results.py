@@ -108,6 +108,14 @@ def every_result(folder, marker=MARKER, text=HOSTILE):
         "fitted": offline_eval.gemba(
             "small", source, systems, head=folder / f"{marker}.head", **common
         ),
+        "translate": offline_eval.translate(
+            models,
+            source,
+            languages="de-en",
+            reference=reference,
+            judge="large",
+            out_dir=folder / marker,
+        ),
         "compare": offline_eval.compare(list(paths.values())),
         "changes": offline_eval.compare([paths["gemba"], paths["gemba-paper"]]),
         "validate": offline_eval.validate(

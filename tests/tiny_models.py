@@ -23,6 +23,7 @@ _SETTINGS = {
         "ssm.conv_kernel": 4,
         "ssm.time_step_rank": 8,
     },
+    "jamba": {"attention.head_count_kv": [0, 1], "ssm.conv_kernel": 4, "ssm.time_step_rank": 8},
     "qwen3moe": {"expert_count": 4, "expert_used_count": 2, "expert_feed_forward_length": WIDTH},
 }
 
@@ -43,7 +44,7 @@ def write_model(path, architecture, thinks=None, words=0, state=(2 * WIDTH, 16))
         "attention.value_length": HEAD,
         **_SETTINGS[architecture],
     }
-    if architecture == "mamba":
+    if "amba" in architecture:
         settings |= {"ssm.inner_size": state[0], "ssm.state_size": state[1]}
     for key, value in settings.items():
         (writer.add_array if isinstance(value, list) else writer.add_uint32)(
@@ -117,6 +118,18 @@ def _write_vocabulary(writer, words, thinking):
 
 def _layer_shapes(architecture, layer, inner, state):
     square, vector = (WIDTH, WIDTH), (WIDTH,)
+    if architecture == "jamba":
+        shapes = _layer_shapes("mamba" if layer == 0 else "", layer, inner, state)
+        norms = (
+            {"ssm_dt_norm": (8,), "ssm_b_norm": (state,), "ssm_c_norm": (state,)}
+            if layer == 0
+            else {}
+        )
+        both = _layer_shapes("", layer, inner, state)
+        shapes |= norms | {name: shape for name, shape in both.items() if name.startswith("ffn")}
+        return {
+            name: shape for name, shape in shapes.items() if not name.endswith(("q_norm", "k_norm"))
+        }
     if architecture == "mamba":
         return {
             "attn_norm": vector,

@@ -4,27 +4,24 @@ import dataclasses
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple, Unpack
+from typing import Unpack
 
 from offline_eval.api.deadline import Deadline
-from offline_eval.api.heads import choose_head, head_notices
+from offline_eval.api.heads import head_notices
+from offline_eval.api.judges import Asked, check_subject, choose_prompt, stored_check
 from offline_eval.api.result import Result
 from offline_eval.api.run import Run, RunOptions, at_least, check_among
 from offline_eval.dataset import Hypothesis
 from offline_eval.errors import InputError
-from offline_eval.library.heads import shipped_head
-from offline_eval.library.verdicts import store_verdict, stored_verdict
+from offline_eval.library.verdicts import store_verdict
 from offline_eval.methods.gemba import evaluate, judge_check, stopping
 from offline_eval.methods.gemba.input_checks import input_warnings
 from offline_eval.methods.gemba.judging import Judge, Scored
-from offline_eval.methods.gemba.prompt import Prompt, Template, build_prompt, fitted_prompt
 from offline_eval.methods.gemba.settings import GembaSettings
-from offline_eval.notice import sentence
 from offline_eval.readers.held import Table, as_table
 from offline_eval.readers.languages import parse_pair
-from offline_eval.readers.text import File, ReadContext, read_text
+from offline_eval.readers.text import File, ReadContext
 from offline_eval.readers.translations import Lines, Systems, read_parallel, read_translation_table
-from offline_eval.result import Detection
 from offline_eval.stats.sequential import QUESTIONS
 
 
@@ -67,7 +64,7 @@ def gemba(
         else:
             raise InputError("Give `source` with `translations`, or else one table as `data`.")
         has_reference = hypotheses[0].reference is not None
-        chosen = _prompt(_Asked(prompt, scoring, head, template), model, hypotheses, run)
+        chosen = choose_prompt(Asked(prompt, scoring, head, template), model, hypotheses, run)
         check_among(list(dict.fromkeys(each.system for each in hypotheses)), baseline, "baseline")
         run.files.warnings += input_warnings(hypotheses)
         if has_reference and not chosen.uses_reference:
@@ -89,7 +86,7 @@ def gemba(
             return run.estimate("stopping early: this is the cost of judging every segment")
         result.notices[:0] = judge.cause_of_failure(selected[0], result.notices)
         result.notices += head_notices(chosen.head, judge.model.info, pair)
-        result.run["judge_check"] = _stored_check(judge)
+        result.run["judge_check"] = stored_check(judge)
         return run.finish(result)
 
 
@@ -111,7 +108,7 @@ def check_judge(
     with Run(options) as run:
         pair = parse_pair(languages, run.files.warnings)
         references = read_parallel(source, {"The reference": reference}, None, None, run.files)
-        chosen = _prompt(_Asked(prompt, scoring, head, template), model, references, run)
+        chosen = choose_prompt(Asked(prompt, scoring, head, template), model, references, run)
         run.files.warnings += input_warnings(references)
         usable = [each for each in references if each.source and each.translation]
         if len(usable) < len(references):
@@ -123,7 +120,7 @@ def check_judge(
             return run.estimate()
         result.notices[:0] = judge.cause_of_failure(selected[0], result.notices)
         try:
-            store_verdict(_subject(judge), result.summary[0])
+            store_verdict(check_subject(judge), result.summary[0])
         except OSError as error:
             run.files.warnings.append(f"The verdict could not be stored for gemba: {error}.")
         return run.finish(result)
@@ -173,25 +170,6 @@ def _in_rounds(
     return rounds(score, hypotheses, settings)
 
 
-class _Asked(NamedTuple):
-    prompt: str | None
-    scoring: str | None
-    head: File | None
-    template: File | None
-
-
-def _prompt(asked: _Asked, model: File, hypotheses: Sequence[Hypothesis], run: Run) -> Prompt:
-    name, scoring, head, path = asked
-    if scoring != "fitted" and head is None:
-        template = None if path is None else Template(read_text(path, run.files), str(path))
-        return build_prompt(name, scoring, template, hypotheses[0].reference is not None)
-    if name or path or scoring not in (None, "fitted"):
-        raise InputError(
-            "A head has its own prompt. Give it no `prompt`, `template` or other `scoring`."
-        )
-    return fitted_prompt(choose_head(head, run.find_models(model)[0], hypotheses))
-
-
 def _select(
     hypotheses: Sequence[Hypothesis], span: str | None, limit: int | None, run: Run
 ) -> list[Hypothesis]:
@@ -208,22 +186,3 @@ def _select(
     if not chosen:
         raise InputError("No segment is left to score. Check the files, and `segments`.")
     return [each for each in hypotheses if each.segment in chosen]
-
-
-def _subject(judge: Judge) -> dict[str, str]:
-    """What a verdict is about. The check runs with no reference, and stands for both forms."""
-    prompt = judge.prompt
-    if prompt.head and prompt.head == shipped_head(judge.model.info, reference=True):
-        prompt = fitted_prompt(shipped_head(judge.model.info, reference=False) or prompt.head)
-    elif not prompt.custom and not prompt.head:
-        prompt = build_prompt(prompt.name, prompt.scoring, None, with_reference=False)
-    subject = {"model": judge.model.info.sha256, "pair": judge.languages.tag}
-    return subject | {"prompt": prompt.hash, "scoring": prompt.scoring}
-
-
-def _stored_check(judge: Judge) -> Detection | None:
-    pooled = stored_verdict(_subject(judge))
-    if pooled is None:
-        return None
-    fitness = judge_check.fitness(judge.model.info.name, judge.languages.tag, pooled)
-    return {**pooled, "verdict": sentence(fitness)}

@@ -38,6 +38,7 @@ _SHIPPED = (
     ".js",
     ".de",
     ".en",
+    ".csv",
     ".head",
     ".cmake",
 )

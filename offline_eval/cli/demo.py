@@ -24,7 +24,7 @@ def demo(
         find(name, "gguf")
     examples = Path(str(resources.files("offline_eval") / "examples"))
     shared = options.WithEngine()
-    output.say("1. A model scores three translations of four German sentences.\n", "bold")
+    output.say("1. A model scores three translations of 20 German sentences.\n", "bold")
     output.evaluate(
         "gemba",
         shared,
@@ -37,7 +37,7 @@ def demo(
     output.say("\n2. Each model answers one opinion question 30 times.\n", "bold")
     output.evaluate("dispersion", shared, models=models, topics="music", n=30)
     caution = (
-        "Four sentences only show the mechanics."
+        "These examples only show the mechanics."
         if model
         else "The starter models only show the mechanics: they are too small to judge anything."
     )

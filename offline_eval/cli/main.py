@@ -18,6 +18,7 @@ from offline_eval.cli import (
     comparison,
     demo,
     dispersion,
+    divergence,
     doctor,
     fit,
     gemba,
@@ -25,7 +26,9 @@ from offline_eval.cli import (
     meta,
     models,
     output,
+    pick,
     qa,
+    translate,
 )
 from offline_eval.cli.flags import repeated_options
 from offline_eval.errors import InputError, OfflineEvalError, describe_fault
@@ -46,11 +49,14 @@ app = typer.Typer(
 # Each command, with the arguments of the example in its help.
 _COMMANDS: dict[str, tuple[Callable[..., None], str]] = {
     "demo": (demo.demo, "-m smollm3-3b"),
+    "pick": (pick.pick, "my-models --topic music --questions quiz.csv"),
     "gemba": (gemba.gemba, "-m smollm3-3b -l de-en -s source.de -r reference.en -t a.en b.en"),
     "check-judge": (check_judge.check_judge, "-m smollm3-3b -l de-en -s source.de -r reference.en"),
     "meta": (meta.meta, "--human de-en.mqm.seg.score --metric scores.json"),
     "fit": (fit.fit, "ratings.csv -m smollm3-3b -l de-en -o ours.head"),
     "dispersion": (dispersion.dispersion, "-m smollm2-135m -m smollm2-360m --topic music"),
+    "translate": (translate.translate, "-m a.gguf -m b.gguf -l de-en -s text.de --out-dir out"),
+    "divergence": (divergence.divergence, "-m smollm2-135m --against smollm2-135m-f16"),
     "qa": (qa.qa, "questions.csv -m smollm2-360m --judge smollm3-3b"),
     "grade": (qa.grade, "answers.csv --judge smollm3-3b"),
     "choice": (choice.choice, "quiz.csv -m smollm2-135m -m smollm2-360m"),

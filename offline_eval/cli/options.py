@@ -58,6 +58,10 @@ Head = Annotated[
         show_default="the shipped one",
     ),
 ]
+Reference = Annotated[
+    Path | None,
+    Option("--reference", "-r", metavar="FILE", help="A human translation to compare with."),
+]
 Template = Annotated[
     Path | None, Option(metavar="FILE", help="Your own prompt. Its scale is that of --prompt.")
 ]

@@ -39,7 +39,7 @@ def evaluate(method: str, shared: Output, **parameters: Any) -> "Result":
     """Run the public function of that name with a command's parameters. Save, and show."""
     runs_model = any(parameters.get(name) for name in ("model", "models", "judge"))
     with starting_early(MODEL_SERVICE) if runs_model else contextlib.nullcontext():
-        result = _run(method, shared, _as_keywords(parameters | shared.keywords()))
+        result = run(method, shared, parameters)
     if shared.no_text:
         result = _redacted(result, shared.quiet)
     try:
@@ -50,10 +50,11 @@ def evaluate(method: str, shared: Output, **parameters: Any) -> "Result":
     return result
 
 
-def _run(method: str, shared: Output, keywords: dict[str, Any]) -> "Result":
+def run(method: str, shared: Output, parameters: dict[str, Any]) -> "Result":
     from offline_eval.cli.progress import progress_display
     from offline_eval.render.formats.exports import check_output
 
+    keywords = _as_keywords(parameters | shared.keywords())
     inputs = _paths_in(keywords.values())
     if inputs.count(STANDARD_INPUT) > 1:
         raise InputError(
@@ -103,9 +104,11 @@ def as_paths(value: Any) -> Any:
 def _matches(value: Any) -> list[Any]:
     if value == Path("-"):
         return [STANDARD_INPUT]
-    if isinstance(value, Path) and not os.path.lexists(value):
-        return sorted(map(Path, glob.glob(str(value)))) or [value]  # noqa: PTH207
-    return [value]
+    return list(map(Path, wildcard_matches(str(value)))) if isinstance(value, Path) else [value]
+
+
+def wildcard_matches(name: str) -> list[str]:
+    return [name] if os.path.lexists(name) else sorted(glob.glob(name)) or [name]  # noqa: PTH207
 
 
 def _as_keywords(parameters: Mapping[str, Any]) -> dict[str, Any]:

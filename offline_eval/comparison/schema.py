@@ -36,6 +36,11 @@ class CompareSettings(Settings):
     seed: int = setting("seed")
 
 
+@dataclass(frozen=True, kw_only=True)
+class PickSettings(CompareSettings):
+    title = "pick"
+
+
 class ModelRow(TypedDict):
     model: ModelName
     sha256: Ours | None
@@ -43,6 +48,8 @@ class ModelRow(TypedDict):
     quantization: Ours | None
     tokens_per_second: float | None
     figures: dict[Ours, Cell]
+    # Measured by `pick`.
+    memory: NotRequired[int]
 
 
 class ChangedItem(TypedDict):

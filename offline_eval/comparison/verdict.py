@@ -4,6 +4,7 @@ from typing import Any
 
 from offline_eval.comparison import schema
 from offline_eval.comparison.compare import Comparison
+from offline_eval.comparison.recommendation import recommend
 from offline_eval.comparison.validate import Validation
 from offline_eval.dataset import TOTAL
 from offline_eval.methods.table import METHODS, Method
@@ -13,6 +14,11 @@ from offline_eval.result import AnyEvaluation, Evaluation
 from offline_eval.words import counted, number
 
 _OLDER = "An earlier version made this comparison. Where items differed, its marks could be wrong."
+_NOTHING = "Nothing was compared: no two figures were taken under the same conditions."
+_NO_EVIDENCE = (
+    "No model can be recommended: nothing here shows which answers better. The table gives what "
+    "each costs, and how far a smaller file has moved. A topic, questions or a text would decide."
+)
 
 
 def decide(result: AnyEvaluation) -> Verdict:
@@ -29,6 +35,19 @@ def variant_name(row: schema.Variant) -> str:
 
 
 def _compared(result: Comparison) -> Verdict:
+    own = _by_measure(result)
+    advice = recommend(result.summary, result.settings.measures, own.ranks)
+    return Verdict([*own.conclusions, *advice], own.caveats, own.ranks)
+
+
+def _picked(result: Comparison) -> Verdict:
+    own = _by_measure(result)
+    advice = recommend(result.summary, result.settings.measures, own.ranks) or [_NO_EVIDENCE]
+    findings = [text for text in own.conclusions if text != _NOTHING]
+    return Verdict(advice + findings, own.caveats, own.ranks)
+
+
+def _by_measure(result: Comparison) -> Verdict:
     conclusions, doubts, ranks = [], [], {}
     for column in result.settings.measures:
         title = column["measure"]
@@ -40,8 +59,7 @@ def _compared(result: Comparison) -> Verdict:
             conclusions.append(f"By {title}: {lead}")
             doubts += rest
     older = any(c["mark"] == "best" and "n" not in c for r in ranks.values() for c in r.values())
-    nothing = "Nothing was compared: no two figures were taken under the same conditions."
-    sentences = list(dict.fromkeys(conclusions + doubts)) or [nothing]
+    sentences = list(dict.fromkeys(conclusions + doubts)) or [_NOTHING]
     return Verdict(sentences, [caveat(_OLDER, "Run compare again.")] if older else [], ranks)
 
 
@@ -72,6 +90,7 @@ def _reported(result: Evaluation[schema.ReportSettings, schema.Finding, Any]) ->
 
 ALL_METHODS = METHODS | {
     "compare": Method(schema.CompareSettings, (schema.ModelRow, schema.ChangedItem), _compared),
+    "pick": Method(schema.PickSettings, (schema.ModelRow, None), _picked),
     "validate": Method(schema.ValidateSettings, (schema.CorrelationRow, schema.Point), _validated),
     "report": Method(schema.ReportSettings, (schema.Finding, None), _reported),
 }

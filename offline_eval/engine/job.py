@@ -32,10 +32,22 @@ class Pooling(NamedTuple):
     end: int
 
 
+class Predicting(NamedTuple):
+    """From position `start` on, `following` holds the token that comes after each."""
+
+    start: int
+    following: Tokens
+    kept: int
+    against: str
+
+
+Task = Sampling | Candidates | Pooling | Predicting
+
+
 @dataclass(frozen=True, slots=True)
 class Job:
     prompt: Tokens
-    task: Sampling | Candidates | Pooling
+    task: Task
     clip: Clip | None = None
 
     @property
@@ -43,12 +55,14 @@ class Job:
         """The most tokens that can follow the prompt."""
         if isinstance(self.task, Sampling):
             return self.task.max_tokens
-        return 0 if isinstance(self.task, Pooling) else max(map(len, self.task.spellings))
+        return max(map(len, self.task.spellings)) if isinstance(self.task, Candidates) else 0
 
     @property
     def first_read(self) -> int:
         """The first token whose output is needed."""
-        return self.task.start if isinstance(self.task, Pooling) else len(self.prompt) - 1
+        if isinstance(self.task, Pooling | Predicting):
+            return self.task.start
+        return len(self.prompt) - 1
 
     @property
     def layers(self) -> tuple[int, ...]:

@@ -24,6 +24,7 @@ from offline_eval.request import (
     Generate,
     Generation,
     ModelInfo,
+    Predict,
     Probabilities,
     Reply,
     Request,
@@ -76,6 +77,9 @@ class GgufModel:
         self, requests: Sequence[Embed], step: str, reduce: Callable[[np.ndarray], Any]
     ) -> list[Any]:
         return self._answer(requests, step, lambda reply: reduce(unpack_states(reply)))
+
+    def predict(self, requests: Sequence[Predict], step: str) -> list[str]:
+        return self._answer(requests, step, str)
 
     def check(self, requests: Sequence[Request]) -> None:
         distinct = {self._key(request): request for request in requests}

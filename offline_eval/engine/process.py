@@ -76,6 +76,12 @@ class ModelProcess:
         prompt, replies = self._call("measure_rates")
         return prompt, replies
 
+    def chat_cost(self) -> tuple[float, int]:
+        """Tokens a second and bytes of memory, on the same work for every model."""
+        self.load(0)
+        speed, memory = self._call("measure_chat")
+        return speed, memory
+
     def close(self) -> None:
         if self._worker:
             self._worker.close()

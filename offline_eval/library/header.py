@@ -18,6 +18,7 @@ _STRING, _ARRAY = 8, 9
 _MOST_LAYERS = 512
 # Norm weights are never quantized, and training moves them.
 _NORM = re.compile(r"blk\.[0-3]\.\w*norm\.weight")
+_TOKENS_HASH = "offline-eval.tokens"
 _NORM_HASH = "offline-eval.norm."
 _STATE_KEYS = (".ssm.", ".wkv.", ".shortconv.", ".kda.")
 
@@ -66,6 +67,7 @@ def describe(metadata: dict[str, Any]) -> dict[str, Any]:
         "quantization": file_types.get(metadata.get("general.file_type", -1), "unknown"),
         "context_length": metadata.get(f"{architecture}.context_length", 0),
         **memory_facts(metadata, architecture),
+        "vocabulary_hash": metadata.get(_TOKENS_HASH, ""),
         "layers": metadata.get(f"{architecture}.block_count", 0),
         "width": metadata.get(f"{architecture}.embedding_length", 0),
         "recurrent": any(mark in key for key in metadata for mark in _STATE_KEYS),
@@ -106,7 +108,14 @@ class _Parser:
         from gguf import GGML_QUANT_SIZES
 
         _, tensors, fields = self._number("I"), self._number("Q"), self._number("Q")
-        metadata = {self._string(): self._value(self._number("I")) for _ in range(fields)}
+        metadata = {}
+        for _ in range(fields):
+            key, start = self._string(), self._offset
+            metadata[key] = self._value(self._number("I"))
+            if key == "tokenizer.ggml.tokens":
+                metadata[_TOKENS_HASH] = hashlib.sha256(
+                    self._data[start : self._offset]
+                ).hexdigest()
         data_end, norms = 0, {}
         for _ in range(tensors):
             name = self._string()

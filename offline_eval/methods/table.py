@@ -10,6 +10,8 @@ from offline_eval.methods.choice.settings import ChoiceSettings, SetSettings
 from offline_eval.methods.dispersion import verdict as dispersion
 from offline_eval.methods.dispersion.schema import CountRow, ResponseItem
 from offline_eval.methods.dispersion.settings import DispersionSettings
+from offline_eval.methods.divergence import verdict as divergence
+from offline_eval.methods.divergence.schema import DivergenceRow, DivergenceSettings, PassageItem
 from offline_eval.methods.fit import verdict as fit
 from offline_eval.methods.fit.settings import FitSettings
 from offline_eval.methods.gemba import verdict as gemba
@@ -21,6 +23,8 @@ from offline_eval.methods.meta.settings import MetaSettings
 from offline_eval.methods.qa import verdict as qa
 from offline_eval.methods.qa.schema import QaItem, RatesRow
 from offline_eval.methods.qa.settings import QaSettings
+from offline_eval.methods.translate import verdict as translate
+from offline_eval.methods.translate.schema import TranslateSettings, TranslationItem, TranslatorRow
 from offline_eval.methods.verdict import Figure, Outcome, Verdict
 from offline_eval.request import Cost
 from offline_eval.result import Detection, Settings
@@ -52,6 +56,12 @@ METHODS = {
     "fit": Method(FitSettings, (MetricRow, SegmentItem), fit.verdict),
     "dispersion": Method(
         DispersionSettings, (CountRow, ResponseItem), dispersion.verdict, dispersion.figures
+    ),
+    "translate": Method(
+        TranslateSettings, (TranslatorRow, TranslationItem), translate.verdict, translate.figures
+    ),
+    "divergence": Method(
+        DivergenceSettings, (DivergenceRow, PassageItem), divergence.verdict, divergence.figures
     ),
     "qa": _QA,
     "grade": _QA,

@@ -1,5 +1,6 @@
 """Read single-choice questions: AIR-Bench's JSON, OpenTriviaQA's text, or a table."""
 
+import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -194,3 +195,12 @@ def _report_malformed(read: _Read, path: File, context: ReadContext) -> None:
         f"{place}: {each}. Mend it, or remove it." for place, each in read if isinstance(each, str)
     ]
     report_malformed(faults, len(read) - len(faults), path, context)
+
+
+def has_options(path: File, context: ReadContext) -> bool:
+    """Whether a file of questions is for `choice`, and not for `qa`."""
+    if Path(path).is_dir() or is_trivia(path):
+        return True
+    columns = Columns({"question": ("problem",)}, OPTION_COLUMNS)
+    rows = read_table(path, columns, dataclasses.replace(context, warnings=[]), lambda _: None)
+    return any(row.cells.keys() & OPTION_COLUMNS.keys() for row in rows)

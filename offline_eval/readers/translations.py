@@ -49,14 +49,7 @@ def read_parallel(
     sources = without_blank_end(lines_of(source, "source", context))
 
     def aligned(lines: Lines, role: str) -> list[str]:
-        # A blank last line may be an empty translation, so only those past the source's end go.
-        found = without_blank_end(lines_of(lines, role, context), keep=len(sources))
-        if len(found) != len(sources):
-            raise InputError(
-                f"{_name(lines, role)} has {len(found)} lines, and {_name(source, 'source')} "
-                f"has {len(sources)}. Each file needs one line for each segment, in the same order."
-            )
-        return found
+        return aligned_lines(lines, role, source, len(sources), context)
 
     blank = [None] * len(sources)
     references = blank if reference is None else aligned(reference, "reference")
@@ -77,6 +70,19 @@ def read_parallel(
             f"Left out, with neither source nor translation: segment {listing(blank_lines)}."
         )
     return [each for each in hypotheses if each.segment in used]
+
+
+def aligned_lines(
+    lines: Lines, role: str, source: Lines, count: int, context: ReadContext
+) -> list[str]:
+    # A blank last line may be an empty translation, so only those past the source's end go.
+    found = without_blank_end(lines_of(lines, role, context), keep=count)
+    if len(found) != count:
+        raise InputError(
+            f"{_name(lines, role)} has {len(found)} lines, and {_name(source, 'source')} "
+            f"has {count}. Each file needs one line for each segment, in the same order."
+        )
+    return found
 
 
 def read_translation_table(path: File, context: ReadContext) -> list[Hypothesis]:

@@ -58,7 +58,7 @@ class Series(NamedTuple):
 
 @dataclass
 class ShareChart:
-    """Shares against some other figure."""
+    """Shares, or other scores, against some other figure."""
 
     caption: str
     axes: tuple[str, str]
@@ -66,6 +66,7 @@ class ShareChart:
     # As matplotlib spells it: "-" for lines, "o" for points.
     style: str
     guide: Series | None = None
+    percent: bool = True
 
 
 Chart = DotChart | BoxChart | ShareChart

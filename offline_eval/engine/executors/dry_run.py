@@ -3,7 +3,7 @@
 import numpy as np
 
 from offline_eval.engine.executors.local import OnTokens, Replies, Work
-from offline_eval.engine.job import Candidates, Job
+from offline_eval.engine.job import Candidates, Job, Predicting
 from offline_eval.engine.planner import tokens_to_decode
 from offline_eval.engine.process import ModelProcess
 from offline_eval.request import (
@@ -12,6 +12,7 @@ from offline_eval.request import (
     Embed,
     Generate,
     Generation,
+    Predict,
     Reply,
     Request,
     pack_states,
@@ -19,6 +20,8 @@ from offline_eval.request import (
 
 # What pruning leaves of the digits of 0 to 100, on average.
 _PRUNED_TOKENS = 10
+# A plan of several steps times each model once.
+_rates: dict[object, tuple[float, float]] = {}
 
 
 class DryRunExecutor:
@@ -57,7 +60,8 @@ class DryRunExecutor:
         """Loads the weights for a few seconds to time them, unless nothing is left to decode."""
         seconds = 0.0
         if self._keys:
-            prompt_rate, reply_rate = process.rates()
+            key = process.info.sha256, process.settings
+            prompt_rate, reply_rate = _rates[key] = _rates.get(key) or process.rates()
             process.close()
             seconds = (self._prompt_tokens - self._spared) / prompt_rate
             seconds += self._reply_tokens / reply_rate
@@ -74,6 +78,8 @@ class DryRunExecutor:
 
 
 def _outputs(job: Job) -> int:
+    if isinstance(job.task, Predicting):
+        return len(job.prompt)
     return max(1, _reply_tokens(job)) if isinstance(job.task, Candidates) else 1
 
 
@@ -90,6 +96,8 @@ def _reply_tokens(job: Job) -> int:
 
 
 def _stand_in(request: Request, key: bytes, width: int) -> Reply:
+    if isinstance(request, Predict):
+        return ""
     if isinstance(request, Embed):
         return pack_states(np.zeros(VECTORS_A_LAYER * len(request.layers) * width))
     if isinstance(request, Generate):

@@ -6,7 +6,15 @@ import itertools
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from offline_eval.engine.job import AUDIO, Batch, Candidates, Pooling, Sampling, Tokens
+from offline_eval.engine.job import (
+    AUDIO,
+    Batch,
+    Pooling,
+    Predicting,
+    Sampling,
+    Task,
+    Tokens,
+)
 from offline_eval.engine.llama.backend import (
     STEP_OUTPUTS,
     STEP_TOKENS,
@@ -16,6 +24,7 @@ from offline_eval.engine.llama.backend import (
     Run,
 )
 from offline_eval.engine.llama.pooling import Pool
+from offline_eval.engine.llama.predicting import Prediction
 from offline_eval.engine.llama.prompt_tree import Branch, depth_first, grow
 from offline_eval.engine.llama.sampling import Distribution, Sample
 from offline_eval.engine.llama.weighing import Weighing
@@ -36,14 +45,15 @@ class _Tip:
     position: int
     samples: list[Sample] = field(default_factory=list)
     weighings: list[Weighing] = field(default_factory=list)
-    pools: list[Pool] = field(default_factory=list)
+    # These read every token of the prompt.
+    pools: list[Pool | Prediction] = field(default_factory=list)
     next_tokens: dict[int, list[Sample]] = field(default_factory=dict)
 
     def add_task(
-        self, task: Sampling | Candidates | Pooling, vocabulary: ReplyVocabulary
-    ) -> Sample | Weighing | Pool:
-        if isinstance(task, Pooling):
-            self.pools.append(Pool(task))
+        self, task: Task, vocabulary: ReplyVocabulary
+    ) -> Sample | Weighing | Pool | Prediction:
+        if isinstance(task, Pooling | Predicting):
+            self.pools.append(Pool(task) if isinstance(task, Pooling) else Prediction(task))
             return self.pools[-1]
         if isinstance(task, Sampling):
             self.samples.append(Sample(task, vocabulary))
@@ -203,7 +213,7 @@ def _branch_run(branch: Branch, prompts: list[Tokens], tips: list[_Tip]) -> tupl
     return Run(tip.sequence, branch.start, tokens, branch.end == len(prompt)), tip.read
 
 
-def _pool_reader(pools: list[Pool]) -> Reader:
+def _pool_reader(pools: list[Pool | Prediction]) -> Reader:
     def read(position: int, states: Logits) -> None:
         for pool in pools:
             pool.read(position, states)

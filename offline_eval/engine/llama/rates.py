@@ -1,5 +1,6 @@
 """Time a model for a few seconds."""
 
+import statistics
 import time
 from collections.abc import Callable
 
@@ -7,7 +8,9 @@ from offline_eval.engine.llama.backend import STEP_OUTPUTS, STEP_TOKENS, Backend
 
 CELLS_TO_MEASURE = 2 * STEP_TOKENS
 _FEWEST_TOKENS = 16
+_ANY_VOCABULARY = 256
 _ENOUGH_SECONDS = 0.75
+_CHAT_PROMPT, _CHAT_REPLY = 32, 16
 
 
 def measure_rates(backend: Backend) -> tuple[float, float]:
@@ -15,7 +18,7 @@ def measure_rates(backend: Backend) -> tuple[float, float]:
     backend.decode([Run(0, 0, (0,), 1)])  # brings the weights in from the disk
 
     def prompt(size: int) -> list[Run]:
-        return [Run(0, 0, tuple(range(size)), 1)]
+        return [Run(0, 0, tuple(n % _ANY_VOCABULARY for n in range(size)), 1)]
 
     def replies(size: int) -> list[Run]:
         return [Run(sequence, 0, (sequence,), 1) for sequence in range(size)]
@@ -34,3 +37,14 @@ def _rate(backend: Backend, runs: Callable[[int], list[Run]], most: int) -> floa
         if seconds >= _ENOUGH_SECONDS or 2 * size > most:
             return size / seconds
         size *= 2
+
+
+def measure_chat(backend: Backend) -> float:
+    """Tokens a second in one reply to a short prompt: what a person who chats with it sees."""
+    backend.decode([Run(0, 0, tuple(range(_CHAT_PROMPT)), 1)])
+    times = []
+    for position in range(_CHAT_PROMPT, _CHAT_PROMPT + _CHAT_REPLY):
+        started = time.perf_counter()
+        backend.decode([Run(0, position, (position,), 1)])
+        times.append(time.perf_counter() - started)
+    return 1 / statistics.median(times)

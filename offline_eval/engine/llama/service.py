@@ -8,12 +8,13 @@ from offline_eval.engine.llama.backend import STEP_TOKENS
 from offline_eval.engine.llama.bindings import LlamaBackend, LlamaVocabulary
 from offline_eval.engine.llama.chat import ChatTemplate, render_raw
 from offline_eval.engine.llama.decoder import Decoder
-from offline_eval.engine.llama.rates import CELLS_TO_MEASURE, measure_rates
+from offline_eval.engine.llama.rates import CELLS_TO_MEASURE, measure_chat, measure_rates
 from offline_eval.engine.llama.tokenizer import Tokenizer
 from offline_eval.engine.settings import EngineSettings
 from offline_eval.request import Generate, ModelInfo, Reply, Request, ask
 from offline_eval.thinking import BLOCKS, CLOSERS, opener_of
 
+_CHAT_CELLS = 2048
 _TRIAL, _TRIAL_TOKENS = "What is 17 times 23?", 8
 # llama.cpp repacks these for the CPU, and a mapped file would then be in memory twice.
 _REPACKED = ("Q4_0", "Q4_K", "IQ4_NL", "Q2_K", "MXFP4")
@@ -85,6 +86,14 @@ class ModelService:
         self._decoder = None
         self._weights().reserve(CELLS_TO_MEASURE, self._settings.limits(self._info).sequences)
         return measure_rates(self._weights())
+
+    def measure_chat(self) -> tuple[float, int]:
+        """Its speed, and this process's memory with room for a conversation."""
+        import psutil
+
+        self._decoder = None
+        self._weights().reserve(_CHAT_CELLS, 1)
+        return measure_chat(self._weights()), psutil.Process().memory_info().rss
 
     def close(self) -> None:
         if self._backend:

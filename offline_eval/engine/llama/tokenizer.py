@@ -5,8 +5,17 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from offline_eval.engine.job import AUDIO, Candidates, Job, Pooling, Sampling, Tokens, shared_length
-from offline_eval.request import Embed, Generate, Message, Request
+from offline_eval.engine.job import (
+    AUDIO,
+    Candidates,
+    Job,
+    Pooling,
+    Predicting,
+    Sampling,
+    Tokens,
+    shared_length,
+)
+from offline_eval.request import Embed, Generate, Message, Predict, Request
 
 # Marks where the prompt is tokenized in two parts. No valid text holds a lone surrogate.
 _SEAM = "\ud800"
@@ -41,6 +50,8 @@ class Tokenizer:
         self._spell = functools.lru_cache(maxsize=64)(self._spell_candidates)
 
     def job(self, request: Request, clip_positions: int = 0) -> Job:
+        if isinstance(request, Predict):
+            return self._predicting_job(request)
         if isinstance(request, Embed):
             return self._pooling_job(request)
         prompt, tail = self._prompt(request.messages, request.reply_start, clip_positions)
@@ -53,6 +64,18 @@ class Tokenizer:
             return Job(prompt, sampling, request.clip)
         merged, candidates = self._spell(tail, request.candidates, request.prune)
         return Job(prompt[: len(prompt) - merged], candidates, request.clip)
+
+    def _predicting_job(self, request: Predict) -> Job:
+        if request.messages:
+            before, whole = (
+                self._prompt(request.messages, text, 0)[0] for text in ("", request.text)
+            )
+        else:  # a first token has nothing to be predicted from
+            leading = self._vocabulary.leading_token
+            before = (self._tokenize("\n")[-1] if leading is None else leading,)
+            whole = before + self._tokenize(self._defuse(request.text))
+        known = min(shared_length(before, whole), len(whole) - 1)
+        return Job(whole[:-1], Predicting(known - 1, whole[known:], request.kept, request.against))
 
     def _pooling_job(self, request: Embed) -> Job:
         opened = request.reply_start + request.text

@@ -1,13 +1,11 @@
 """What a head reads of a translation: hidden states, and three measures of its surface."""
 
-import functools
 import math
-from collections.abc import Callable
-from typing import Any, cast
 
 import numpy as np
 
 from offline_eval.dataset import Hypothesis, LanguagePair
+from offline_eval.methods.chrf import sentence_chrf
 from offline_eval.request import VECTORS_A_LAYER, Embed, ModelInfo, ask
 from offline_eval.result import short_hash
 from offline_eval.templates import built_in, fill
@@ -52,16 +50,5 @@ def surface(hypothesis: Hypothesis) -> np.ndarray:
     texts = hypothesis.source, hypothesis.translation, hypothesis.reference or hypothesis.source
     # Bytes, since a Chinese character says as much as several Latin ones.
     source, translation, expected = (math.log(10 + len(text.encode())) for text in texts)
-    overlap = chrf(hypothesis) / 100 if hypothesis.reference else 0
+    overlap = sentence_chrf(hypothesis) / 100 if hypothesis.reference else 0
     return np.array([overlap, source, translation - expected])
-
-
-def chrf(hypothesis: Hypothesis) -> float:
-    return float(_chrf_scorer()(hypothesis.translation, [hypothesis.reference or ""]).score)
-
-
-@functools.cache
-def _chrf_scorer() -> Callable[..., Any]:
-    from sacrebleu.metrics import CHRF
-
-    return cast(Callable[..., Any], CHRF().sentence_score)

@@ -21,6 +21,7 @@ from offline_eval.methods.verdict import (
     rank,
 )
 from offline_eval.notice import Notice, caveat, sentence
+from offline_eval.result import RunFacts
 from offline_eval.stats.paired import Finding, Test, finding
 from offline_eval.words import listing
 
@@ -105,13 +106,17 @@ def _against_baseline(result: Gemba, cells: Mapping[str, Cell], baseline: str) -
 
 
 def _caveats(result: Gemba) -> list[Notice]:
-    settings, checked = result.settings, result.run.get("judge_check")
-    judge, caveats = settings.model["name"], []
+    settings = result.settings
+    return judge_caveats(settings.model["name"], settings.pair, settings.metric, result.run)
+
+
+def judge_caveats(judge: str, pair: str, metric: str, run: RunFacts) -> list[Notice]:
+    caveats, checked = [], run.get("judge_check")
     if not checked:
-        caveats.append(caveat(f"$model is untested as a judge of {settings.pair}.", model=judge))
+        caveats.append(caveat(f"$model is untested as a judge of {pair}.", model=judge))
     elif not checked["fit"]:
-        caveats.append(fitness(judge, settings.pair, checked))
-    if settings.metric.endswith("[noref]"):
+        caveats.append(fitness(judge, pair, checked))
+    if metric.endswith("[noref]"):
         caveats.append(
             caveat("The judge saw no reference, which makes small judges less reliable.")
         )

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from offline_eval.dataset import Hypothesis
-from offline_eval.methods.gemba.features import chrf
+from offline_eval.methods.chrf import sentence_chrf
 from offline_eval.methods.meta.alignment import Aligned, Scores, from_matrix
 
 
@@ -13,7 +13,7 @@ def baselines(aligned: Aligned) -> dict[str, Scores]:
     found = {"constant": from_matrix(np.zeros_like(aligned.human.segments))}
     if aligned.hypotheses:
         if aligned.hypotheses[0].reference is not None:
-            found["chrF"] = _from_texts(aligned, chrf)
+            found["chrF"] = _from_texts(aligned, sentence_chrf)
         found["length"] = _from_texts(aligned, lambda each: len(each.translation))
         # Long segments collect more errors, so this has a good tau-b and knows nothing.
         found["shorter"] = _from_texts(aligned, lambda each: -len(each.translation))

@@ -115,8 +115,9 @@ def _shares(chart: ShareChart, axes: Any, handles: dict[str, Any]) -> float:
         line = "-" if "-" in chart.style else ""
         (handles[name],) = axes.plot(series.x, series.y, linestyle=line, **look)
         for x, y, bounds, label in zip(*series, strict=False):
-            axes.plot([x, x], bounds, color=look["color"], linewidth=0.7)
+            axes.plot([x, x], bounds or [y, y], color=look["color"], linewidth=0.7)
             axes.annotate(label, (x, y), (6, 4), textcoords="offset points", fontsize=8)
     axes.set(xlabel=chart.axes[0], ylabel=chart.axes[1])
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    if chart.percent:
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
     return 3.4

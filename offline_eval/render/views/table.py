@@ -2,7 +2,19 @@
 
 from offline_eval.methods.verdict import Verdict
 from offline_eval.render.layout import Table, View
-from offline_eval.render.views import choice, comparison, dispersion, dry_run, fit, gemba, meta, qa
+from offline_eval.render.views import (
+    choice,
+    comparison,
+    dispersion,
+    divergence,
+    dry_run,
+    fit,
+    gemba,
+    meta,
+    pick,
+    qa,
+    translate,
+)
 from offline_eval.result import AnyEvaluation
 
 VIEWS: dict[str, View] = {
@@ -11,6 +23,9 @@ VIEWS: dict[str, View] = {
     "meta": meta.VIEW,
     "fit": fit.VIEW,
     "dispersion": dispersion.VIEW,
+    "translate": translate.VIEW,
+    "divergence": divergence.VIEW,
+    "pick": pick.VIEW,
     "qa": qa.VIEW,
     "grade": qa.VIEW,
     "choice": choice.VIEW,

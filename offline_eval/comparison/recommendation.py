@@ -1,0 +1,81 @@
+"""Which model to keep: the best on the evidence and, among equals, the smallest."""
+
+from collections.abc import Mapping, Sequence
+
+from offline_eval.comparison.schema import Column, ModelRow
+from offline_eval.methods.divergence.verdict import KL
+from offline_eval.methods.verdict import Cell, sizes
+from offline_eval.words import file_size, listing
+
+Ranks = Mapping[str, Mapping[str, Cell]]
+# Below this many items, a test tells only very different models apart.
+_AMPLE_ITEMS = 200
+
+
+def recommend(rows: Sequence[ModelRow], columns: Sequence[Column], ranks: Ranks) -> list[str]:
+    """Nothing, where the rows are not models' files."""
+    models = {row["model"]: row for row in rows if row["size"]}
+    marked = {
+        m: {name for name in models.keys() & own if own[name]["mark"]} for m, own in ranks.items()
+    }
+    tested = [column for column in columns if len(marked[column["measure"]]) > 1]
+    hints = [c for c in tested if c["measure"].startswith("dispersion")]
+    direct = [c for c in tested if c not in hints and not c["measure"].startswith(KL.name)]
+    evidence = direct or hints
+    tables = [ranks[column["measure"]] for column in evidence]
+    whole = [name for name in models if all(name in marked[c["measure"]] for c in evidence)]
+    if not evidence or len(whole) < 2:
+        return []
+    losses = {name: sum(table[name]["mark"] == "worse" for table in tables) for name in whole}
+    equals = [name for name in whole if losses[name] == min(losses.values())]
+    equals.sort(
+        key=lambda name: (models[name]["size"], -(models[name]["tokens_per_second"] or 0), name)
+    )
+    keep, *others = equals
+    names, size = (
+        listing([column["measure"] for column in evidence]),
+        file_size(models[keep]["size"] or 0),
+    )
+    if losses[keep]:
+        reason = f"no model leads on all of {names}, and it is the smallest that trails least"
+    elif others:
+        reason = f"by {names} it cannot be told from {listing(others)}, and it is the smallest"
+    else:
+        reason = f"every other model is worse by {' or '.join(c['measure'] for c in evidence)}"
+    lead = f"Keep {keep} ({size})" if direct else f"As a hint only, keep {keep} ({size})"
+    sentences = [f"{lead}: {reason}."]
+    if not direct:
+        sentences.append("Dispersion alone does not show knowledge. Questions with answers would.")
+    elif (
+        others and (most := max(n for table in tables for n in sizes(table) or [0])) < _AMPLE_ITEMS
+    ):
+        sentences.append(
+            f"That evidence is weak: on {most} items or fewer, a modest lead would not show."
+        )
+    if untested := [name for name in models if name not in whole]:
+        sentences.append(f"Not ranked, for want of a usable figure: {listing(untested)}.")
+    beaten = {
+        name: _beaten_by(models[name], [models[n] for n in whole], evidence)
+        for name in whole
+        if name != keep
+    }
+    if losers := [f"{name} (by {winner})" for name, winner in beaten.items() if winner]:
+        sentences.append(f"Beaten on every count, size and speed included: {listing(losers)}.")
+    return sentences
+
+
+def _beaten_by(row: ModelRow, others: Sequence[ModelRow], columns: Sequence[Column]) -> str | None:
+    def merits(each: ModelRow) -> list[float]:
+        values = ((each["figures"][c["measure"]]["value"] or 0, c["better"]) for c in columns)
+        own = [value if better == "higher" else -value for value, better in values]
+        return [-(each["size"] or 0), each["tokens_per_second"] or 0, *own]
+
+    for other in others:
+        pairs = list(zip(merits(other), merits(row), strict=True))
+        if (
+            all(a >= b for a, b in pairs)
+            and any(a > b for a, b in pairs)
+            and row["tokens_per_second"]
+        ):
+            return other["model"]
+    return None

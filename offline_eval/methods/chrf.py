@@ -1,0 +1,27 @@
+"""chrF, from sacrebleu with its default settings."""
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+from offline_eval.dataset import Hypothesis
+
+
+def sentence_chrf(hypothesis: Hypothesis) -> float:
+    return float(
+        _scorer().sentence_score(hypothesis.translation, [hypothesis.reference or ""]).score
+    )
+
+
+def corpus_chrf(hypotheses: Sequence[Hypothesis]) -> float:
+    references = [[each.reference or "" for each in hypotheses]]
+    return float(
+        _scorer().corpus_score([each.translation for each in hypotheses], references).score
+    )
+
+
+@functools.cache
+def _scorer() -> Any:
+    from sacrebleu.metrics import CHRF
+
+    return CHRF()

@@ -1,0 +1,1 @@
+"""How far a quantization has moved from a better file of the same model."""

@@ -1,0 +1,119 @@
+"""The reference model predicts each token of some passages, and then each other file does."""
+
+import dataclasses
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from offline_eval.errors import InputError
+from offline_eval.methods.divergence.schema import (
+    Divergence,
+    DivergenceRow,
+    DivergenceSettings,
+    PassageItem,
+)
+from offline_eval.notice import caveat
+from offline_eval.predictions import GAPS, likeliest_type, unpack
+from offline_eval.request import Generate, Model, Predict, ask, stable_seed
+from offline_eval.result import Evaluation, short_hash
+from offline_eval.stats.intervals import mean_interval
+from offline_eval.templates import built_in
+
+# The tokens kept at each position. docs/picking-a-model.md gives the error of that.
+KEPT = 1024
+_REPLY_TOKENS = 80
+
+
+def passages_of(
+    reference: Model, texts: Sequence[str] | None, settings: DivergenceSettings
+) -> list[Predict]:
+    if texts is not None:
+        return [
+            Predict((), text, settings.kept, name=f"passage {n}") for n, text in enumerate(texts, 1)
+        ]
+    prompts = built_in("divergence-prompts.txt").splitlines()
+    requests = [
+        Generate(ask(text), _REPLY_TOKENS, temperature=1.0, seed=stable_seed(settings.seed, text))
+        for text in prompts
+    ]
+    replies = zip(requests, reference.generate(requests, "writing passages"), strict=True)
+    if passages := [Predict(q.messages, a.text, settings.kept) for q, a in replies if a.text]:
+        return passages
+    raise InputError(f"{reference.info.name} gives only empty replies. Give your own `text`.")
+
+
+def predictions(
+    reference: Model, models: Sequence[Model], passages: Sequence[Predict]
+) -> tuple[list[str], list[list[str]]]:
+    """The reference's, and each model's gaps to them. One model is in memory at a time."""
+    likeliest = reference.predict(passages, "predicting")
+    reference.close()
+    requests = [
+        dataclasses.replace(each, against=own)
+        for each, own in zip(passages, likeliest, strict=True)
+    ]
+    gaps = []
+    for model in models:
+        gaps.append(model.predict(requests, "predicting"))
+        model.close()
+    return likeliest, gaps
+
+
+def divergence(
+    reference: Model,
+    models: Sequence[Model],
+    passages: Sequence[Predict],
+    settings: DivergenceSettings,
+) -> Divergence:
+    likeliest, gaps = predictions(reference, models, passages)
+    kind = likeliest_type(settings.kept)
+    perplexity = _perplexity(
+        np.concatenate([unpack(each, kind)["surprise"].copy() for each in likeliest])
+    )
+    result: Divergence = Evaluation(
+        "divergence",
+        dataclasses.replace(settings, data_hash=short_hash(*(each.text for each in passages))),
+        [],
+        [],
+    )
+    for model, replies in zip(models, gaps, strict=True):
+        name, own = model.info.name, [unpack(reply, GAPS) for reply in replies]
+        result.items += [_item(name, number, each) for number, each in enumerate(own, 1)]
+        result.summary.append(_row(name, own, perplexity))
+        if model.info.fingerprint != reference.info.fingerprint:
+            text = "$model is another model than the reference, so this is no cost of quantizing."
+            result.notices.append(caveat(text, model=name))
+    result.summary.sort(key=lambda row: row["kl"])
+    return result
+
+
+def _item(model: str, number: int, gaps: np.ndarray) -> PassageItem:
+    return {
+        "model": model,
+        "passage": number,
+        "tokens": len(gaps),
+        "kl": float(gaps["kl"].mean(dtype=float)),
+        "same_top": float(gaps["same_top"].mean()),
+        "perplexity": _perplexity(gaps["surprise"]),
+    }
+
+
+def _row(model: str, passages: Sequence[np.ndarray], reference_perplexity: float) -> DivergenceRow:
+    whole = _item(model, 0, np.concatenate(passages))
+    # A passage's tokens go together, so the interval is over passages, weighted by their length.
+    excess = np.array([(each["kl"] - whole["kl"]).sum(dtype=float) for each in passages])
+    spread = whole["kl"] + excess * len(passages) / whole["tokens"]
+    return {
+        "model": model,
+        "kl": whole["kl"],
+        "kl_ci": mean_interval(spread, (0, math.inf)),
+        "same_top": whole["same_top"],
+        "perplexity": whole["perplexity"],
+        "reference_perplexity": reference_perplexity,
+        "tokens": whole["tokens"],
+    }
+
+
+def _perplexity(surprises: np.ndarray) -> float:
+    return math.exp(surprises.mean(dtype=float))

@@ -1,0 +1,45 @@
+"""Which file stays closest to the reference, and how far each has moved."""
+
+from offline_eval.methods.divergence.schema import Divergence
+from offline_eval.methods.verdict import Figure, Measure, Verdict, conclude, doubts, means, rank
+from offline_eval.notice import caveat
+
+KL = Measure("KL divergence", "passage", ".4f", "lower")
+
+
+def figures(result: Divergence) -> list[Figure]:
+    found = []
+    for row in result.summary:
+        own = [item for item in result.items if item["model"] == row["model"]]
+        scores = means(
+            (i["passage"], i["kl"] * i["tokens"] * len(own) / row["tokens"]) for i in own
+        )
+        found.append(
+            Figure(
+                row["model"],
+                KL,
+                row["kl"],
+                row["kl_ci"],
+                len(own),
+                result.settings.conditions(),
+                scores,
+            )
+        )
+    return found
+
+
+def verdict(result: Divergence) -> Verdict:
+    cells, against = rank({each.subject: each for each in figures(result)}), result.settings.against
+    sentences = [
+        f"{row['model']} picks the same likeliest token as {against['name']} at "
+        f"{row['same_top']:.1%} of {row['tokens']:,} positions (KL divergence {row['kl']:.4f})."
+        for row in result.summary
+    ]
+    if len(cells) > 1:
+        lead, *_ = conclude(cells, KL)
+        sentences.insert(0, f"By closeness to {against['name']}: {lead}")
+    caveats = []
+    if result.settings.passages == "replies":
+        text = "The passages are the replies of $model, which favours it in perplexity."
+        caveats.append(caveat(text, model=against["name"]))
+    return Verdict(sentences + doubts(cells, KL.unit), caveats, {"": cells})

@@ -1,0 +1,1 @@
+"""Have models translate a text."""

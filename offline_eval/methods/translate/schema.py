@@ -1,0 +1,57 @@
+"""The settings and rows of `translate`."""
+
+from dataclasses import dataclass
+from typing import NotRequired, TypedDict
+
+from offline_eval.privacy import ModelName, Ours, Text
+from offline_eval.result import Evaluation, Interval, ModelFacts, Settings, setting
+
+
+@dataclass(frozen=True, kw_only=True)
+class TranslateSettings(Settings):
+    title = "translate"
+
+    models: list[ModelFacts] = setting("model")
+    pair: Ours = setting("lang", condition=True)
+    languages: Text = None
+    prompt_hash: Ours = setting("prompt", condition=True)
+    segments: int = setting("data")
+    data_hash: Ours = setting("data", condition=True)
+    judge: ModelFacts | None = setting("judge", None, condition=True)
+    # What ranks the models, if anything does: a judge's metric, or chrF.
+    metric: Ours | None = setting("metric", None, condition=True)
+    judge_prompt: Ours | None = setting("metric", None, condition=True)
+
+    def models_run(self) -> list[ModelFacts]:
+        return self.models
+
+
+class TranslatorRow(TypedDict):
+    model: ModelName
+    segments: int
+    cut_off: int
+    empty: int
+    looping: int
+    line_breaks: int
+    file: Text
+    chrf: NotRequired[float]
+    system: NotRequired[ModelName]
+    score: NotRequired[float | None]
+    ci: NotRequired[Interval | None]
+    n: NotRequired[int]
+    cluster: NotRequired[int | None]
+    failed: NotRequired[int]
+
+
+class TranslationItem(TypedDict):
+    model: ModelName
+    segment: int
+    source: Text
+    translation: Text
+    reference: Text
+    cut_off: bool
+    flags: list[Ours]
+    score: NotRequired[float | None]
+
+
+Translation = Evaluation[TranslateSettings, TranslatorRow, TranslationItem]

@@ -1,0 +1,45 @@
+"""Which model translates best, if anything has ranked them."""
+
+from offline_eval.methods.gemba.verdict import judge_caveats
+from offline_eval.methods.translate.evaluate import shared_scores
+from offline_eval.methods.translate.schema import Translation
+from offline_eval.methods.verdict import Figure, Measure, Verdict, conclude, rank
+from offline_eval.notice import caveat
+from offline_eval.words import counted, listing
+
+
+def figures(result: Translation) -> list[Figure]:
+    settings = result.settings
+    if not settings.metric:
+        return []
+    measure, scores = (
+        Measure(f"{settings.metric} {settings.pair}", "segment", ".2f"),
+        shared_scores(result.items),
+    )
+    return [
+        Figure(
+            r["model"],
+            measure,
+            r["score"],
+            r["ci"],
+            r["n"],
+            settings.conditions(),
+            scores.get(r["model"]),
+        )
+        for r in result.summary
+    ]
+
+
+def verdict(result: Translation) -> Verdict:
+    settings, found = result.settings, figures(result)
+    if not found:
+        models = listing([row["model"] for row in result.summary])
+        done = f"{models} translated {counted(settings.segments, 'segment')}."
+        return Verdict([f"{done} With no judge and no reference, nothing was scored."])
+    cells = rank({each.subject: each for each in found})
+    caveats = [caveat("chrF counts the letters shared with the reference, and not the meaning.")]
+    if settings.judge:
+        caveats = judge_caveats(
+            settings.judge["name"], settings.pair, settings.metric or "", result.run
+        )
+    return Verdict(conclude(cells, found[0].measure), caveats, {"": cells})
