@@ -11,7 +11,7 @@ MODEL, SEGMENTS = "smollm3-3b", 12
 
 def main() -> None:
     work = workloads.gemba(Path(sys.argv[1]), "meaning", SEGMENTS)
-    arguments = [*work.arguments[:-2], "-m", MODEL]
+    arguments = [*work.arguments[:-2], "-m", MODEL, "--no-cache"]
     times = []
     for scoring in ("expected", "fitted"):
         seconds, peak = watched([*arguments, "--scoring", scoring])

@@ -32,8 +32,9 @@ from offline_eval.result import model_facts
 MODEL = "smollm3-3b"
 HEADS = Path(__file__).parents[1] / "offline_eval" / "heads"
 # Rated rows from each file, by its domain and by whether the head sees a reference.
-ROWS = {("ted", True): 1200, ("bio", True): 120, ("ted", False): 600, ("bio", False): 60}
-LEFT_OUT = "ru"
+ROWS = {("ted", True): 1200, ("bio", True): 240, ("ted", False): 600, ("bio", False): 60}
+# Its files only test the head, and give at most this many rows each.
+LEFT_OUT, LEFT_OUT_ROWS = "ru", 120
 # What each kind of damage costs, in MQM points.
 PENALTIES = {
     "untranslated": 25,
@@ -99,6 +100,8 @@ def rated_set(path: Path, reference: bool) -> RatedSet:
     ranked = sorted(segments(path), key=worth, reverse=True)
     pool = [segment[0].hypothesis.reference for segment in ranked]
     rows, left = [], ROWS[domain, reference]
+    if LEFT_OUT in pair:
+        left = min(left, LEFT_OUT_ROWS)
     for segment in ranked:
         if left > 0:
             rows += segment + damaged(segment, pool, path.name, 1 if reference else 2)

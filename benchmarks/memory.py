@@ -20,7 +20,7 @@ def watched(arguments: Sequence[object]) -> tuple[float, int]:
     """Seconds, and the most memory that its processes held together."""
     started, peak = time.perf_counter(), 0
     process = psutil.Popen(
-        [*COMMAND, *map(str, arguments), "--no-cache"],
+        [*COMMAND, *map(str, arguments)],
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
@@ -49,7 +49,7 @@ def main() -> None:
             )
             estimate, (_, peak) = (
                 json.loads(planned.stdout)["summary"][0]["memory"],
-                watched(arguments),
+                watched([*arguments, "--no-cache"]),
             )
             print(
                 f"{title:<24} estimate {estimate / 1e6:5.0f} MB, "

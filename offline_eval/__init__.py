@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from offline_eval.api.divergence import divergence
     from offline_eval.api.fit import fit
     from offline_eval.api.gemba import check_judge, gemba
+    from offline_eval.api.lint import lint
     from offline_eval.api.make_choices import make_choices
     from offline_eval.api.meta import meta
     from offline_eval.api.pick import pick
@@ -39,6 +40,7 @@ __all__ = [
     "fit",
     "gemba",
     "grade",
+    "lint",
     "make_choices",
     "meta",
     "parse_gemba_answer",
@@ -62,6 +64,7 @@ _HOMES = {
     "fit": "api.fit",
     "gemba": "api.gemba",
     "grade": "api.qa",
+    "lint": "api.lint",
     "make_choices": "api.make_choices",
     "meta": "api.meta",
     "parse_gemba_answer": "methods.gemba.answers",

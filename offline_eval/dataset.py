@@ -31,6 +31,14 @@ class Hypothesis:
     translation: str
     reference: str | None = None
     domain: str | None = None
+    # The user's own name for the segment, and their other columns.
+    identifier: str | None = None
+    extra: tuple[tuple[str, str], ...] = ()
+    more_references: tuple[str, ...] = ()
+    # The source's other number, where this is one form of a plural.
+    other_form: str | None = None
+    # A plural form for one number alone may spell it out, as in "an hour".
+    one_count: bool = False
 
 
 @dataclass(frozen=True, slots=True)

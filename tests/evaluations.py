@@ -17,6 +17,8 @@ def every_evaluation(folder, model, second=None):
     table.write_text("question,answer,prediction,a,b,topic,path\nSky?,blue,red,blue,red,art,a.wav")
     labelled.write_text("text,label\nyay,glad\nboo,sad\n")
     human.write_text("careful\t0\n" * 4 + "garbled\t-9\n" * 4)
+    line = folder / "line.de"
+    line.write_text("Guten Morgen, wie geht es Ihnen heute?")
     saved = {name: folder / f"{name}.json" for name in ("gemba", "dispersion", "choice")}
     texts = [
         "-m",
@@ -40,6 +42,9 @@ def every_evaluation(folder, model, second=None):
             *("--embedding", "sentence", "-o", saved["dispersion"]),
         ],
         "check-judge": ["check-judge", *texts, "--limit", "1"],
+        "lint": ["lint", *texts[2:], *systems],
+        "translate": ["translate", *texts[:4], "-s", line, "--out-dir", folder / "translated"],
+        "divergence": ["divergence", "-m", model, "--against", model, "--text", line],
         "meta": ["meta", "--human", human, "--metric", saved["gemba"]],
         "qa": ["qa", table, "-m", model, *judge, "--max-tokens", "4"],
         "grade": ["grade", table, *judge],

@@ -64,6 +64,11 @@ def every_result(folder, marker=MARKER, text=HOSTILE):
     given = [
         row | {"prediction": f"{marker} no", "response": marker, "human": True} for row in rows
     ]
+    wide = [
+        {"id": f"{marker}{n}", "source": line, f"{marker} note": text}
+        | {f"{marker} a": f"{marker} 9{n}", f"{marker} b": f"{line} <{marker}>"}
+        for n, line in enumerate(lines)
+    ]
     results = {
         "gemba": offline_eval.gemba(
             "small", source, systems, reference, baseline=systems[0].stem, **common
@@ -80,6 +85,11 @@ def every_result(folder, marker=MARKER, text=HOSTILE):
             template=write("t.txt", [f"{marker} errors {{target_seg}}"]),
             **common,
         ),
+        "lint": offline_eval.lint(
+            data=write("wide.jsonl", wide),
+            glossary=[{"source": marker, "target": f"{marker} term"}],
+        ),
+        "wide": offline_eval.gemba("small", data=write("wide.jsonl", wide), languages="de-en"),
         "check-judge": offline_eval.check_judge("small", source, reference, languages="de-en"),
         "dispersion": offline_eval.dispersion(models, topics, n=8),
         "question": offline_eval.dispersion(models, question=text, n=4, references=source),

@@ -72,7 +72,9 @@ def surface():
 
 def test_the_public_api_and_the_flags_are_the_pinned_ones():
     pinned = set((DATA / "surface.txt").read_text("utf-8").splitlines())
-    assert pinned - surface() == set(), "these were released, and must keep working"
+    # An argument that was required may have gained a default.
+    kept = surface() | {line.partition("=")[0] for line in surface() if line.startswith("function")}
+    assert pinned - kept == set(), "these were released, and must keep working"
     assert surface() - pinned == set(), "pin these, if they are to be kept for good"
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Unpack
 
 from offline_eval.api.result import Result
-from offline_eval.api.run import Run, RunOptions, at_least, check_among, files_or_table, one_or_many
+from offline_eval.api.run import Run, RunOptions, at_least, check_among
 from offline_eval.dataset import ChoiceQuestion
 from offline_eval.engine.auxiliary.transcriber import Transcriber
 from offline_eval.errors import InputError
@@ -18,7 +18,7 @@ from offline_eval.methods.choice.settings import AudioRoute, ChoiceSettings
 from offline_eval.methods.verdict import grouped
 from offline_eval.readers.choices import read_choice_responses, read_choices
 from offline_eval.readers.clips import check_clips
-from offline_eval.readers.held import Table, as_table
+from offline_eval.readers.held import Table, as_table, files_or_table, one_or_many
 from offline_eval.readers.text import File
 from offline_eval.request import Clip, ModelInfo
 from offline_eval.result import short_hash

@@ -6,14 +6,7 @@ from collections.abc import Sequence
 from typing import Unpack
 
 from offline_eval.api.result import Result
-from offline_eval.api.run import (
-    MOST_REPLY_TOKENS,
-    Run,
-    RunOptions,
-    at_least,
-    check_among,
-    one_or_many,
-)
+from offline_eval.api.run import MOST_REPLY_TOKENS, Run, RunOptions, at_least, check_among
 from offline_eval.dataset import Response
 from offline_eval.engine.auxiliary.encoder import check_encoder_installed, encode
 from offline_eval.errors import InputError
@@ -29,7 +22,7 @@ from offline_eval.methods.dispersion.asking import (
 from offline_eval.methods.dispersion.embedding import EMBEDDINGS, needs_encoder
 from offline_eval.methods.dispersion.settings import DispersionSettings, EncoderFacts
 from offline_eval.notice import Notice, warning
-from offline_eval.readers.held import Table, is_file
+from offline_eval.readers.held import Table, is_file, one_or_many
 from offline_eval.readers.responses import read_responses
 from offline_eval.readers.text import File, clean
 from offline_eval.readers.translations import Lines, lines_of

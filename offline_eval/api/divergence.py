@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from typing import Unpack
 
 from offline_eval.api.result import Result
-from offline_eval.api.run import Run, RunOptions, one_or_many
+from offline_eval.api.run import Run, RunOptions
 from offline_eval.errors import InputError
 from offline_eval.methods.divergence import evaluate
 from offline_eval.methods.divergence.schema import DivergenceSettings
+from offline_eval.readers.held import one_or_many
 from offline_eval.readers.text import File
 from offline_eval.readers.translations import Lines, lines_of
 from offline_eval.result import model_facts

@@ -5,17 +5,18 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from offline_eval.api.result import Result
-from offline_eval.api.run import Run, RunOptions, files_or_table
+from offline_eval.api.run import Run, RunOptions
 from offline_eval.dataset import LanguagePair, Rated, RatedSet
 from offline_eval.errors import InputError
 from offline_eval.library.heads import shipped_head, write_head
 from offline_eval.methods.fit import evaluate
 from offline_eval.methods.fit.settings import FitSettings
 from offline_eval.methods.gemba.features import layers_for
-from offline_eval.readers.held import Table
+from offline_eval.readers.held import Table, files_or_table
 from offline_eval.readers.languages import pair_in, parse_pair
-from offline_eval.readers.ratings import rated_by, read_rated_table
+from offline_eval.readers.ratings import rated_by, rated_by_id, read_rated_table
 from offline_eval.readers.scores import read_scores
+from offline_eval.readers.test_set import Given, read_test_set
 from offline_eval.readers.text import File
 from offline_eval.readers.translations import Lines, Systems, lines_of, read_parallel
 from offline_eval.result import model_facts
@@ -32,6 +33,7 @@ def fit(
     translations: Systems | None = None,
     reference: Lines | None = None,
     docs: Lines | None = None,
+    data: Table | None = None,
     use_reference: bool = True,
     lower_is_better: bool = False,
     prompted: bool = True,
@@ -40,21 +42,24 @@ def fit(
 ) -> Result:
     """Fit a head to people's ratings, write it to `output`, and report how well it does.
 
-    `rated` is one table or several, or a .seg.score file for `source` and `translations`.
+    `rated` is one table or several, or a .seg.score file for `source` and `translations`,
+    or a table of ID, system and rating for the texts in `data`.
     """
     with Run(options) as run:
         files = files_or_table(rated, "rated")
         check_writable(Path(output), [".head"])
         if not files:
             raise InputError("Give at least one file of ratings as `rated`.")
-        texts = source, translations, reference, docs
-        sets = [
-            RatedSet(
-                _pair(file, languages, run),
-                _sampled(_read(file, texts, len(files), run), limit, run),
-            )
-            for file in files
-        ]
+        texts, sets = (source, translations, reference, docs), []
+        for file in files:
+            if data is None:
+                pair, rows = None, _read(file, texts, len(files), run)
+            else:
+                hypotheses, pair = read_test_set(
+                    Given(reference=reference, data=data), languages, run.files
+                )
+                rows = [row for row, _ in rated_by_id(file, hypotheses, run.files)]
+            sets.append(RatedSet(pair or _pair(file, languages, run), _sampled(rows, limit, run)))
         has_reference = use_reference and _all_have_references(sets, run)
         sets = [
             RatedSet(pair, [_as_fitted(row, has_reference, lower_is_better) for row in rows])
@@ -119,8 +124,10 @@ def _all_have_references(sets: list[RatedSet], run: Run) -> bool:
 
 
 def _as_fitted(row: Rated, reference: bool, negate: bool) -> Rated:
-    hypothesis = (
-        row.hypothesis if reference else dataclasses.replace(row.hypothesis, reference=None)
+    hypothesis = dataclasses.replace(
+        row.hypothesis,
+        reference=row.hypothesis.reference if reference else None,
+        more_references=(),
     )
     return dataclasses.replace(
         row, hypothesis=hypothesis, rating=0 - row.rating if negate else row.rating

@@ -4,6 +4,7 @@ import dataclasses
 import re
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Unpack
 
 from offline_eval.api.deadline import Deadline
@@ -11,28 +12,36 @@ from offline_eval.api.heads import head_notices
 from offline_eval.api.judges import Asked, check_subject, choose_prompt, stored_check
 from offline_eval.api.result import Result
 from offline_eval.api.run import Run, RunOptions, at_least, check_among
-from offline_eval.dataset import Hypothesis
-from offline_eval.errors import InputError
+from offline_eval.dataset import Hypothesis, LanguagePair
+from offline_eval.errors import InputError, RunError
 from offline_eval.library.verdicts import store_verdict
 from offline_eval.methods.gemba import evaluate, judge_check, stopping
 from offline_eval.methods.gemba.input_checks import input_warnings
 from offline_eval.methods.gemba.judging import Judge, Scored
 from offline_eval.methods.gemba.settings import GembaSettings
-from offline_eval.readers.held import Table, as_table
-from offline_eval.readers.languages import parse_pair
+from offline_eval.methods.lint.evaluate import Linter
+from offline_eval.readers.glossary import read_glossary
+from offline_eval.readers.held import Table, one_or_many
+from offline_eval.readers.ratings import is_blank_review
+from offline_eval.readers.test_set import Given, read_test_set, references_in
 from offline_eval.readers.text import File, ReadContext
-from offline_eval.readers.translations import Lines, Systems, read_parallel, read_translation_table
+from offline_eval.readers.translations import Lines, Systems
+from offline_eval.render.formats.review import write_review
 from offline_eval.stats.sequential import QUESTIONS
+from offline_eval.storage import check_writable
 
 
 def gemba(
     model: File,
     source: Lines | None = None,
     translations: Systems | None = None,
-    reference: Lines | None = None,
+    reference: Lines | Sequence[Lines] | None = None,
     *,
-    languages: str,
+    languages: str | None = None,
     data: Table | None = None,
+    systems: str | Sequence[str] | None = None,
+    glossary: Table | None = None,
+    review: File | None = None,
     prompt: str | None = None,
     scoring: str | None = None,
     head: File | None = None,
@@ -50,19 +59,18 @@ def gemba(
     """Have `model` score translations, and rank the systems that made them.
 
     `source` and `reference` are files or lists of segments. `translations` is one of those, a
-    list of files, or a dict from a system's name to either. `data` is one table in their place.
+    list of files, or a dict from a system's name to either. `data` takes their place with tables,
+    or XLIFF, TMX or PO files.
     `until` stops once that question is settled. `max_time` is as in "20m", or in seconds.
     """
     with Run(options) as run:
         deadline = Deadline(max_time, run.progress)
         run.progress = deadline.report
-        pair = parse_pair(languages, run.files.warnings)
-        if data is None and source is not None and translations is not None:
-            hypotheses = read_parallel(source, translations, reference, docs, run.files)
-        elif data is not None and all(x is None for x in (source, translations, reference, docs)):
-            hypotheses = read_translation_table(as_table(data, "data"), run.files)
-        else:
-            raise InputError("Give `source` with `translations`, or else one table as `data`.")
+        given = Given(source, translations, reference, data, docs, one_or_many(systems, "systems"))
+        hypotheses, pair = _read(given, languages, run)
+        linter = Linter(pair, read_glossary(glossary, pair, run.files))
+        if review:
+            _check_review(Path(review))
         has_reference = hypotheses[0].reference is not None
         chosen = choose_prompt(Asked(prompt, scoring, head, template), model, hypotheses, run)
         check_among(list(dict.fromkeys(each.system for each in hypotheses)), baseline, "baseline")
@@ -70,7 +78,10 @@ def gemba(
         if has_reference and not chosen.uses_reference:
             run.files.warnings.append("The prompt has no {reference_seg}: the judge sees none.")
             if chosen.head:
-                hypotheses = [dataclasses.replace(each, reference=None) for each in hypotheses]
+                hypotheses = [
+                    dataclasses.replace(each, reference=None, more_references=())
+                    for each in hypotheses
+                ]
         selected = _select(hypotheses, segments, limit, run)
         judge = Judge(run.model(model), chosen, pair, run.seed)
         last = max(each.segment for each in hypotheses)
@@ -87,15 +98,24 @@ def gemba(
         result.notices[:0] = judge.cause_of_failure(selected[0], result.notices)
         result.notices += head_notices(chosen.head, judge.model.info, pair)
         result.run["judge_check"] = stored_check(judge)
+        evaluate.add_checks(result, selected, linter)
+        if review and not run.dry_run:
+            try:
+                write_review(result, Path(review))
+            except RunError as error:  # the result is worth more than the workbook
+                run.files.warnings.append(f"The review was not written. {error}")
         return run.finish(result)
 
 
 def check_judge(
     model: File,
-    source: Lines,
-    reference: Lines,
+    source: Lines | None = None,
+    reference: Lines | Sequence[Lines] | None = None,
     *,
-    languages: str,
+    languages: str | None = None,
+    translations: Systems | None = None,
+    data: Table | None = None,
+    systems: str | Sequence[str] | None = None,
     prompt: str | None = None,
     scoring: str | None = None,
     head: File | None = None,
@@ -106,8 +126,12 @@ def check_judge(
 ) -> Result:
     """Damage the references, and count how often `model` scores the damaged ones lower."""
     with Run(options) as run:
-        pair = parse_pair(languages, run.files.warnings)
-        references = read_parallel(source, {"The reference": reference}, None, None, run.files)
+        if translations is None and data is None and reference is not None:
+            first, *_ = references_in(reference)
+            translations, reference = {"The reference": first}, None
+        given = Given(source, translations, reference, data, None, one_or_many(systems, "systems"))
+        hypotheses, pair = _read(given, languages, run)
+        references = _to_damage(hypotheses, run)
         chosen = choose_prompt(Asked(prompt, scoring, head, template), model, references, run)
         run.files.warnings += input_warnings(references)
         usable = [each for each in references if each.source and each.translation]
@@ -126,11 +150,46 @@ def check_judge(
         return run.finish(result)
 
 
-def check_fits_score_file(data: File, context: ReadContext, path: File) -> None:
+def check_fits_score_file(
+    given: Given, languages: str | None, context: ReadContext, path: File
+) -> None:
     """For the command line, which knows its outputs before the run."""
-    hypotheses = read_translation_table(data, context)
-    last = max(each.segment for each in hypotheses)
-    evaluate.check_score_lines(len({each.system for each in hypotheses}), last, str(path))
+    hypotheses, _ = read_test_set(given, languages, context)
+    numbers, systems = ({getattr(h, name) for h in hypotheses} for name in ("segment", "system"))
+    evaluate.check_score_lines(len(systems), max(numbers), str(path), len(numbers))
+
+
+def _read(given: Given, languages: str | None, run: Run) -> tuple[list[Hypothesis], LanguagePair]:
+    hypotheses, pair = read_test_set(given, languages, run.files)
+    if pair is None:
+        raise InputError("The files do not state their languages. Give `languages`, as in de-en.")
+    return hypotheses, pair
+
+
+def _to_damage(hypotheses: Sequence[Hypothesis], run: Run) -> list[Hypothesis]:
+    """The references as translations or, where there are none, the first system's."""
+    if hypotheses[0].reference is None:
+        good = [each for each in hypotheses if each.system == hypotheses[0].system]
+        if good[0].system != "The reference":
+            run.files.warnings.append(
+                f"There is no reference, so the translations of {good[0].system} are damaged."
+            )
+        return good
+    by_segment = {each.segment: each for each in hypotheses}
+    return [
+        Hypothesis(
+            "The reference", n, each.source, each.reference or "", identifier=each.identifier
+        )
+        for n, each in by_segment.items()
+    ]
+
+
+def _check_review(path: Path) -> None:
+    check_writable(path, [".xlsx"])
+    if path.exists() and not is_blank_review(path):
+        raise InputError(
+            f"{path} exists, and may hold somebody's work. Give `review` another name."
+        )
 
 
 def _with_question(

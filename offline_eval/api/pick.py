@@ -11,7 +11,7 @@ from offline_eval.api.dispersion import dispersion
 from offline_eval.api.divergence import divergence
 from offline_eval.api.qa import qa
 from offline_eval.api.result import Result, public, typed
-from offline_eval.api.run import Run, RunOptions, one_or_many
+from offline_eval.api.run import Run, RunOptions
 from offline_eval.api.translate import translate
 from offline_eval.comparison.compare import carried_caveats, compare
 from offline_eval.comparison.schema import ModelRow, PickSettings
@@ -21,6 +21,7 @@ from offline_eval.library.header import split_parts
 from offline_eval.methods.dry_run import DryRunSettings
 from offline_eval.methods.verdict import grouped
 from offline_eval.readers.choices import has_options
+from offline_eval.readers.held import one_or_many
 from offline_eval.readers.text import File
 from offline_eval.readers.translations import Lines
 from offline_eval.request import ModelInfo

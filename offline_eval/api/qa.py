@@ -4,20 +4,13 @@ from collections.abc import Sequence
 from typing import Unpack
 
 from offline_eval.api.result import Result
-from offline_eval.api.run import (
-    MOST_REPLY_TOKENS,
-    Run,
-    RunOptions,
-    at_least,
-    check_among,
-    one_or_many,
-)
+from offline_eval.api.run import MOST_REPLY_TOKENS, Run, RunOptions, at_least, check_among
 from offline_eval.errors import InputError
 from offline_eval.methods.qa import evaluate
 from offline_eval.methods.qa.answering import CALIBRATIONS
 from offline_eval.methods.qa.grading import GRADERS
 from offline_eval.methods.qa.settings import QaSettings
-from offline_eval.readers.held import Table, as_table
+from offline_eval.readers.held import Table, as_table, one_or_many
 from offline_eval.readers.questions import read_predictions, read_questions
 from offline_eval.readers.text import File
 from offline_eval.result import model_facts

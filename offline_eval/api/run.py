@@ -5,7 +5,7 @@ import importlib.util
 import math
 import random
 import time
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Sequence
 from typing import Any, Self, TypedDict, TypeVar
 
 from offline_eval.api.result import Result, public
@@ -20,7 +20,7 @@ from offline_eval.library.find import chat_model
 from offline_eval.library.locate import locate
 from offline_eval.methods.dry_run import DryRunSettings
 from offline_eval.notice import caveat, warning
-from offline_eval.readers.held import as_table, has_columns, is_file, listed
+from offline_eval.readers.held import one_or_many
 from offline_eval.readers.text import File, ReadContext
 from offline_eval.readers.translations import distinct_names
 from offline_eval.request import Cost, ModelInfo, stable_seed
@@ -164,34 +164,6 @@ class Run:
 
         self._client = self._client or connect(self._scheduler)
         return ClusterExecutor(self._client, locate)
-
-
-def one_or_many(given: File | Iterable[File] | None, parameter: str) -> list[Any]:
-    if given is None:
-        return []
-    values = (
-        [given]
-        if is_file(given)
-        else list(given)
-        if isinstance(given, Set)
-        else listed(given, parameter)
-    )
-    for number, value in enumerate(values, 1):
-        if not is_file(value):
-            raise InputError(
-                f"`{parameter}`, row {number}: this must be text, not {type(value).__name__}."
-            )
-    return values
-
-
-def files_or_table(data: Any, parameter: str) -> list[File]:
-    """Several files, or one table that a program holds."""
-    if data is None or is_file(data):
-        return one_or_many(data, parameter)
-    rows = data if has_columns(data) else listed(data, parameter)
-    return (
-        rows if isinstance(rows, list) and all(map(is_file, rows)) else [as_table(rows, parameter)]
-    )
 
 
 def at_least(least: int, value: int, parameter: str, most: float = math.inf) -> int:

@@ -9,7 +9,7 @@ from typing import Unpack
 from offline_eval.api.heads import head_notices
 from offline_eval.api.judges import Asked, choose_prompt, stored_check
 from offline_eval.api.result import Result
-from offline_eval.api.run import Run, RunOptions, one_or_many
+from offline_eval.api.run import Run, RunOptions
 from offline_eval.dataset import Hypothesis
 from offline_eval.errors import InputError
 from offline_eval.methods.chrf import corpus_chrf, sentence_chrf
@@ -19,6 +19,7 @@ from offline_eval.methods.rounds import one_at_a_time
 from offline_eval.methods.translate import evaluate
 from offline_eval.methods.translate.schema import TranslateSettings, Translation, TranslationItem
 from offline_eval.notice import Notice, caveat
+from offline_eval.readers.held import one_or_many
 from offline_eval.readers.languages import parse_pair
 from offline_eval.readers.text import File, read_text, without_blank_end
 from offline_eval.readers.translations import Lines, aligned_lines, lines_of

@@ -1,8 +1,3 @@
-from pathlib import Path
-from typing import Annotated
-
-from typer import Option
-
 from offline_eval.cli import options, output
 
 
@@ -10,17 +5,12 @@ from offline_eval.cli import options, output
 def check_judge(
     shared: options.WithEngine,
     model: options.Model,
-    languages: options.Languages,
-    source: Annotated[
-        Path,
-        Option("--source", "-s", metavar="FILE", help="The source text, one segment per line."),
-    ],
-    reference: Annotated[
-        Path,
-        Option(
-            "--reference", "-r", metavar="FILE", help="Good translations. Errors are put into them."
-        ),
-    ],
+    languages: options.StatedLanguages = None,
+    source: options.Source = None,
+    translations: options.Translations = None,
+    reference: options.References = None,
+    data: options.Data = None,
+    systems: options.Systems = None,
     prompt: options.Prompt = None,
     scoring: options.Scoring = None,
     head: options.Head = None,

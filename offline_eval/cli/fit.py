@@ -58,6 +58,10 @@ def fit(
             metavar="FILE", help="Each segment's document, one per line.", rich_help_panel=_TEXTS
         ),
     ] = None,
+    data: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE...", help="The texts of a table that has only ID, system and rating."),
+    ] = None,
     no_use_reference: Annotated[
         bool, Option("--no-reference", help="Fit a head that needs no reference.")
     ] = False,

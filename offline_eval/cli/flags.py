@@ -15,6 +15,7 @@ _FLAGS = {
     "examples": "--example",
     "models": "--model",
     "n": "-n",
+    "systems": "--system",
     "topics": "--topic",
 }
 # A second one of these is meant to be used too, and not to override the first.

@@ -1,39 +1,24 @@
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 from offline_eval.cli import options, output
+from offline_eval.errors import InputError
+from offline_eval.words import listing
 
 
 @options.with_shared_options
 def gemba(
     shared: options.WithEngine,
     model: options.Model,
-    languages: options.Languages,
-    source: Annotated[
-        Path | None,
-        Option("--source", "-s", metavar="FILE", help="The source text, one segment per line."),
-    ] = None,
-    translations: Annotated[
-        list[Path] | None,
-        Option(
-            "--translations", "-t", metavar="FILE...", help="The translations: one file per system."
-        ),
-    ] = None,
-    reference: Annotated[
-        Path | None,
-        Option("--reference", "-r", metavar="FILE", help="A human translation to compare with."),
-    ] = None,
-    data: Annotated[
-        Path | None,
-        Option(
-            metavar="TABLE",
-            help="A table, instead of -s, -t and -r. Its columns are source and translation, and "
-            "optionally reference, system, segment and domain.",
-        ),
-    ] = None,
+    languages: options.StatedLanguages = None,
+    source: options.Source = None,
+    translations: options.Translations = None,
+    reference: options.References = None,
+    data: options.Data = None,
+    systems: options.Systems = None,
     prompt: options.Prompt = None,
     scoring: options.Scoring = None,
     head: options.Head = None,
@@ -62,20 +47,54 @@ def gemba(
         Option(metavar="TIME", help="Stop after this long, as in 20m, with what is done."),
     ] = None,
     worst: options.Worst = 0,
+    glossary: options.Glossary = None,
+    review: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write an xlsx workbook of translations for a person to rate."),
+    ] = None,
+    fail_if_worse: Annotated[
+        bool, Option("--fail-if-worse", help="Exit with 3 if a system is worse than --baseline.")
+    ] = False,
     segments: options.Segments = None,
     limit: options.Limit = None,
 ) -> None:
     """Have a model score translations, and rank the systems."""
-    result = output.evaluate("gemba", **locals())
-    if result.method != "gemba" or shared.quiet or shared.no_text or template or head:
+    parameters = {name: value for name, value in locals().items() if name != "fail_if_worse"}
+    if fail_if_worse and not baseline:
+        raise InputError("--fail-if-worse needs a --baseline to compare with.")
+    if review and (shared.no_text or review in (shared.output or [])):
+        raise InputError(
+            "--review writes your text, in a file of its own. Drop --no-text, or rename it."
+        )
+    result = output.evaluate("gemba", **parameters)
+    if result.method != "gemba":
         return
-    if not result.run["judge_check"] and source and reference:
-        check = ["offline-eval", "check-judge", "-m", model, "-l", languages, "--limit", "30"]
-        given = {"-s": source, "-r": reference, "--prompt": prompt, "--scoring": scoring}
-        check += [str(word) for flag, value in given.items() if value for word in (flag, value)]
-        output.say(f"To test this judge: {shlex.join(check)}")
-    if not (scoring or prompt) and _has_head(model, shared.raw):
-        output.say("This model has a fitted head, which is faster: add --scoring fitted.")
+    if not (shared.quiet or shared.no_text or template or head):
+        if not result.run["judge_check"]:
+            output.say(f"To test this judge: {_check_command(parameters)}")
+        if not (scoring or prompt) and _has_head(model, shared.raw):
+            output.say("This model has a fitted head, which is faster: add --scoring fitted.")
+    if fail_if_worse:
+        from offline_eval.api.result import typed
+        from offline_eval.methods.gemba.verdict import not_shown_as_good
+
+        if failing := not_shown_as_good(typed(result)):
+            output.fail_gate(f"Worse than the baseline, or not comparable: {listing(failing, 30)}.")
+
+
+def _check_command(parameters: dict[str, Any]) -> str:
+    names = {"-m": "model", "-l": "languages", "-s": "source", "-r": "reference", "--data": "data"}
+    names |= {"--system": "systems", "--prompt": "prompt", "--scoring": "scoring"}
+    if not (parameters["source"] and parameters["reference"]):
+        names["-t"] = "translations"
+    shared = parameters["shared"]
+    given = {flag: parameters[name] for flag, name in names.items()}
+    given |= {"--sheet": shared.sheet, "--encoding": shared.encoding, "--limit": 30}
+    words = ["offline-eval", "check-judge", *(["--raw"] if shared.raw else [])]
+    for flag, values in given.items():
+        for value in values if isinstance(values, list) else filter(None, [values]):
+            words += [flag, str(value)]
+    return shlex.join(words)
 
 
 def _has_head(model: str, raw: bool) -> bool:

@@ -22,6 +22,7 @@ from offline_eval.cli import (
     doctor,
     fit,
     gemba,
+    lint,
     make_choices,
     meta,
     models,
@@ -37,7 +38,7 @@ from offline_eval.version import __version__
 
 _FAILED, _BAD_INPUT, _INTERRUPTED = 1, 2, 130
 # All values up to the next option belong to these, so that `-t systems/*.txt` works.
-_MANY_VALUES = ("-t", "--translations", "--human", "--metric")
+_MANY_VALUES = ("-t", "--translations", "--data", "--human", "--metric")
 
 app = typer.Typer(
     help="Evaluate translations and local language models, with no network.",
@@ -52,6 +53,7 @@ _COMMANDS: dict[str, tuple[Callable[..., None], str]] = {
     "pick": (pick.pick, "my-models --topic music --questions quiz.csv"),
     "gemba": (gemba.gemba, "-m smollm3-3b -l de-en -s source.de -r reference.en -t a.en b.en"),
     "check-judge": (check_judge.check_judge, "-m smollm3-3b -l de-en -s source.de -r reference.en"),
+    "lint": (lint.lint, "--data engine-a.xlf engine-b.xlf --glossary terms.csv"),
     "meta": (meta.meta, "--human de-en.mqm.seg.score --metric scores.json"),
     "fit": (fit.fit, "ratings.csv -m smollm3-3b -l de-en -o ours.head"),
     "dispersion": (dispersion.dispersion, "-m smollm2-135m -m smollm2-360m --topic music"),

@@ -11,7 +11,10 @@ def meta(
     shared: options.Shared,
     human: Annotated[
         list[Path],
-        Option(metavar="FILE...", help="People's ratings: a .seg.score file per language pair."),
+        Option(
+            metavar="FILE...",
+            help="People's ratings: a review workbook, a table, or a .seg.score file per pair.",
+        ),
     ],
     metric: Annotated[
         list[Path],

@@ -62,6 +62,70 @@ Reference = Annotated[
     Path | None,
     Option("--reference", "-r", metavar="FILE", help="A human translation to compare with."),
 ]
+Source = Annotated[
+    Path | None,
+    Option("--source", "-s", metavar="FILE", help="The source text, one segment per line."),
+]
+Translations = Annotated[
+    list[Path] | None,
+    Option(
+        "--translations",
+        "-t",
+        metavar="FILE...",
+        help="One file per system: plain text, XLIFF, TMX or PO.",
+    ),
+]
+References = Annotated[
+    list[Path] | None,
+    Option(
+        "--reference",
+        "-r",
+        metavar="FILE",
+        help="A human translation to compare with. Can be repeated.",
+    ),
+]
+Data = Annotated[
+    list[Path] | None,
+    Option(
+        metavar="FILE...",
+        help="Instead of -s and -t: XLIFF, TMX or PO files, or a table with source and "
+        "translation, or with a column per system.",
+    ),
+]
+Systems = Annotated[
+    list[str] | None,
+    Option(
+        "--system",
+        metavar="COLUMN",
+        help="A column of --data that holds a system. Can be repeated.",
+        show_default="all with text",
+    ),
+]
+StatedLanguages = Annotated[
+    str | None,
+    Option(
+        "--languages",
+        "-l",
+        metavar="PAIR",
+        help="Source and target language: zh-en, German:English or en:pt-BR.",
+        show_default="as the files state",
+    ),
+]
+Glossary = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="A table of source and target terms, to check against."),
+]
+Sheets = Annotated[
+    list[str] | None,
+    Option(
+        metavar="NAME",
+        help="Read only this sheet of a spreadsheet. Can be repeated.",
+        show_default="all that fit",
+    ),
+]
+Encoding = Annotated[
+    str | None, Option(metavar="NAME", help="The encoding of files that are not Unicode.")
+]
 Template = Annotated[
     Path | None, Option(metavar="FILE", help="Your own prompt. Its scale is that of --prompt.")
 ]
@@ -133,23 +197,14 @@ class Shared(Output):
     """For the commands that read the user's files."""
 
     seed: Seed = 0
-    encoding: Annotated[
-        str | None, Option(metavar="NAME", help="The encoding of files that are not Unicode.")
-    ] = None
+    encoding: Encoding = None
 
 
 @dataclass(frozen=True)
 class WithEngine(Shared):
     """For the commands that run a model."""
 
-    sheet: Annotated[
-        list[str] | None,
-        Option(
-            metavar="NAME",
-            help="Read only this sheet of a spreadsheet. Can be repeated.",
-            show_default="all that fit",
-        ),
-    ] = None
+    sheet: Sheets = None
     threads: Annotated[
         int | None,
         Option(metavar="N", help="CPU threads.", show_default="cores", rich_help_panel=_ENGINE),

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from rich.console import Console
 
@@ -23,6 +23,7 @@ from offline_eval.worker import MODEL_SERVICE, starting_early
 if TYPE_CHECKING:
     from offline_eval.api.result import Result
 
+_GATE_FAILED = 3
 # Those of the command that runs.
 FLAGS: set[str] = set()
 
@@ -64,14 +65,22 @@ def run(method: str, shared: Output, parameters: dict[str, Any]) -> "Result":
         check_output(path, "gemba" if method == "show" else method, inputs)
         if path.name.lower().endswith(".seg.score") and "data" in keywords:
             from offline_eval.api.gemba import check_fits_score_file
+            from offline_eval.readers.test_set import Given
 
             context = ReadContext(keywords.get("encoding"), sheets=keywords.get("sheet", []))
-            check_fits_score_file(keywords["data"], context, path)
+            given = Given(data=keywords["data"], systems=keywords.get("systems", ()))
+            check_fits_score_file(given, keywords.get("languages"), context, path)
     with progress_display(console(stderr=True), shared.quiet) as progress:
         if isinstance(shared, WithEngine):
             keywords["progress"] = progress
         result: Result = getattr(offline_eval, method.replace("-", "_"))(**keywords)
     return result
+
+
+def fail_gate(reason: str) -> NoReturn:
+    """The run has finished, and a nightly job should fail."""
+    say(f"The gate fails. {reason}", "red")
+    sys.exit(_GATE_FAILED)
 
 
 def say_labels(labels: Mapping[str, str]) -> None:

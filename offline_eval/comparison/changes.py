@@ -35,6 +35,7 @@ def changed_items(results: Sequence[AnyEvaluation]) -> tuple[list[ChangedItem], 
                 row: ChangedItem = {
                     "model": old_name if len(pairs) > 1 else None,
                     "number": place[0],
+                    "id": old.identifier,
                     "change": new.score - old.score,
                     "before": old.score,
                     "after": new.score,

@@ -55,6 +55,7 @@ class ModelRow(TypedDict):
 class ChangedItem(TypedDict):
     model: ModelName | None
     number: int
+    id: NotRequired[Text]
     change: float
     before: float
     after: float

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 from offline_eval.dataset import Hypothesis
@@ -14,7 +15,8 @@ def sentence_chrf(hypothesis: Hypothesis) -> float:
 
 
 def corpus_chrf(hypotheses: Sequence[Hypothesis]) -> float:
-    references = [[each.reference or "" for each in hypotheses]]
+    # sacrebleu takes a stream for each reference, with None where a segment has fewer.
+    references = list(zip_longest(*([h.reference or "", *h.more_references] for h in hypotheses)))
     return float(
         _scorer().corpus_score([each.translation for each in hypotheses], references).score
     )

@@ -17,6 +17,8 @@ from offline_eval.methods.fit.settings import FitSettings
 from offline_eval.methods.gemba import verdict as gemba
 from offline_eval.methods.gemba.schema import DamageItem, GembaItem, SystemRow
 from offline_eval.methods.gemba.settings import GembaSettings, JudgeSettings
+from offline_eval.methods.lint import verdict as lint
+from offline_eval.methods.lint.schema import FindingItem, LintRow, LintSettings
 from offline_eval.methods.meta import verdict as meta
 from offline_eval.methods.meta.schema import MetricRow, SegmentItem
 from offline_eval.methods.meta.settings import MetaSettings
@@ -52,6 +54,7 @@ METHODS = {
         gemba.check_figures,
         gemba.check_outcomes,
     ),
+    "lint": Method(LintSettings, (LintRow, FindingItem), lint.verdict),
     "meta": Method(MetaSettings, (MetricRow, SegmentItem), meta.verdict, meta.figures),
     "fit": Method(FitSettings, (MetricRow, SegmentItem), fit.verdict),
     "dispersion": Method(

@@ -56,6 +56,7 @@ class Outcome(NamedTuple):
     reply: str | None
     # Orders changes of the same size.
     sureness: float = 0.0
+    identifier: str | None = None
 
 
 class Cell(TypedDict):

@@ -12,6 +12,10 @@ from offline_eval.words import listing
 HEADER_SEARCH_ROWS = 30
 
 
+class MissingColumnError(InputError):
+    pass
+
+
 class Merit(NamedTuple):
     """How much a row looks like the header."""
 
@@ -25,9 +29,10 @@ class Columns:
 
     required: Mapping[str, Sequence[str]]
     optional: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    keeps_others: bool = False
 
     def named(self, heading: object) -> str | None:
-        label = _label(heading)
+        label = label_of(heading)
         for name, aliases in (*self.required.items(), *self.optional.items()):
             if label == name or label in aliases:
                 return name
@@ -47,7 +52,7 @@ class Columns:
         names = [self.named(heading) for heading in headings]
         for name in dict.fromkeys(filter(None, names)):
             rivals = [index for index, other in enumerate(names) if other == name]
-            exact = [index for index in rivals if _label(headings[index]) == name]
+            exact = [index for index in rivals if label_of(headings[index]) == name]
             if len(rivals) == 1:
                 continue
             both = f"more than one {name} column: {listing([headings[i][:40] for i in rivals])}"
@@ -57,12 +62,12 @@ class Columns:
             warnings.append(f"{place} has {both}. The one named {name} is used.")
             names = [None if i in rivals and i not in exact else n for i, n in enumerate(names)]
         if missing := [name for name in self.required if name not in names]:
-            raise InputError(
+            raise MissingColumnError(
                 f"{place} has no {missing[0]} column. It has: {listing([h[:40] for h in headings])}"
                 f". Name the columns {', '.join(self.required)}."
             )
         return names
 
 
-def _label(heading: object) -> str:
+def label_of(heading: object) -> str:
     return re.sub(r"[\s_-]+", "_", clean(str(heading)[:100]).casefold())

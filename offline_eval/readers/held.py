@@ -73,3 +73,31 @@ def _plain(value: Any) -> Any:
         if type(value) is tuple
         else value
     )
+
+
+def one_or_many(given: File | Iterable[File] | None, parameter: str) -> list[Any]:
+    if given is None:
+        return []
+    values = (
+        [given]
+        if is_file(given)
+        else list(given)
+        if isinstance(given, Set)
+        else listed(given, parameter)
+    )
+    for number, value in enumerate(values, 1):
+        if not is_file(value):
+            raise InputError(
+                f"`{parameter}`, row {number}: this must be text, not {type(value).__name__}."
+            )
+    return values
+
+
+def files_or_table(data: Any, parameter: str) -> list[File]:
+    """Several files, or one table that a program holds."""
+    if data is None or is_file(data):
+        return one_or_many(data, parameter)
+    rows = data if has_columns(data) else listed(data, parameter)
+    return (
+        rows if isinstance(rows, list) and all(map(is_file, rows)) else [as_table(rows, parameter)]
+    )

@@ -1,6 +1,9 @@
 """Read translations with people's ratings: a table, or a score file with its texts."""
 
+import contextlib
 import math
+import statistics
+from collections import defaultdict
 from collections.abc import Sequence
 
 from offline_eval.dataset import Hypothesis, Rated, ScoreSet, score_file_name
@@ -9,12 +12,24 @@ from offline_eval.readers.columns import Columns
 from offline_eval.readers.scores import MISSING
 from offline_eval.readers.tables import TableRow, read_table
 from offline_eval.readers.text import File, ReadContext
-from offline_eval.readers.translations import COLUMNS, hypotheses_in
+from offline_eval.readers.translation_tables import COLUMNS, hypotheses_in
 from offline_eval.words import counted, listing
 
+_RATING = ("rating", "human_score", "mqm")
+_BY_ID = Columns(
+    {"human": _RATING},
+    {
+        **COLUMNS.required,
+        **COLUMNS.optional,
+        **dict.fromkeys(("sample", "score", "findings", "comment"), ()),
+    },
+)
 _COLUMNS = Columns(
-    {**COLUMNS.required, "human": ("rating", "human_score", "mqm")},
-    {**COLUMNS.optional, "document": ("doc", "doc_id")},
+    {**COLUMNS.required, "human": _RATING},
+    {
+        **{k: v for k, v in _BY_ID.optional.items() if k not in COLUMNS.required},
+        "document": ("doc", "doc_id"),
+    },
 )
 
 
@@ -50,6 +65,53 @@ def rated_by(
         if (rating := scores.segments[score_file_name(each.system)][each.segment - 1]) is not None
     ]
     return _with_unrated_named(rated, len(hypotheses), scores.origin, context)
+
+
+def rated_by_id(
+    path: File, hypotheses: Sequence[Hypothesis], context: ReadContext
+) -> list[tuple[Rated, bool]]:
+    """From a table of ID, system and rating. With each, whether it was marked doubtful."""
+    known = {
+        (h.system, name): h
+        for h in hypotheses
+        for name in (f"#{h.segment}", h.identifier or str(h.segment))
+    }
+    systems = {each.system for each in hypotheses}
+    ratings: dict[Hypothesis, list[float]] = defaultdict(list)
+    doubtful, unknown = set(), []
+    for row in read_table(path, _BY_ID, context):
+        if (rating := _rating(row)) is None:
+            continue
+        system = row.text("system") or (min(systems) if len(systems) == 1 else row.needed("system"))
+        name = row.text("id") or row.needed("segment").removesuffix(".0")
+        # A review has the number too, which tells apart segments that share an ID.
+        found = known.get((system, f"#{row.text('segment')}"))
+        if not found or name != (found.identifier or str(found.segment)):
+            found = known.get((system, name))
+        if not found or len({row.text("translation"), found.translation} - {""}) > 1:
+            unknown.append(row.place)
+        else:
+            ratings[found].append(rating)
+            doubtful |= {found} if row.text("sample").casefold() == "doubtful" else set()
+    if not ratings:
+        raise InputError(
+            f"{path} has no rating of these translations. Fill in its rating column, and use the "
+            f"result's IDs and systems: {listing(sorted(systems))}."
+        )
+    if unknown:
+        text = (
+            f"Left out {counted(len(unknown), 'rating')} whose ID, system or text matches nothing"
+        )
+        context.warnings.append(f"{text}: {listing(unknown, 3)}.")
+    # Several people's ratings of one translation count as their mean.
+    return [(Rated(each, statistics.fmean(own)), each in doubtful) for each, own in ratings.items()]
+
+
+def is_blank_review(path: File) -> bool:
+    with contextlib.suppress(InputError):
+        rows = read_table(path, _BY_ID, ReadContext())
+        return all("sample" in r.cells and not (r.text("human") or r.text("comment")) for r in rows)
+    return False
 
 
 def _rating(row: TableRow) -> float | None:

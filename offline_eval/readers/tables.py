@@ -4,7 +4,7 @@ import datetime
 import numbers
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,6 +29,8 @@ class TableRow:
     cells: dict[str, Any]
     # Its place among all rows, from 1.
     number: int = 0
+    # The cells under headings that have no role.
+    others: dict[str, Any] = field(default_factory=dict)
 
     def text(self, column: str) -> str:
         return as_text(self.cells.get(column), f"{self.place}, {column}")
@@ -85,6 +87,11 @@ def read_table(
                 )
             cells = zip(roles[record.headings], record.values, strict=True)
             row = TableRow(record.place, {name: value for name, value in cells if name}, number)
+            if columns.keeps_others:
+                named = zip(roles[record.headings], record.headings, record.values, strict=True)
+                row.others.update(
+                    (clean(h), value) for role, h, value in named if not role and h.strip()
+                )
             if check:
                 check(row)
             rows.append(row)
@@ -100,7 +107,8 @@ def read_table(
         )
     unused = {h for headings in roles for h in headings if h.strip() and not columns.named(h)}
     if unused:
-        context.warnings.append(f"{path}: these columns are not used: {listing(sorted(unused))}.")
+        fate = "are only carried along" if columns.keeps_others else "are not used"
+        context.warnings.append(f"{path}: these columns {fate}: {listing(sorted(unused))}.")
     return rows
 
 

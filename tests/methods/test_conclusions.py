@@ -148,7 +148,7 @@ def test_show_tests_against_a_baseline_and_lists_segments(cli, tmp_path):
     printed = cli("show", tmp_path / "r.json", *options).stdout
     for text in (printed, (tmp_path / "r.md").read_text()):
         assert text.startswith("Worse than old, beyond chance: new.")
-        assert re.search(r"Worst translations.*? 1 . new +. +0\.00", text, re.S)
+        assert re.search(r"Worst translations.*? 1 +. new +. +0\.00", text, re.S)
         assert re.search(r"differ most.*? 10\.00.*? 0\.00.*? 14\.00", text, re.S)
     assert (
         "--diff x. Use one of: old, new"

@@ -21,7 +21,7 @@ from offline_eval.readers.languages import parse_pair
 from offline_eval.readers.questions import read_predictions, read_questions
 from offline_eval.readers.responses import read_responses
 from offline_eval.readers.text import ReadContext
-from offline_eval.readers.translations import read_translation_table
+from offline_eval.readers.translation_tables import read_translation_table
 from offline_eval.request import Weigh, ask
 from tests.results import use_scripted_models
 

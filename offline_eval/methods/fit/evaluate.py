@@ -1,13 +1,12 @@
 """`fit` from top to bottom: read the states, fit, and hold the estimates against people's."""
 
 import dataclasses
-import random
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
 import numpy as np
 
-from offline_eval.dataset import Hypothesis, RatedSet, ScoreSet
+from offline_eval.dataset import RatedSet, ScoreSet
 from offline_eval.errors import InputError
 from offline_eval.head import FORMAT, Head, HeldOut
 from offline_eval.methods.fit.settings import FitSettings
@@ -17,18 +16,17 @@ from offline_eval.methods.gemba import features
 from offline_eval.methods.gemba.judging import Judge
 from offline_eval.methods.gemba.prompt import build_prompt
 from offline_eval.methods.meta.evaluate import meta
+from offline_eval.methods.meta.sparse import has_rivals, score_sets
 from offline_eval.request import Model
 from offline_eval.result import Evaluation
 
 FEWEST_SEGMENTS, MOST_ROWS = 2 * FOLDS, 10_000
-# Where each segment has one translation, those of this many segments are compared with each other.
-_GROUP = 4
 
 
 def check_ratings(sets: Sequence[RatedSet]) -> None:
     rows = [(index, row) for index, each in enumerate(sets) for row in each.rows]
     if len({(index, row.hypothesis.segment) for index, row in rows}) < FEWEST_SEGMENTS or any(
-        len(each.rows) < 2 * _GROUP for each in sets
+        len(each.rows) < FOLDS for each in sets
     ):
         raise InputError(
             f"The ratings are too few. Give at least {FEWEST_SEGMENTS} segments in each file."
@@ -150,15 +148,17 @@ def agreement(
         )
         pair = f"{languages.tag} #{alike + 1}" if alike else languages.tag
         real = {offset + i: row for i, row in enumerate(rows) if not row.damaged}
-        placed = {index: row.hypothesis for index, row in real.items()}
-        if len({each.segment for each in placed.values()}) == len(placed):
-            placed, by_system = _in_groups(placed, settings.seed), False
-        humans.append(
-            _score_set("people", pair, placed, {i: row.rating for i, row in real.items()})
+        ratings = [row.rating for row in real.values()]
+        own = {name: [values[index] for index in real] for name, values in scores.items()}
+        human, *others = score_sets(
+            [row.hypothesis for row in real.values()],
+            {"people": ratings, **own},
+            pair,
+            settings.seed,
         )
-        metrics += [
-            _score_set(name, pair, placed, dict(enumerate(own))) for name, own in scores.items()
-        ]
+        by_system = by_system and has_rivals([row.hypothesis for row in real.values()])
+        humans.append(human)
+        metrics += others
         offset += len(rows)
     found = meta(humans, metrics, (), settings)
     settings = dataclasses.replace(
@@ -168,25 +168,3 @@ def agreement(
         by_system=by_system,
     )
     return Evaluation("fit", settings, found.summary, found.items)
-
-
-def _in_groups(placed: Mapping[int, Hypothesis], seed: int) -> dict[int, Hypothesis]:
-    order = random.Random(seed).sample(list(placed), len(placed))
-    return {
-        index: dataclasses.replace(placed[index], system=str(n % _GROUP), segment=n // _GROUP + 1)
-        for n, index in enumerate(order)
-    }
-
-
-def _score_set(
-    name: str, pair: str, placed: Mapping[int, Hypothesis], scores: Mapping[int, float | None]
-) -> ScoreSet:
-    """With the segments numbered anew, since a user's numbers can be far apart."""
-    numbers = {n: i for i, n in enumerate(sorted({each.segment for each in placed.values()}))}
-    table: dict[str, list[float | None]] = {
-        each.system: [None] * len(numbers) for each in placed.values()
-    }
-    for index, each in placed.items():
-        table[each.system][numbers[each.segment]] = scores[index]
-    texts = tuple(dataclasses.replace(h, segment=numbers[h.segment] + 1) for h in placed.values())
-    return ScoreSet(name, name, pair, table, None, texts)

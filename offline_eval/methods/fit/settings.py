@@ -20,8 +20,6 @@ class FitSettings(MetaSettings):
     rows: int = 0
     # What the folds of the cross-validation keep together.
     unit: Ours = "document"
-    # False where no segment has two rated translations, so that there are no systems to rank.
-    by_system: bool = True
     output: Text = None
 
     def models_run(self) -> list[ModelFacts]:

@@ -33,10 +33,11 @@ def input_warnings(hypotheses: Sequence[Hypothesis]) -> list[str]:
             faults[f"{each.system} has an empty translation"].add(each.segment)
         elif _is_copy(each):
             faults[f"{each.system} has an untranslated copy of the source"].add(each.segment)
-    warnings = [
-        f"{fault} in segment{'s' * (len(segments) > 1)} {listing(sorted(segments))}."
-        for fault, segments in faults.items()
-    ]
+    names = {each.segment: each.identifier or each.segment for each in hypotheses}
+    warnings = []
+    for fault, segments in faults.items():
+        named = listing([names[number] for number in sorted(segments)])
+        warnings.append(f"{fault} in segment{'s' * (len(segments) > 1)} {named}.")
     return warnings + _shift_warnings(hypotheses)
 
 

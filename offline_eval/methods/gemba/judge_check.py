@@ -36,6 +36,7 @@ def check_judge(judge: Judge, good: Sequence[Hypothesis], pool: Sequence[str]) -
         items.append(
             {
                 "segment": spoiled.segment,
+                "id": spoiled.identifier,
                 "damage": spoiled.system,
                 # Neither a tie nor a failure is a detection.
                 "detected": None not in scores and scores[1] < scores[0],  # type: ignore[operator]

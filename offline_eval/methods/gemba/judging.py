@@ -2,7 +2,7 @@
 
 import statistics
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -59,6 +59,15 @@ class Judge:
             self.model.check([self.weighing(each) for each in hypotheses])
 
     def score(self, hypotheses: Sequence[Hypothesis]) -> list[Scored]:
+        """With several references, the mean of the scores against each."""
+        versions = [
+            [each, *(replace(each, reference=text) for text in each.more_references)]
+            for each in hypotheses
+        ]
+        scored = iter(self._score([each for own in versions for each in own]))
+        return [_averaged([next(scored) for _ in own]) for own in versions]
+
+    def _score(self, hypotheses: Sequence[Hypothesis]) -> list[Scored]:
         if self.prompt.head:
             return self._read_states(hypotheses, self.prompt.head)
         if self.prompt.name == "mqm":
@@ -132,8 +141,16 @@ class Judge:
         return Generate(messages, tokens, cue, temperature, seed, grammar, name, usual_reply=usual)
 
 
+def _averaged(scored: Sequence[Scored]) -> Scored:
+    """The details are those against the first reference, or those of a failure."""
+    scores = [each.score for each in scored if each.score is not None]
+    if len(scores) < len(scored):
+        return next(each for each in scored if each.score is None)
+    return scored[0] if len(scored) == 1 else Scored(statistics.fmean(scores), scored[0].details)
+
+
 def _name(hypothesis: Hypothesis) -> str:
-    return f"segment {hypothesis.segment} of {hypothesis.system}"
+    return f"segment {hypothesis.identifier or hypothesis.segment} of {hypothesis.system}"
 
 
 def _error_scored(hypothesis: Hypothesis, cue: str, reply: Generation) -> Scored:

@@ -3,7 +3,8 @@
 from typing import Annotated, NotRequired, TypedDict
 
 from offline_eval.methods.gemba.mqm import KNOWN_CATEGORIES
-from offline_eval.privacy import DomainName, Label, Ours, SystemName, Text
+from offline_eval.methods.lint.schema import Fault
+from offline_eval.privacy import ColumnName, DomainName, Label, Ours, SystemName, Text
 from offline_eval.result import Interval
 
 # A judge with a user's template can call an error anything.
@@ -32,11 +33,15 @@ class Judgement(TypedDict, total=False):
 class GembaItem(Judgement):
     system: SystemName
     segment: int
+    id: NotRequired[Text]
     score: float | None
     source: Text
     translation: Text
     reference: Text
     domain: NotRequired[DomainName]
+    more_references: NotRequired[list[Text]]
+    findings: NotRequired[list[Fault]]
+    extra: NotRequired[dict[ColumnName, Text]]
 
 
 class MeanScore(TypedDict):
@@ -49,6 +54,8 @@ class SystemRow(MeanScore):
     system: SystemName
     cluster: int | None
     failed: int
+    chrf: NotRequired[float]
+    findings: NotRequired[dict[Ours, int]]
     retried: NotRequired[int]
     valid_probability: NotRequired[float]
     errors: NotRequired[dict[Category, dict[Ours, int]]]
@@ -60,6 +67,7 @@ class SystemRow(MeanScore):
 
 class DamageItem(TypedDict):
     segment: int
+    id: NotRequired[Text]
     damage: Ours
     detected: bool
     good_score: float | None

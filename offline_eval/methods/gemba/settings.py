@@ -20,7 +20,10 @@ class Stop(TypedDict):
 
 
 def _test_set(hypotheses: Sequence[Hypothesis]) -> tuple[int, str]:
-    texts = {each.segment: (each.source, each.reference or "") for each in hypotheses}
+    texts = {
+        each.segment: (each.source, each.reference or "", *each.more_references)
+        for each in hypotheses
+    }
     return len(texts), short_hash(*(text for key in sorted(texts) for text in texts[key]))
 
 

@@ -7,6 +7,7 @@ from offline_eval.methods.gemba import settled
 from offline_eval.methods.gemba.evaluate import Gemba
 from offline_eval.methods.gemba.judge_check import JudgeCheck, fitness
 from offline_eval.methods.gemba.ranking import baseline_tests, compared_items
+from offline_eval.methods.lint.verdict import tally
 from offline_eval.methods.verdict import (
     Cell,
     Figure,
@@ -71,7 +72,9 @@ def judge_figure(result: Gemba) -> Figure:
 def outcomes(result: Gemba) -> Iterator[Outcome]:
     for item in result.items:
         texts = item["source"], item["translation"]
-        yield Outcome(item["system"], (item["segment"], ""), item["score"], *texts)
+        yield Outcome(
+            item["system"], (item["segment"], ""), item["score"], *texts, 0, item.get("id")
+        )
 
 
 def verdict(result: Gemba) -> Verdict:
@@ -107,7 +110,30 @@ def _against_baseline(result: Gemba, cells: Mapping[str, Cell], baseline: str) -
 
 def _caveats(result: Gemba) -> list[Notice]:
     settings = result.settings
-    return judge_caveats(settings.model["name"], settings.pair, settings.metric, result.run)
+    caveats = judge_caveats(settings.model["name"], settings.pair, settings.metric, result.run)
+    counts = {row["system"]: row.get("findings", {}) for row in result.summary}
+    (leader, own), fewest = (
+        next(iter(counts.items())),
+        min(sum(c.values()) for c in counts.values()),
+    )
+    if sum(own.values()) > fewest:
+        others = sorted(name for name in counts if sum(counts[name].values()) == fewest)
+        text = f"$system scores highest, but the checks give it {tally(own)}, against {fewest:,}"
+        caveats.insert(0, caveat(f"{text} for $systems.", system=leader, systems=others))
+    return caveats
+
+
+def not_shown_as_good(result: Gemba) -> list[str]:
+    """For a gate: the systems that are worse than the baseline, or could not be held against it."""
+    if result.settings.stop:
+        return [
+            name for name, word in settled.findings(result).items() if word in ("behind", "open")
+        ]
+    return [
+        name
+        for name, (found, _) in baseline_findings(result).items()
+        if found in ("worse", "untested")
+    ]
 
 
 def judge_caveats(judge: str, pair: str, metric: str, run: RunFacts) -> list[Notice]:

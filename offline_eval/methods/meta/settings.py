@@ -26,5 +26,8 @@ class MetaSettings(Settings):
     pairs: dict[Ours, Coverage] = setting("data", {}, spell=_sizes)
     ratings_hash: Ours | None = setting("ratings", None, condition=True)
     lower_is_better: list[MetricName] = setting("negated", [])
+    # For a table of ratings: how many were used, and whether systems can be ranked by them.
+    ratings: int | None = None
+    by_system: bool = True
     resamples: int = setting("resamples", RESAMPLES)
     seed: int = setting("seed", 0)

@@ -18,8 +18,10 @@ from offline_eval.methods.verdict import (
     rank,
 )
 from offline_eval.result import Evaluation, short_hash
+from offline_eval.stats.paired import Mark
 from offline_eval.words import listing
 
+_FEWEST_RATINGS, _USEFUL_TAU = 30, 0.15
 _ACC_EQ, _SPA = Measure("acc_eq*", "segment", ".3f"), Measure("SPA", "segment", ".3f")
 
 
@@ -71,8 +73,26 @@ def verdict(result: Meta) -> Verdict:
             "worse": f"does worse than a baseline that needs no model: {listing(rivals)}",
             None: "has too few scores to be tested against a baseline",
         }[cells[name]["mark"]]
+        if result.settings.ratings:
+            row = next(row for row in result.summary if row["metric"] == name)
+            conclusions.append(_trust(row, cells[name]["mark"], result.settings.ratings))
         conclusions.append(f"On {extent(cells, 'segment')}, {name} {finding}.")
     return Verdict(conclusions + doubts(cells, "segment"), ranks={"": cells})
+
+
+def _trust(row: MetricRow, mark: Mark | None, ratings: int) -> str:
+    """Whether the user's own ratings show that a judge can be relied on."""
+    name, (low, high) = row["metric"], row["tau_b_ci"] or (-1, 1)
+    few = f"The ratings are too few to say whether to trust {name}"
+    if ratings < _FEWEST_RATINGS:
+        return f"{few}: {ratings} are given, and it takes at least {_FEWEST_RATINGS}."
+    if mark == "worse" or high < _USEFUL_TAU:
+        return f"Do not trust {name} on this material: it agrees too little with your ratings."
+    if mark == "best" and low > 0:
+        return (
+            f"You can trust {name} to rank systems on this material: it agrees with your ratings."
+        )
+    return f"{few}: it is not yet told from a baseline."
 
 
 def _scores(items: Sequence[SegmentItem]) -> dict[Hashable, float] | None:

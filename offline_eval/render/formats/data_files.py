@@ -50,22 +50,29 @@ def write_workbook(result: AnyEvaluation, verdict: Verdict, path: Path) -> None:
     # In memory, or the library would leave the text in temporary files.
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         for name, table in (tables | {"about": about}).items():
-            sheet = book.add_worksheet(name)
-            _lay_out(sheet, table, book.add_format({"text_wrap": True, "valign": "top"}))
-            if name != "about" and table[0]:
-                sheet.set_row(0, None, book.add_format({"bold": True}))
-                sheet.freeze_panes(1, 0)
-                sheet.autofilter(0, 0, len(table) - 1, len(table[0]) - 1)
-            for row, cells in enumerate(table):
-                if any(_write_cell(sheet, row, *each) for each in enumerate(cells)):
-                    raise RunError(
-                        f"Row {row + 1} of the {name} is more than a spreadsheet can hold. "
-                        "Save the result as .csv or .json."
-                    )
+            write_sheet(book, name, table, has_header=name != "about")
     path.write_bytes(content.getvalue())
 
 
-def _lay_out(sheet: Any, table: list[list[Any]], wrapped: Any) -> None:
+def write_sheet(
+    book: Any, name: str, table: Sequence[Sequence[Any]], has_header: bool = True
+) -> Any:
+    sheet = book.add_worksheet(name)
+    _lay_out(sheet, table, book.add_format({"text_wrap": True, "valign": "top"}))
+    if has_header and table[0]:
+        sheet.set_row(0, None, book.add_format({"bold": True}))
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, len(table) - 1, len(table[0]) - 1)
+    for row, cells in enumerate(table):
+        if any(_write_cell(sheet, row, *each) for each in enumerate(cells)):
+            raise RunError(
+                f"Row {row + 1} of the {name} is more than a spreadsheet can hold. "
+                "Save the result as .csv or .json."
+            )
+    return sheet
+
+
+def _lay_out(sheet: Any, table: Sequence[Sequence[Any]], wrapped: Any) -> None:
     for column, cells in enumerate(zip(*table, strict=True)):
         longest = max((len(cell) for cell in cells if isinstance(cell, str)), default=0)
         sheet.set_column(column, column, min(max(longest + 4, 10), _WIDEST_COLUMN), wrapped)

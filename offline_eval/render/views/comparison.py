@@ -69,7 +69,7 @@ def _changes(result: Comparison, scored: bool, compared: int) -> Table:
     first, second = result.settings.files
     rows = [
         [
-            f"{item['model'] or ''} {item['number']}".strip(),
+            f"{item['model'] or ''} {item.get('id') or item['number']}".strip(),
             shortened(item["question"], 100),
             side(item["before"], item["before_text"]),
             side(item["after"], item["after_text"]),
@@ -145,7 +145,17 @@ COMPARE_VIEW = View(
     _compare_tables,
     _compare_charts,
     ItemColumns(
-        ("number", "model", "change", "before", "after", "question", "before_text", "after_text")
+        (
+            "number",
+            "id",
+            "model",
+            "change",
+            "before",
+            "after",
+            "question",
+            "before_text",
+            "after_text",
+        )
     ),
     exports_summary=True,
 )

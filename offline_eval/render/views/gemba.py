@@ -6,8 +6,9 @@ from offline_eval.methods.gemba import settled
 from offline_eval.methods.gemba.evaluate import Gemba
 from offline_eval.methods.gemba.judge_check import JudgeCheck
 from offline_eval.methods.gemba.mqm import WEIGHTS
-from offline_eval.methods.gemba.schema import GembaItem
+from offline_eval.methods.gemba.schema import GembaItem, SystemRow
 from offline_eval.methods.gemba.verdict import baseline_findings
+from offline_eval.methods.lint.verdict import by_check
 from offline_eval.methods.verdict import Verdict, grouped
 from offline_eval.render.layout import (
     BoxChart,
@@ -18,6 +19,7 @@ from offline_eval.render.layout import (
     Table,
     View,
     p_value,
+    shortened,
     with_interval,
     without_empty_columns,
 )
@@ -38,6 +40,7 @@ def _tables(result: Gemba, verdict: Verdict) -> Iterator[Table]:
     yield _stopped(result) if settings.stop else _ranking(result, verdict)
     if settings.baseline and not settings.stop:
         yield _against_baseline(result)
+    yield _findings(result)
     yield from _by_domain(result)
     yield _errors(result)
     if settings.worst:
@@ -54,12 +57,13 @@ def _ranking(result: Gemba, verdict: Verdict) -> Table:
             "" if settings.baseline else cells[row["system"]]["mark"] or "",
             number(row["score"]),
             interval(row["ci"]),
+            _chrf(row),
             str(row["failed"] or ""),
             str(row.get("retried") or ""),
         ]
         for row in result.summary
     ]
-    headings = ["System", "Finding", ">Score", ">95% interval", ">Failed", ">Retried"]
+    headings = ["System", "Finding", ">Score", ">95% interval", ">chrF", ">Failed", ">Retried"]
     return without_empty_columns(Table(_title(result), headings, rows, _scale_notes(result)))
 
 
@@ -72,6 +76,7 @@ def _stopped(result: Gemba) -> Table:
             number(row["score"]),
             number(row.get("difference"), "+z.2f"),
             f"{row['n']:,}",
+            _chrf(row),
         ]
         for row in result.summary
     ]
@@ -79,8 +84,30 @@ def _stopped(result: Gemba) -> Table:
     note = (
         f"A lead is over {pivot}, estimated on shared segments. A score is its mean plus that lead."
     )
-    headings = ["System", "Finding", ">Score", ">Lead", ">Judged"]
-    return Table(_title(result), headings, rows, [note, *_scale_notes(result)])
+    headings = ["System", "Finding", ">Score", ">Lead", ">Judged", ">chrF"]
+    return without_empty_columns(
+        Table(_title(result), headings, rows, [note, *_scale_notes(result)])
+    )
+
+
+def _chrf(row: SystemRow) -> str:
+    return number(row["chrf"], ".1f") if "chrf" in row else ""
+
+
+def _findings(result: Gemba) -> Table:
+    counts = {row["system"]: row.get("findings", {}) for row in result.summary}
+    rows = [[name, by_check(own) or "none"] for name, own in counts.items()]
+    found = any(any(own.values()) for own in counts.values())
+    return Table(
+        "Checks that need no model",
+        ["System", "Findings"],
+        rows if found else [],
+        ["They do not change the score."],
+    )
+
+
+def _name(item: GembaItem) -> str:
+    return shortened(item.get("id") or str(item["segment"]), 30)
 
 
 def _title(result: Gemba) -> str:
@@ -141,10 +168,10 @@ def _worst(result: Gemba) -> Table:
     scored = [item for item in result.items if item["score"] is not None]
     scored.sort(key=lambda item: (item["score"], item["segment"]))
     rows = [
-        [str(i["segment"]), i["system"], number(i["score"]), f"{_given(i)}\n{_judged(i)}".strip()]
+        [_name(i), i["system"], number(i["score"]), f"{_given(i)}\n{_judged(i)}".strip()]
         for i in scored[: result.settings.worst]
     ]
-    headings = [">Segment", "System", ">Score", "Text"]
+    headings = ["Segment", "System", ">Score", "Text"]
     return Table("Worst translations", headings, rows, groups=range(len(rows)))
 
 
@@ -158,7 +185,7 @@ def _differences(result: Gemba, first: str, second: str) -> Table:
     pairs.sort(key=lambda pair: -abs((pair[0]["score"] or 0) - (pair[1]["score"] or 0)))
     rows = [
         [
-            f"{pair[0]['segment']}\n{_given(pair[0])}".strip(),
+            f"{_name(pair[0])}\n{_given(pair[0])}".strip(),
             *(f"{number(item['score'])}\n{_judged(item, '')}".strip() for item in pair),
         ]
         for pair in pairs[:_DIFFERENCES_SHOWN]
@@ -174,6 +201,7 @@ def _given(item: GembaItem) -> str:
 
 def _judged(item: GembaItem, label: str = "Translation: ") -> str:
     lines = [] if item["translation"] is None else [label + item["translation"]]
+    lines += [f"{each['check']}: {each['detail'] or ''}" for each in item.get("findings", [])]
     for error in item.get("errors") or []:
         elsewhere = " (in the source)" if error["in_source"] else " (not in the translation)"
         mark = "" if error["in_translation"] else elsewhere
@@ -216,7 +244,19 @@ VIEW = View(
     _tables,
     _charts,
     ItemColumns(
-        ("segment", "system", "score", "domain", "source", "reference", "translation", "errors"),
+        (
+            "segment",
+            "id",
+            "system",
+            "score",
+            "domain",
+            "source",
+            "reference",
+            "translation",
+            "errors",
+            "findings",
+            "extra",
+        ),
         ("system", "segment", "score"),
     ),
 )
@@ -225,6 +265,15 @@ CHECK_VIEW = View(
     _check_tables,
     _check_charts,
     ItemColumns(
-        ("segment", "damage", "detected", "good_score", "damaged_score", "reference", "damaged")
+        (
+            "segment",
+            "id",
+            "damage",
+            "detected",
+            "good_score",
+            "damaged_score",
+            "reference",
+            "damaged",
+        )
     ),
 )

@@ -8,10 +8,7 @@ from offline_eval.methods.verdict import Verdict
 from offline_eval.render.layout import Chart, Dot, DotChart, Table, View, with_interval
 from offline_eval.words import counted, listing
 
-_LEGEND = (
-    "Pairs, Pearson and SPA are about whole systems, and tau-b and acc_eq* about single segments. "
-    "Higher is better. 95% intervals stand under the figures."
-)
+_LEGEND = "Higher is better. 95% intervals stand under the figures."
 
 
 def _tables(result: Meta, verdict: Verdict) -> Iterator[Table]:
@@ -21,14 +18,11 @@ def _tables(result: Meta, verdict: Verdict) -> Iterator[Table]:
             name, ["", "", "", "", with_interval(cell["value"], cell["ci"], ".3f", ".2f")]
         )
     for pair, size in pairs.items():
-        sizes = f"{len(size['systems'])} systems, {counted(size['segments'], 'segment')}"
-        title = f"Agreement with people: {pair}, {sizes}"
-        if len(pairs) == 1:
-            yield _table(title, pooled, _LEGEND)
-        else:
-            yield _table(title, {r["metric"]: _cells(r["by_pair"][pair]) for r in result.summary})
+        scope = f"{pair}, {len(size['systems'])} systems, {counted(size['segments'], 'segment')}"
+        own = {row["metric"]: _cells(row["by_pair"][pair]) for row in result.summary}
+        yield from _levels(scope, pooled if len(pairs) == 1 else own, result.settings.by_system)
     if len(pairs) > 1:
-        yield _table(f"Pooled over {listing(list(pairs))}", pooled, _LEGEND)
+        yield from _levels(f"{listing(list(pairs))} pooled", pooled, result.settings.by_system)
 
 
 def _cells(row: AgreementFigures) -> list[str]:
@@ -39,16 +33,22 @@ def _cells(row: AgreementFigures) -> list[str]:
     return [f"{row['pairs_agree']}/{row['pairs']} {pairs}", *figures]
 
 
-def _table(title: str, cells: dict[str, list[str]], *notes: str) -> Table:
-    headings = ["Metric", ">Pairs", ">Pearson", ">SPA", ">tau-b", ">acc_eq*"]
-    return Table(title, headings, [[name, *own] for name, own in cells.items()], notes, list(cells))
+def _levels(scope: str, cells: dict[str, list[str]], by_system: bool) -> Iterator[Table]:
+    if by_system:
+        rows = [[name, *own[:3]] for name, own in cells.items() if own[0]]
+        title = f"Agreement with people on whole systems: {scope}"
+        yield Table(title, ["Metric", ">Pairs", ">Pearson", ">SPA"], rows, (), range(len(rows)))
+    rows = [[name, *own[3:]] for name, own in cells.items()]
+    title = f"Agreement with people on single segments{f': {scope}' if by_system else ''}"
+    yield Table(title, ["Metric", ">tau-b", ">acc_eq*"], rows, [_LEGEND], list(cells))
 
 
 def _charts(result: Meta) -> Iterator[Chart]:
     dots = [Dot(row["metric"], row["acc_eq"], row["acc_eq_ci"]) for row in result.summary]
     yield DotChart("Agreement with people on segments, with 95% intervals", "acc_eq*", dots)
-    dots = [Dot(row["metric"], row["spa"], row["spa_ci"]) for row in result.summary]
-    yield DotChart("Agreement with people on systems, with 95% intervals", "SPA", dots)
+    if result.settings.by_system:
+        dots = [Dot(row["metric"], row["spa"], row["spa_ci"]) for row in result.summary]
+        yield DotChart("Agreement with people on systems, with 95% intervals", "SPA", dots)
 
 
 VIEW = View(

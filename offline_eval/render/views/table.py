@@ -10,6 +10,7 @@ from offline_eval.render.views import (
     dry_run,
     fit,
     gemba,
+    lint,
     meta,
     pick,
     qa,
@@ -20,6 +21,7 @@ from offline_eval.result import AnyEvaluation
 VIEWS: dict[str, View] = {
     "gemba": gemba.VIEW,
     "check-judge": gemba.CHECK_VIEW,
+    "lint": lint.VIEW,
     "meta": meta.VIEW,
     "fit": fit.VIEW,
     "dispersion": dispersion.VIEW,

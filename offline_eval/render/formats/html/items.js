@@ -113,18 +113,18 @@ function twoSystems(box, { headings, rows, pairing: [subject, key, score], share
   const [own, controls] = part(box, "pair", "Compare two systems");
   const pickers = ["First", "Second"].map((name) => picker(controls, name, names, update));
   pickers[1].selectedIndex = 1;
-  const show = grid(own);
+  const [show, named] = [grid(own), headings.includes("ID") ? headings.indexOf("ID") : key];
   function update() {
     const [first, second] = pickers.map((each) => each.value);
     const others = new Map(rows.filter((cells) => cells[subject] === second).map((cells) => [cells[key], cells]));
     const lines = rows.filter((cells) => cells[subject] === first && others.has(cells[key])).map((one) => {
       const other = others.get(one[key]);
       const gap = one[score] === null || other[score] === null ? null : Math.round(100 * (one[score] - other[score])) / 100;
-      return [one[key], gap, ...shared.slice(0, 1).map((i) => one[i]), ...[one, other].flatMap((cells) => [score, ...texts.slice(0, 1)].map((i) => cells[i]))];
+      return [one[named], gap, ...shared.slice(0, 1).map((i) => one[i]), ...[one, other].flatMap((cells) => [score, ...texts.slice(0, 1)].map((i) => cells[i]))];
     });
     lines.sort((a, b) => Math.abs(b[1]) - Math.abs(a[1]));
     const sides = [first, second].flatMap((name) => [score, ...texts.slice(0, 1)].map((i) => `${headings[i]}: ${name}`));
-    show([headings[key], "Difference", ...shared.slice(0, 1).map((i) => headings[i]), ...sides], lines);
+    show([headings[named], "Difference", ...shared.slice(0, 1).map((i) => headings[i]), ...sides], lines);
   }
 }
 

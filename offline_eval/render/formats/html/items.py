@@ -10,6 +10,8 @@ _SEVERITIES = ("minor", "major", "critical")
 # The fields that get a filter, and the texts that all systems share or that each has for itself.
 _FILTERED = (
     "segment",
+    "id",
+    "check",
     "row",
     "system",
     "model",
@@ -21,7 +23,7 @@ _FILTERED = (
     "damage",
     "detected",
 )
-_SHARED, _OWN = ("source", "reference"), ("translation", "errors")
+_SHARED, _OWN = ("source", "reference", "id"), ("translation", "errors", "findings")
 
 
 def item_table(items: Sequence[Mapping[str, Any]], view: ItemColumns) -> dict[str, object] | None:
@@ -34,7 +36,9 @@ def item_table(items: Sequence[Mapping[str, Any]], view: ItemColumns) -> dict[st
         return [fields.index(field) for field in wanted if field in fields]
 
     return {
-        "headings": [field.replace("_", " ").capitalize() for field in fields],
+        "headings": [
+            "ID" if field == "id" else field.replace("_", " ").capitalize() for field in fields
+        ],
         "rows": list(zip(*(columns[field] for field in fields), strict=True)),
         "filters": places(_FILTERED),
         "pairing": places(view.pairing) if view.pairing and view.pairing[2] in fields else None,
@@ -48,6 +52,10 @@ def _cell(item: Mapping[str, Any], field: str) -> Any:
     value = item.get(field)
     if field == "errors":
         return harmless("\n".join(map(_described, value or [])))
+    if field == "findings":
+        value = "\n".join(f"{each['check']}: {each['detail'] or ''}" for each in value or [])
+    if field == "extra":
+        value = "\n".join(f"{name}: {text}" for name, text in (value or {}).items() if text)
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):

@@ -1,0 +1,30 @@
+"""`lint`."""
+
+from collections.abc import Sequence
+
+from offline_eval.api.result import Result
+from offline_eval.api.run import Run
+from offline_eval.methods.lint import evaluate
+from offline_eval.readers.glossary import read_glossary
+from offline_eval.readers.held import Table, one_or_many
+from offline_eval.readers.test_set import Given, read_test_set
+from offline_eval.readers.translations import Lines, Systems
+
+
+def lint(
+    source: Lines | None = None,
+    translations: Systems | None = None,
+    reference: Lines | Sequence[Lines] | None = None,
+    *,
+    data: Table | None = None,
+    systems: str | Sequence[str] | None = None,
+    languages: str | None = None,
+    glossary: Table | None = None,
+    encoding: str | None = None,
+    sheet: str | Sequence[str] | None = None,
+) -> Result:
+    """Check numbers, tags, placeholders and terms, with no model. It takes what `gemba` does."""
+    with Run({"encoding": encoding, "sheet": sheet}) as run:
+        given = Given(source, translations, reference, data, None, one_or_many(systems, "systems"))
+        hypotheses, pair = read_test_set(given, languages, run.files)
+        return run.finish(evaluate.lint(hypotheses, pair, read_glossary(glossary, pair, run.files)))

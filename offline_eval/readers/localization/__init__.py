@@ -1,0 +1,1 @@
+"""Read the files in which localization teams keep translations."""
