@@ -126,7 +126,7 @@ def every_result(folder, marker=MARKER, text=HOSTILE):
             judge="large",
             out_dir=folder / marker,
         ),
-        "compare": offline_eval.compare(list(paths.values())),
+        "compare": offline_eval.compare([p for name, p in paths.items() if name != "lint"]),
         "changes": offline_eval.compare([paths["gemba"], paths["gemba-paper"]]),
         "validate": offline_eval.validate(
             [paths[name] for name in ("dispersion", "question", "choice")]

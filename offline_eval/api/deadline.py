@@ -1,6 +1,5 @@
 """A limit on a run's time. It cuts a round short, whose finished batches stay in the cache."""
 
-import contextlib
 import math
 import re
 import time
@@ -23,8 +22,7 @@ class Deadline:
     def __init__(self, duration: str | float | None, progress: Progress | None) -> None:
         self._end = time.monotonic() + (math.inf if duration is None else _seconds(duration))
         self._progress = progress
-        # The first round always ends, or there would be no result.
-        self._armed = False
+        self._armed = self._has_result = False
 
     def report(self, step: str, done: float, total: float) -> None:
         if self._armed and done < total and time.monotonic() > self._end:
@@ -33,11 +31,14 @@ class Deadline:
             self._progress(step, done, total)
 
     def within(self, work: Callable[[], Value]) -> Value | None:
-        with contextlib.suppress(_TimeIsUpError):
-            value = work()
-            self._armed = True
-            return value
-        return None
+        # The first round always ends, or there would be no result.
+        self._armed, self._has_result = self._has_result, True
+        try:
+            return work()
+        except _TimeIsUpError:
+            return None
+        finally:
+            self._armed = False
 
 
 def _seconds(duration: str | float) -> float:

@@ -61,9 +61,9 @@ def test_mtmd_hears_each_clip_whole_and_the_journal_keys_on_its_content(small, t
     first, result = heard(mmproj=projector)
     assert len(set(first)) == 4
     assert "audio:mmproj" in result.signature
-    shutil.copy(tmp_path / "high.wav", tmp_path / "low.wav")
+    shutil.copy(tmp_path / "low.wav", tmp_path / "high.wav")
     second, result = heard(mmproj=projector)
-    assert (second, result.run["tokens_decoded"]) == ([first[1], *first[1:]], 0)
+    assert (second, result.run["tokens_decoded"]) == ([first[0], first[0], *first[2:]], 0)
     assert not set(heard(mmproj=write_projector(projector, SMALL_WIDTH, seed=1))[0]) & set(first)
     assert len(set(heard(audio=False)[0])) == 1
 

@@ -143,7 +143,7 @@ def test_a_prompt_longer_than_the_context_is_named(small, open_model):
 def test_a_crash_of_the_worker_is_explained_and_the_next_call_recovers(small, open_model):
     model = open_model(small)
     model.check(WEIGHINGS)
-    model.process._worker.process.kill()
+    model.process._worker._process.kill()
     with pytest.raises(RunError, match="same command again"):
         model.weigh(WEIGHINGS, "")
     assert len(model.weigh(WEIGHINGS, "")) == 3

@@ -149,7 +149,7 @@ def test_a_repeated_key_is_refused_and_rows_above_the_header_are_named(write):
     )
 
 
-@pytest.mark.parametrize("again", [["-r", FILES / "refs/refB.en"], ["--model=b"], ["-lde-fr"]])
+@pytest.mark.parametrize("again", [["-s", FILES / "refs/refB.en"], ["--model=b"], ["-lde-fr"]])
 def test_an_input_that_is_given_twice_is_refused(cli, again):
     files = ["-s", FILES / "refs/s.de", "-t", FILES / "refs/mt.en", "-r", FILES / "refs/refA.en"]
     assert (

@@ -159,8 +159,8 @@ def test_a_sheet_has_widths_wrapped_text_and_a_filter(results, tmp_path):
     offline_eval.export(results["gemba"], tmp_path / "r.xlsx")
     sheet = openpyxl.load_workbook(tmp_path / "r.xlsx")["items"]
     assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", sheet.dimensions)
-    assert (sheet["D1"].value, sheet["D2"].alignment.wrap_text) == ("source", True)
-    assert sheet.column_dimensions["D"].width > 3 * sheet.column_dimensions["B"].width
+    assert (sheet["E1"].value, sheet["E2"].alignment.wrap_text) == ("source", True)
+    assert sheet.column_dimensions["E"].width > 3 * sheet.column_dimensions["B"].width
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")

@@ -82,7 +82,7 @@ def verdict(result: Meta) -> Verdict:
 
 def _trust(row: MetricRow, mark: Mark | None, ratings: int) -> str:
     """Whether the user's own ratings show that a judge can be relied on."""
-    name, (low, high) = row["metric"], row["tau_b_ci"] or (-1, 1)
+    name, (low, high) = row["metric"], row["tau_b_ci"] or [row["tau_b"] or 0.0] * 2
     few = f"The ratings are too few to say whether to trust {name}"
     if ratings < _FEWEST_RATINGS:
         return f"{few}: {ratings} are given, and it takes at least {_FEWEST_RATINGS}."

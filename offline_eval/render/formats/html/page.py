@@ -12,7 +12,7 @@ from typing import NamedTuple
 import jinja2
 
 from offline_eval.methods.verdict import Verdict
-from offline_eval.notice import sentence
+from offline_eval.notice import Notice, sentence
 from offline_eval.render.formats import plots
 from offline_eval.render.formats.html.items import item_table
 from offline_eval.render.layout import Table, harmless
@@ -67,10 +67,15 @@ def _section(number: int, result: AnyEvaluation, verdict: Verdict) -> _Section:
     return _Section(
         view.title(result),
         verdict.sentences,
-        [_FOLDERS.sub("", sentence(each)) for each in result.notices if not each["undermines"]],
+        [_for_a_reader(each) for each in result.notices if not each["undermines"]],
         tables(result, verdict),
         [(c.caption, plots.svg(c, f"{number}-{i}")) for i, c in enumerate(view.charts(result))],
         # With no "<" in it, no text can end the script element that holds it.
         json.dumps(items, ensure_ascii=False).replace("<", "\\u003c") if items else None,
         result.signature,
     )
+
+
+def _for_a_reader(notice: Notice) -> str:
+    """A warning about a file can hold its folder, and end in a sentence that names an option."""
+    return re.sub(r"(?<=\.) [^.`]*`[^.]*\.$", "", _FOLDERS.sub("", sentence(notice)))
