@@ -1,6 +1,7 @@
 """The view of `fit`."""
 
 from collections.abc import Iterator
+from pathlib import PurePath
 
 from offline_eval.methods.fit.training import FOLDS
 from offline_eval.methods.fit.verdict import Fit
@@ -26,7 +27,7 @@ def _tables(result: Fit, _: object) -> Iterator[Table]:
     )
     notes = ["Higher is better. 95% intervals stand under the figures."]
     if settings.output:
-        notes.append(f"The head is in {settings.output}.")
+        notes.append(f"The head is saved as {PurePath(settings.output).name}.")
     yield without_empty_columns(
         Table(title, ["Score", ">acc_eq*", ">tau-b", ">SPA"], rows, notes, range(len(rows)))
     )
