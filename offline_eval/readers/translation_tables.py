@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -77,15 +77,17 @@ def _system_columns(path: File, context: ReadContext) -> list[str]:
     """Those whose name is not that of a note, and whose cells are words that vary."""
     columns = Columns({"source": COLUMNS.required["source"]}, COLUMNS.optional, keeps_others=True)
     rows = read_table(path, columns, dataclasses.replace(context, warnings=[]))
-    found = []
-    for name in dict.fromkeys(name for row in rows for name in row.others):
-        texts = {_extra_text(row.others.get(name)) for row in rows}
-        wordy = sum(any(map(str.isalpha, text)) for text in texts)
-        if not _NO_SYSTEM.search(label_of(name)) and 2 * wordy >= len(
-            {r.text("source") for r in rows}
-        ):
-            found.append(name)
-    return found
+    names: dict[str, str] = {}
+    texts = defaultdict(set)
+    for name, value in (cell for row in rows for cell in row.others.items()):
+        if any(map(str.isalpha, text := _extra_text(value))):
+            texts[names.setdefault(label_of(name), name)].add(text)
+    sources = len({row.text("source") for row in rows})
+    return [
+        name
+        for label, name in names.items()
+        if not _NO_SYSTEM.search(label) and 2 * len(texts[name]) >= sources
+    ]
 
 
 def _unfolded(path: File, systems: Sequence[str], context: ReadContext) -> list[TableRow]:

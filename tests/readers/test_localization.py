@@ -245,3 +245,16 @@ def test_a_column_for_each_engine():
     assert "alpha, beta and gamma are taken as systems" in context.warnings[0]
     named = Given(data=SAMPLES / "wide.xlsx", systems=["beta"])
     assert {h.system for h in read_test_set(named, None, context)[0]} == {"beta"}
+
+
+def test_a_po_line_that_is_cut_off_is_refused(write):
+    with pytest.raises(InputError, match="line 2: not valid PO"):
+        read(write("a.po", 'msgid "Open"\nmsgstr "Ouvr'))
+
+
+def test_a_column_that_could_be_an_engine_is_named_and_can_be_judged(write):
+    path, context = write("t.csv", "source,MT,Other\nYes,Ja,Jawohl\nNo,Nein,Nee"), ReadContext()
+    assert len(read(path, context=context)[0]) == 2
+    assert "only carried along: Other" in context.warnings[0]
+    both, _ = read_test_set(Given(data=path, systems=["MT", "Other"]), None, context)
+    assert [each.translation for each in both] == ["Ja", "Nein", "Jawohl", "Nee"]

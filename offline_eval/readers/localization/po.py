@@ -15,20 +15,24 @@ from offline_eval.readers.text import File, ReadContext
 _CHARSET = re.compile(rb"charset=([\w.-]+)")
 # Babel fails on a header's odd dates, and these lines are not needed.
 _DATES = re.compile(r'(?m)^"(PO-Revision|POT-Creation)-Date:.*\\n"$')
+# Babel takes a line's last character for its closing quote, whatever it is.
+_LINE = re.compile(r'(#.*)?|(msg\w+(\[\d+\])?\s*)?"[^"\\]*(\\.[^"\\]*)*"')
 
 
 def read_po(path: File, context: ReadContext) -> Bilingual:
     from babel.messages import pofile
 
     text = _DATES.sub('""', read_declared(path, _CHARSET, context))
+    for number, line in enumerate(text.split("\n"), 1):
+        if not _LINE.fullmatch(line.strip()):
+            raise _invalid(f"{path}, line {number}")
     try:
         catalog = pofile.read_po(io.StringIO(_with_all_forms(text)), abort_invalid=True)
         uses = Counter(map(gettext.c2py(catalog.plural_expr), range(200)))
     except pofile.PoFileError as error:
-        line = (error.lineno or 0) + 1
-        raise InputError(f"{path}, line {line}: not valid PO. `msgfmt -c` shows why.") from None
+        raise _invalid(f"{path}, line {(error.lineno or 0) + 1}") from None
     except (ValueError, LookupError, ArithmeticError):
-        raise InputError(f"{path} is not valid PO. `msgfmt -c` shows why.") from None
+        raise _invalid(str(path)) from None
     source, target = (
         re.search(rf'["n]{name}: *([\w@-]+)', text[:4000])
         for name in ("X-Source-Language", "Language")
@@ -42,6 +46,10 @@ def read_po(path: File, context: ReadContext) -> Bilingual:
     units = [unit for message in catalog if message.id for unit in _forms(message, uses)]
     # gettext takes the source to be English.
     return Bilingual(units, source[1] if source else "en", target and target[1].partition("@")[0])
+
+
+def _invalid(place: str) -> InputError:
+    return InputError(f"{place}: not valid PO. Run msgfmt on it to see why.")
 
 
 def _with_all_forms(text: str) -> str:
