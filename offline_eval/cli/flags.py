@@ -37,6 +37,11 @@ def with_flags(text: str, known: set[str]) -> str:
     return _PARAMETER.sub(spelled, text)
 
 
+def can_follow(advice: str, known: set[str]) -> bool:
+    """A command such as `pick` runs methods whose options it does not have."""
+    return bool(advice) and not _PARAMETER.search(with_flags(advice, known))
+
+
 def repeated_options(parameters: Sequence[Any], arguments: Sequence[str]) -> Iterator[str]:
     """Raises for an input that would be dropped, and yields a warning for a setting."""
     valued = [p for p in parameters if p.param_type_name == "option" and not p.is_flag]

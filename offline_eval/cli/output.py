@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from rich.console import Console
 
 import offline_eval
-from offline_eval.cli.flags import with_flags
+from offline_eval.cli.flags import can_follow, with_flags
 from offline_eval.cli.options import Output, WithEngine
 from offline_eval.errors import InputError, OfflineEvalError, RunError
 from offline_eval.notice import sentence
@@ -159,8 +159,9 @@ def _show(result: "Result", shared: Output) -> None:
         print_tables(tables(saved, verdict))
         console().print(plain(result.signature, "dim"), soft_wrap=True)
     for notice in saved.notices:
-        if shared.json or notice["advice"] or not notice["undermines"]:
-            say(f"Warning: {sentence(notice, with_advice=True)}", "yellow")
+        advises = can_follow(notice["advice"], FLAGS)
+        if shared.json or advises or not notice["undermines"]:
+            say(f"Warning: {sentence(notice, with_advice=advises)}", "yellow")
     if shared.verbose:
         run = result.run
         say(

@@ -30,6 +30,9 @@ def test_the_demo_runs_both_methods_and_names_the_recommended_judge(cli, small):
     assert "GEMBA" in done.stdout
     assert "Response dispersion" in done.stdout
     assert "models pull smollm3-3b" in done.stderr
+    # It has no --max-tokens, so it must not advise that.
+    assert "were cut off" in done.stderr
+    assert not re.search("max.tokens", done.stderr)
 
 
 def test_the_readmes_script_runs_with_no_main_guard(small, write):
