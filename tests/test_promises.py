@@ -26,6 +26,7 @@ from offline_eval.readers.text import ReadContext
 
 DATA = Path(__file__).parent / "data"
 FORMAT_1 = DATA / "format-1"
+ADDITIONS = DATA / "format-1-additions"
 METHODS = [
     "gemba",
     "check-judge",
@@ -87,6 +88,29 @@ def test_a_result_of_format_1_opens_whole_and_can_be_shown(method, tmp_path):
     assert result.verdict == offline_eval.show(path).verdict != []
     offline_eval.export(result, tmp_path / "r.html")
     assert result.signature in (tmp_path / "r.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("path", sorted(ADDITIONS.glob("results/*.json")), ids=lambda p: p.stem)
+def test_a_stored_result_of_a_newer_method_opens_whole_with_its_verdict(path, tmp_path):
+    stored, result = json.loads(path.read_bytes()), offline_eval.show(path)
+    again = json.loads(Result.load(path).to_json())
+    assert {name: again[name] for name in stored} == stored
+    assert (result.summary, result.items) == (stored["summary"], stored["items"])
+    offline_eval.export(result, tmp_path / "r.md")
+    assert result.verdict != []
+
+
+def test_a_head_of_format_1_still_scores_as_it_did(small):
+    stored = Result.load(ADDITIONS / "results/gemba-fitted.json")
+    rows = [
+        {key: item[key] for key in ("system", "source", "translation")} for item in stored.items
+    ]
+    head = ADDITIONS / "smollm2-135m.head"
+    again = offline_eval.gemba(small, data=rows, languages="de-en", head=head)
+    # Another CPU's rounding moves a score a little.
+    assert {row["system"]: row["score"] for row in again.summary} == pytest.approx(
+        {row["system"]: row["score"] for row in stored.summary}, abs=1
+    )
 
 
 def test_results_of_format_1_still_give_their_comparisons():
