@@ -146,6 +146,9 @@ def judge_caveats(judge: str, pair: str, metric: str, run: RunFacts) -> list[Not
         caveats.append(
             caveat("The judge saw no reference, which makes small judges less reliable.")
         )
+    if metric.startswith("Fitted-MQM"):
+        # Measured on WMT22: see docs/choosing-a-judge.md.
+        caveats.append(caveat("This judge can underrate translations made by people."))
     return caveats
 
 
