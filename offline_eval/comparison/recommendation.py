@@ -41,7 +41,12 @@ def recommend(rows: Sequence[ModelRow], columns: Sequence[Column], ranks: Ranks)
     elif others:
         reason = f"by {names} it cannot be told from {listing(others)}, and it is the smallest"
     else:
-        reason = f"every other model is worse by {' or '.join(c['measure'] for c in evidence)}"
+        telling = [
+            column["measure"]
+            for column, table in zip(evidence, tables, strict=True)
+            if any(table[name]["mark"] == "worse" for name in whole)
+        ]
+        reason = f"every other model is worse by {' or '.join(telling)}"
     lead = f"Keep {keep} ({size})" if direct else f"As a hint only, keep {keep} ({size})"
     sentences = [f"{lead}: {reason}."]
     if not direct:
@@ -60,7 +65,10 @@ def recommend(rows: Sequence[ModelRow], columns: Sequence[Column], ranks: Ranks)
         if name != keep
     }
     if losers := [f"{name} (by {winner})" for name, winner in beaten.items() if winner]:
-        sentences.append(f"Beaten on every count, size and speed included: {listing(losers)}.")
+        sentences.append(
+            f"Beaten on every count, size and speed included: {listing(losers)}. "
+            "That goes by the figures alone, so a small gap could be chance."
+        )
     return sentences
 
 

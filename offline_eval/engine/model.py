@@ -104,7 +104,8 @@ class GgufModel:
         self.usage.reused += len(replies.keys() - self._decoded)
         if len(replies) < len(distinct):
             work = self._plan(distinct, replies)
-            for key, reply in self._complete(work, f"{self.info.name}: {step}"):
+            doing = step if self._executor.decodes else "planning"
+            for key, reply in self._complete(work, f"{self.info.name}: {doing}"):
                 replies[key] = convert(reply)
                 self._decoded.add(key)
         return [replies[key] for key in keys]

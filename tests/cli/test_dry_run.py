@@ -19,7 +19,10 @@ def test_a_dry_run_counts_later_rounds_but_no_retries(small, write, monkeypatch)
     monkeypatch.setattr("offline_eval.engine.process.ModelProcess.rates", lambda _: (100, 10))
     data = write("q.csv", "question,answer\nSky?,blue\nGrass?,green\n")
     options = {"judge": small, "grader": "plain", "calibration": "stated", "dry_run": True}
+    steps = set()
+    options["progress"] = lambda step, *_: steps.add(step)
     judge, model = offline_eval.qa(data, small, **options).summary
+    assert steps == {"smollm2-135m: planning"}
     assert (judge["requests"], model["requests"]) == (2, 4)
     assert model["seconds"] == round(model["prompt_tokens"] / 100 + model["reply_tokens"] / 10, 1)
     paper = {"languages": "de-en", "prompt": "classes", "scoring": "paper", "dry_run": True}

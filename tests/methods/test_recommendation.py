@@ -28,3 +28,14 @@ def test_among_equals_the_smallest_is_kept(size, weak):
     said = advice(size, q8=(size - 10, 2, 20), q4=(size - 12, 1, 30))
     assert said.startswith("Keep q4 (1.0 GB): by choice accuracy it cannot be told from q8")
     assert ("evidence is weak" in said, "Beaten" in said) == (weak, False)
+
+
+def test_the_reason_names_only_the_measures_that_told_the_models_apart():
+    results = [accuracy(name, 50, size=100) for name in ("small", "large")]
+    results += [accuracy("small", 55, size=101), accuracy("large", 90, size=101)]
+    for result in results:
+        result.settings["models"][0]["size"] = 10**9
+    compared = offline_eval.compare(results)
+    _level, telling = (column["measure"] for column in compared.settings["columns"])
+    (said,) = (line for line in compared.verdict if line.startswith("Keep large"))
+    assert said.endswith(f"every other model is worse by {telling}.")

@@ -2,7 +2,6 @@
 
 from offline_eval.methods.divergence.schema import Divergence
 from offline_eval.methods.verdict import Figure, Measure, Verdict, conclude, doubts, means, rank
-from offline_eval.notice import caveat
 
 KL = Measure("KL divergence", "passage", ".4f", "lower")
 
@@ -38,8 +37,9 @@ def verdict(result: Divergence) -> Verdict:
     if len(cells) > 1:
         lead, *_ = conclude(cells, KL)
         sentences.insert(0, f"By closeness to {against['name']}: {lead}")
-    caveats = []
+    # Not a caveat, since those carry over into comparisons, which show no perplexity.
     if result.settings.passages == "replies":
-        text = "The passages are the replies of $model, which favours it in perplexity."
-        caveats.append(caveat(text, model=against["name"]))
-    return Verdict(sentences + doubts(cells, KL.unit), caveats, {"": cells})
+        sentences.append(
+            f"The passages are the replies of {against['name']}, which favours it in perplexity."
+        )
+    return Verdict(sentences + doubts(cells, KL.unit), [], {"": cells})
