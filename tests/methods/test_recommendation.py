@@ -36,6 +36,6 @@ def test_the_reason_names_only_the_measures_that_told_the_models_apart():
     for result in results:
         result.settings["models"][0]["size"] = 10**9
     compared = offline_eval.compare(results)
-    _level, telling = (column["measure"] for column in compared.settings["columns"])
+    _level, telling = compared.summary[0]["figures"]
     (said,) = (line for line in compared.verdict if line.startswith("Keep large"))
     assert said.endswith(f"every other model is worse by {telling}.")
