@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from unittest import mock
 
 import psutil
 
@@ -36,8 +37,11 @@ def watched(arguments: Sequence[object]) -> tuple[float, int]:
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        # Jamba's inner size must be twice its width.
+        with mock.patch("tests.tiny_models.WIDTH", 2048):
+            hybrid = write_model(folder / "h.gguf", "jamba", state=(4096, 3072))
         models = {
-            "hybrid, 50 MB of state": write_model(folder / "h.gguf", "jamba", state=(8192, 1536)),
+            "hybrid, 50 MB of state": hybrid,
             "262,000 tokens": write_model(folder / "v.gguf", "gemma3", words=262_000),
         } | {each: each for each in sys.argv[1:]}
         for title, model in models.items():

@@ -9,9 +9,17 @@ _LONGEST_SEARCHED = 3000
 
 def looping_part(text: str) -> str | None:
     text = text[-_LONGEST_SEARCHED:] + " "
-    pieces = [text[start : start + 4] for start in range(0, len(text) - 3, 4)]
-    # The search is slow, and few texts have a piece three times.
-    if not any(text.count(piece) >= 3 for piece in pieces):
+    if not _may_loop(text):
         return None
     loops = ((match[1] or match[2]).strip() for match in _LOOPS.finditer(text))
     return next((part for part in loops if any(map(str.isalpha, part))), None)
+
+
+def _may_loop(text: str) -> bool:
+    """The search is slow, and this rules out most texts. A loop starts near one of these places."""
+    for start in range(0, len(text) - 11, 4):
+        if text.count(text[start : start + 9]) >= 3:
+            return True
+        if text.count(text[start : start + 3], start, start + 36) >= 4:
+            return True
+    return False

@@ -33,7 +33,9 @@ class TableRow:
     others: dict[str, Any] = field(default_factory=dict)
 
     def text(self, column: str) -> str:
-        return as_text(self.cells.get(column), f"{self.place}, {column}")
+        if column not in self.cells:
+            return ""
+        return as_text(self.cells[column], f"{self.place}, {column}")
 
     def verbatim(self, column: str) -> str:
         """For a file's name, which must keep the spelling that it has on the disk."""

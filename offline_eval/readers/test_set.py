@@ -126,9 +126,10 @@ def _from_file(
 ) -> list[Hypothesis]:
     if not is_bilingual(file):
         found = read_translation_table(file, context, columns)
-        return [
-            dataclasses.replace(h, system=name) if h.system == Path(file).stem else h for h in found
-        ]
+        stem = Path(file).stem
+        if name == stem:
+            return found
+        return [dataclasses.replace(h, system=name) if h.system == stem else h for h in found]
     units, source, target = read_bilingual(file, pair, context)
     if source and target:
         stated.setdefault((source, target), file)

@@ -115,7 +115,8 @@ def hypotheses_in(
     filled = {name for name in COLUMNS.optional if any(row.text(name) for row in rows)}
     if "reference" not in filled and any("reference" in row.cells for row in rows):
         context.warnings.append(f"{path}: the reference column is empty, so none is used.")
-    systems = [row.needed("system") if "system" in filled else Path(path).stem for row in rows]
+    stem = Path(path).stem
+    systems = [row.needed("system") if "system" in filled else stem for row in rows]
     numbers = _given_numbers(rows, context) if "segment" in filled else _numbers(rows, systems)
     hypotheses: dict[tuple[str, int], Hypothesis] = {}
     first_rows: dict[int, TableRow] = {}
@@ -128,7 +129,7 @@ def hypotheses_in(
                 f"{row.place}: this segment already has a translation by {system} "
                 f"(see {earlier.place}). Give each segment its own number."
             )
-        for name in ("source", "reference"):
+        for name in ("source", "reference") if first is not row else ():
             texts = first.text(name), row.text(name)
             if texts[0] != texts[1] and name == "source":
                 raise InputError(

@@ -20,7 +20,10 @@ _PLURAL_FORMS = re.compile(r"zero|one|two|few|many|other|=\d+")
 
 def prose(text: str) -> str:
     """The text less its tags, placeholders and addresses."""
-    text = _URL.sub(" | ", _TAG.sub(" ", text) if "<" in text else text)
+    if "<" in text:
+        text = _TAG.sub(" ", text)
+    if "@" in text or "://" in text or "www." in text:
+        text = _URL.sub(" | ", text)
     if "%" in text:
         text = _PRINTF.sub(" | ", text)
     return _braces(text)[1] if "{" in text else text

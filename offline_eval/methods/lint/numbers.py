@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from typing import NamedTuple
 
+_DIGIT = re.compile(r"\d")
 _NUMBER = re.compile(
     r"\d{1,3}(?:[ \u00a0\u202f\u2009'’]\d{3}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,·٫٬]\d+)*"
 )
@@ -47,8 +48,10 @@ def _is_never_spelled(number: str, source: str, translation: str) -> bool:
 
 
 def _numbers(text: str) -> list[_Number]:
-    found = []
+    found: list[_Number] = []
     text = text if text.isascii() else unicodedata.normalize("NFKC", text)
+    if not _DIGIT.search(text):
+        return []
     for written in _NUMBER.findall(_FULL_HOUR.sub("", text)):
         plain = "".join(str(int(c)) if c.isdecimal() else c for c in written)
         parts = re.split(r"\D", plain)

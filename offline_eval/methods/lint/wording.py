@@ -43,11 +43,11 @@ def _shared_runs(source: str, translation: str) -> Iterator[str]:
         yield from (run for run in left if run in source)
     ours, theirs = (_WORD.findall(_LATIN.sub("|", text)) for text in (source, translation))
     known = set(zip(*(ours[shift:] for shift in range(_RUN)), strict=False))
-    for run in zip(*(theirs[shift:] for shift in range(_RUN)), strict=False):
+    runs = zip(*(theirs[shift:] for shift in range(_RUN)), strict=False)
+    for run in filter(known.__contains__, runs):
         # A name has capitals, and a formula short words.
         if (
-            run in known
-            and all(word.isalpha() and word == word.lower() for word in run[1:])
+            all(word.isalpha() and word == word.lower() for word in run[1:])
             and run[0].isalpha()
             and sum(map(len, run)) >= _LEAST_LETTERS
         ):
