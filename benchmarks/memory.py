@@ -40,8 +40,11 @@ def main() -> None:
         # Jamba's inner size must be twice its width.
         with mock.patch("tests.tiny_models.WIDTH", 2048):
             hybrid = write_model(folder / "h.gguf", "jamba", state=(4096, 3072))
+        with mock.patch.multiple("tests.tiny_models", WIDTH=512, LAYERS=16):
+            recurrent = write_model(folder / "r.gguf", "mamba", state=(1024, 768))
         models = {
             "hybrid, 50 MB of state": hybrid,
+            "recurrent, 16 layers": recurrent,
             "262,000 tokens": write_model(folder / "v.gguf", "gemma3", words=262_000),
         } | {each: each for each in sys.argv[1:]}
         for title, model in models.items():

@@ -18,7 +18,8 @@ def looping_part(text: str) -> str | None:
 def _may_loop(text: str) -> bool:
     """The search is slow, and this rules out most texts. A loop starts near one of these places."""
     for start in range(0, len(text) - 11, 4):
-        if text.count(text[start : start + 9]) >= 3:
+        # These windows hold the longest phrase thrice, and the longest word four times.
+        if text.count(text[start : start + 9], start, start + 409) >= 3:
             return True
         if text.count(text[start : start + 3], start, start + 36) >= 4:
             return True

@@ -23,6 +23,8 @@ def memory_needed(model: ModelInfo, cells: int, sequences: int = 0, outputs: int
     cache = (cells + _CALL_TOKENS) * model.cell_bytes + sequences * model.state_bytes
     # Three activations of a layer are alive at once. Logits are computed, and then copied out.
     working = 4 * _CALL_TOKENS * (3 * model.feed_forward + 4 * model.width)
+    # A layer's states are copied on their way in and out.
+    working += 2 * sequences * model.state_bytes // max(1, model.layers)
     logits = 4 * min(outputs, _MOST_OUTPUTS) * model.vocabulary
     fixed = _PROCESSES + _BYTES_A_TOKEN * model.vocabulary
     return model.size + projector + cache + max(working, logits) + logits + fixed

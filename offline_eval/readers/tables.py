@@ -57,6 +57,8 @@ class _Record(NamedTuple):
 
 
 def as_text(value: object, place: str) -> str:
+    if isinstance(value, str):
+        return clean(check_length(str(value), place))
     if isinstance(value, bool):
         value = str(value).lower()
     elif (
@@ -65,7 +67,7 @@ def as_text(value: object, place: str) -> str:
         value = int(value)
     elif isinstance(value, datetime.date):
         value = str(value).removesuffix(" 00:00:00")
-    elif not isinstance(value, str | numbers.Number | Path | None):
+    elif not isinstance(value, numbers.Number | Path | None):
         raise InputError(f"{place}: this must be text, not {type(value).__name__}.")
     return "" if value is None or value != value else clean(check_length(str(value), place))
 

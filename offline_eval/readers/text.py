@@ -97,7 +97,8 @@ def unify_line_ends(text: str) -> str:
 def clean(text: str) -> str:
     """One spelling for text that looks the same, since a model sees other tokens in each."""
     # Half a surrogate pair, as JSON can hold, is no text and cannot be tokenized.
-    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if not text.isascii():
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return unicodedata.normalize("NFC", text.replace("\r\n", "\n").lstrip("\ufeff").strip())
 
 

@@ -37,11 +37,11 @@ def untranslated_part(source: str, translation: str, references: Sequence[str]) 
 def _shared_runs(source: str, translation: str) -> Iterator[str]:
     left = _UNSPACED.findall(translation)
     # Chinese and Japanese share words, so this holds only in a text of another script.
-    if sum(map(len, left)) < len(translation) / 4 and not re.search(
+    if 0 < sum(map(len, left)) < len(translation) / 4 and not re.search(
         f"[{_HAN_OR_KANA}]", _UNSPACED.sub("", translation)
     ):
         yield from (run for run in left if run in source)
-    ours, theirs = (_WORD.findall(_LATIN.sub("|", text)) for text in (source, translation))
+    ours, theirs = _WORD.findall(_LATIN.sub("|", source)), _WORD.findall(translation)
     known = set(zip(*(ours[shift:] for shift in range(_RUN)), strict=False))
     runs = zip(*(theirs[shift:] for shift in range(_RUN)), strict=False)
     for run in filter(known.__contains__, runs):
