@@ -86,7 +86,9 @@ def _batch_end(
     while end < len(jobs) and end - start < limits.jobs:
         prompt_cells += len(jobs[end].prompt) - shared[end]
         sample_cells += _sample_room(jobs[end])
-        if prompt_cells - stem > limits.prompt_tokens or prompt_cells + sample_cells > room:
+        # Where replies are most of the work, it pays to have many of them side by side.
+        most_tokens = max(limits.prompt_tokens, sample_cells)
+        if prompt_cells - stem > most_tokens or prompt_cells + sample_cells > room:
             break
         end += 1
     if end == len(jobs):

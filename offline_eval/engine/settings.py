@@ -14,12 +14,14 @@ from offline_eval.errors import InputError
 from offline_eval.request import ModelInfo
 
 # Raise this with any change that moves replies: it keys the journal and stands in signatures.
-ENGINE_VERSION = 3
+ENGINE_VERSION = 4
 DEFAULT_CONTEXT = 8192
 ALL_LAYERS = -1
 _GPU_BACKENDS = ("cuda", "metal", "hip", "vulkan", "sycl")
 # For a model that keeps a state for each sequence, often of 50 MB.
 _MOST_SEQUENCES, _FEWEST_SEQUENCES, _MEMORY_SHARE = 16, 4, 0.5
+# A model with small cells may fill this much with replies.
+_CHEAP_CACHE_BYTES = 400_000_000
 _MOST_THREADS = 512  # ggml's own limit
 
 
@@ -47,7 +49,8 @@ class EngineSettings:
             return Limits(context, jobs=sequences * 3 // 4, sequences=sequences)
         if self.gpu:  # there a wide batch costs hardly more than a narrow one
             return Limits(context, jobs=200, prompt_tokens=4096, cells=8192, sequences=256)
-        return Limits(context, jobs=100)
+        cells = max(Limits.cells, _CHEAP_CACHE_BYTES // max(1, model.cell_bytes))
+        return Limits(context, jobs=100, cells=cells)
 
     def _sequences(self, model: ModelInfo) -> int:
         """By the memory that is installed, and not what is free, so that a rerun is the same."""

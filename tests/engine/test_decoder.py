@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from offline_eval.engine.job import Batch, Candidates, Job, Sampling
-from offline_eval.engine.llama.backend import STEP_OUTPUTS, STEP_TOKENS
+from offline_eval.engine.llama.backend import CPU_ROW_BLOCKS, STEP_OUTPUTS, STEP_TOKENS
 from offline_eval.engine.llama.decoder import Decoder
 from offline_eval.engine.llama.sampling import Distribution
 from offline_eval.engine.planner import Limits, cells_needed, plan
@@ -29,7 +29,9 @@ def probabilities_after(tokens):
 class ToyBackend:
     """Holds the decoder to llama.cpp's rules, and to those of recurrent models."""
 
-    def __init__(self, sequences, has_state):
+    def __init__(self, sequences, has_state, row_blocks=CPU_ROW_BLOCKS):
+        self.row_blocks = row_blocks
+        self.widths = []
         self.sequences = sequences
         self.has_state = has_state
         self.histories = {}
@@ -38,6 +40,7 @@ class ToyBackend:
     def decode(self, runs):
         assert 0 < sum(len(run.tokens) for run in runs) <= STEP_TOKENS
         assert sum(run.outputs for run in runs) <= STEP_OUTPUTS
+        self.widths.append(len(runs))
         rows = []
         for run in runs:
             assert run.tokens and 0 <= run.sequence < self.sequences
@@ -167,6 +170,31 @@ def test_batches_are_cut_between_segments_and_the_instruction_is_decoded_once():
 def test_greedy_samples_share_one_sequence():
     jobs = [Job((1, 2, 3), Sampling(5, 0.0, seed, None)) for seed in range(20)]
     assert decode(jobs, Limits(999, 20))[1] == decode(jobs[:1], Limits(999, 20))[1]
+
+
+def reply_steps(lengths, row_blocks):
+    """The width of each step, for replies that run to these limits."""
+    backend, vocabulary = ToyBackend(len(lengths) + 2, False, row_blocks), ToyVocabulary()
+    vocabulary.ends_reply = lambda _: False
+    jobs = tuple(Job((n,), Sampling(length, 0.0, 0, None)) for n, length in enumerate(lengths))
+    list(Decoder(backend, vocabulary).decode(Batch(0, jobs)))
+    return backend.widths[1:]
+
+
+def test_replies_fill_whole_blocks_of_rows_and_the_longest_never_waits():
+    lengths = [*range(2, 24), 60]
+    widths = reply_steps(lengths, (16, 4))
+    assert set(widths) <= {16, 12, 8, 4, 3, 2, 1} and widths[0] == 16
+    assert (len(widths), sum(widths)) == (60 - 1, sum(lengths) - len(lengths))
+    assert reply_steps(lengths, ())[:3] == [23, 22, 21], "on a GPU, nothing waits"
+
+
+def test_prompts_may_take_as_many_cells_as_their_replies():
+    def batch_count(task):
+        return len(plan([Job((n,) * 30, task) for n in range(60)], Limits(8192, 100, cells=8192)))
+
+    assert batch_count(Sampling(100, 0.0, 0, None)) == 1
+    assert batch_count(Sampling(5, 0.0, 0, None)) == 2
 
 
 def test_prompts_and_candidates_longer_than_one_call_are_cut_correctly():

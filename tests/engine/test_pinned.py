@@ -17,6 +17,7 @@ GREEDY = Generate(WEIGHING.messages, 7)
 # By engine version. If replies move, raise the version and add a row: never change one.
 REPLIES = {2: ([0.9695, 0.001591], "The capital of France is Paris.")}
 REPLIES[3] = REPLIES[2]  # it moved only the replies of other chat templates
+REPLIES[4] = REPLIES[3]  # it moved only replies that are drawn side by side
 
 
 def test_the_journals_keys_are_those_of_the_release(small, monkeypatch):

@@ -12,6 +12,8 @@ from offline_eval.request import Clip
 STEP_TOKENS = 512
 # A row of logits takes up to 1 MB.
 STEP_OUTPUTS = 128
+# A CPU's kernels multiply this many rows at once. A row that is left over costs twice as much.
+CPU_ROW_BLOCKS = (16, 4)
 
 Logits = NDArray[np.float32]
 
@@ -31,6 +33,7 @@ class Backend(Protocol):
     sequences: int
     # A recurrent or hybrid model keeps a state for each sequence, so a run can have no `others`.
     has_state: bool
+    row_blocks: tuple[int, ...]
 
     def decode(self, runs: Sequence[Run]) -> list[list[Logits]]: ...
 
@@ -58,3 +61,8 @@ class ReplyVocabulary(Protocol):
     def ends_reply(self, token: int) -> bool: ...
 
     def grammar(self, source: str) -> Grammar: ...
+
+
+def whole_blocks(rows: int, blocks: Sequence[int]) -> int:
+    """As many of `rows` as fill the largest block that they can."""
+    return next((rows - rows % block for block in blocks if block <= rows), rows)

@@ -11,7 +11,13 @@ import numpy as np
 
 from offline_eval.engine.job import Tokens
 from offline_eval.engine.llama.audio import AudioProjector
-from offline_eval.engine.llama.backend import STEP_OUTPUTS, STEP_TOKENS, Logits, Run
+from offline_eval.engine.llama.backend import (
+    CPU_ROW_BLOCKS,
+    STEP_OUTPUTS,
+    STEP_TOKENS,
+    Logits,
+    Run,
+)
 from offline_eval.engine.llama.hidden_states import LayerOutputs
 from offline_eval.engine.llama.startup import configure, reason
 from offline_eval.errors import InputError, RunError
@@ -144,6 +150,8 @@ class LlamaBackend:
         self.sequences = 0
         kinds = llama_cpp.llama_model_is_recurrent, llama_cpp.llama_model_is_hybrid
         self.has_state = any(is_kind(self._model) for is_kind in kinds)
+        on_gpu = gpu_layers != 0 and llama_cpp.llama_supports_gpu_offload()
+        self.row_blocks: tuple[int, ...] = () if on_gpu else CPU_ROW_BLOCKS
 
     def attach_projector(self, path: Path) -> None:
         self._projector = AudioProjector(

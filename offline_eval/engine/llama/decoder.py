@@ -22,6 +22,7 @@ from offline_eval.engine.llama.backend import (
     Logits,
     ReplyVocabulary,
     Run,
+    whole_blocks,
 )
 from offline_eval.engine.llama.pooling import Pool
 from offline_eval.engine.llama.predicting import Prediction
@@ -161,18 +162,24 @@ class Decoder:
                 del probes[:count]
 
     def _decode_samples(self, tips: list[_Tip]) -> Steps:
+        """A step takes whole blocks of rows. Those that may run longest never wait for the next."""
+        waiting = self._onward(tips)
+        while waiting:
+            waiting.sort(key=lambda each: -max(sample.room for sample in each[1].samples))
+            width = whole_blocks(len(waiting), self._backend.row_blocks)
+            step, waiting = waiting[:width], waiting[width:]
+            yield from self._step([(run, tip.read) for run, tip in step])
+            waiting += self._onward([tip for _, tip in step])
+
+    def _onward(self, tips: list[_Tip]) -> list[tuple[Run, _Tip]]:
         """Samples that drew the same tokens share a sequence, and fork where they part."""
-        while tips:
-            runs = []
-            next_tips = []
-            for tip in tips:
-                sequences = self._split(tip.sequence, len(tip.next_tokens))
-                for sequence, token in zip(sequences, tip.next_tokens, strict=True):
-                    onward = _Tip(sequence, tip.position + 1, tip.next_tokens[token])
-                    runs.append((Run(sequence, tip.position, (token,), 1), onward.read))
-                    next_tips.append(onward)
-            yield from self._step(runs)
-            tips = next_tips
+        onward = []
+        for tip in tips:
+            sequences = self._split(tip.sequence, len(tip.next_tokens))
+            for sequence, (token, samples) in zip(sequences, tip.next_tokens.items(), strict=True):
+                run = Run(sequence, tip.position, (token,), 1)
+                onward.append((run, _Tip(sequence, tip.position + 1, samples)))
+        return onward
 
     def _step(self, runs: Sequence[tuple[Run, Reader | None]]) -> Steps:
         for call in _fit_into_calls(runs):

@@ -35,12 +35,11 @@ def _pick(weights: Logits, generator: np.random.Generator) -> int:
 class Sample:
     def __init__(self, settings: Sampling, vocabulary: ReplyVocabulary) -> None:
         self.temperature = settings.temperature
-        self._room = settings.max_tokens
+        self.room = settings.max_tokens
         self._vocabulary = vocabulary
         self._generator = np.random.default_rng(settings.seed)
         self._grammar = vocabulary.grammar(settings.grammar) if settings.grammar else None
         self._pieces: list[bytes] = []
-        self._cut_off = False
 
     def advance(self, logits: Logits, distribution: Distribution) -> int | None:
         """Draw a token. Return it if it has to be decoded, or None if the reply is over."""
@@ -55,9 +54,9 @@ class Sample:
         if self._grammar:
             self._grammar.accept(token)
         self._pieces.append(self._vocabulary.piece(token))
-        self._cut_off = len(self._pieces) >= self._room
-        return None if self._cut_off else token
+        self.room -= 1
+        return token if self.room > 0 else None
 
     def reply(self) -> Generation:
         # A character may span tokens, so the bytes are decoded once, joined.
-        return Generation(b"".join(self._pieces).decode(errors="replace"), self._cut_off)
+        return Generation(b"".join(self._pieces).decode(errors="replace"), self.room <= 0)
