@@ -1,32 +1,36 @@
-"""Two one-thread Dask workers on loopback against one local thread."""
+"""Two one-thread Dask workers on loopback, against one thread and what the machine allows."""
 
+import statistics
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks import workloads
 from benchmarks.speed import run_ours
 from tests.dask_cluster import Cluster
 
-MODEL = "smollm2-135m"
-
-
-# Starting weighs on the short job, and hardly on the long one.
-SEGMENTS = (25, 100)
+MODEL, SEGMENTS, WORKERS = "smollm2-135m", 60, 2
 
 
 def main() -> None:
-    for segments in SEGMENTS:
-        compare(workloads.gemba(Path(sys.argv[1]), segments=segments))
+    work = workloads.gemba(Path(sys.argv[1]), segments=SEGMENTS)
 
+    def on_one_thread(*options: str) -> tuple[float, dict]:
+        return run_ours(MODEL, work, "--threads", 1, *options)
 
-def compare(work: workloads.Workload) -> None:
-    alone, local = run_ours(MODEL, work, "--threads", 1)
-    with tempfile.TemporaryDirectory() as folder, Cluster(Path(folder), workers=2) as cluster:
-        spread, remote = run_ours(MODEL, work, "--threads", 1, "--scheduler", cluster.address)
+    alone, local = on_one_thread()
+    with ThreadPoolExecutor(WORKERS) as pool:
+        runs = [pool.submit(on_one_thread) for _ in range(WORKERS)]
+    together = statistics.fmean(run.result()[0] for run in runs)
+    with tempfile.TemporaryDirectory() as folder, Cluster(Path(folder), WORKERS) as cluster:
+        spread, remote = on_one_thread("--scheduler", cluster.address)
+    allowed, reached = WORKERS * alone / together, alone / spread
     same = "the same" if local["items"] == remote["items"] else "DIFFERENT"
-    print(f"{work.name}: one thread {alone:.1f} s, two workers {spread:.1f} s")
-    print(f"{alone / spread:.2f} times as fast, with {same} scores")
+    print(f"{work.name}: one thread takes {alone:.1f} s")
+    print(f"{WORKERS} whole runs side by side take {together:.1f} s: {allowed:.2f} times the pace")
+    print(f"{WORKERS} workers take {spread:.1f} s: {reached:.2f} times, with {same} scores")
+    print(f"That is {reached / allowed:.0%} of what the machine allows.")
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ import distributed
 from offline_eval.engine.executors import cluster_worker
 from offline_eval.engine.executors.cluster_worker import Locate, Order
 from offline_eval.engine.executors.local import OnTokens, Replies, Work
+from offline_eval.engine.planner import cells_needed
 from offline_eval.engine.process import ModelProcess
 from offline_eval.errors import InputError, RunError
 from offline_eval.version import __version__
@@ -74,7 +75,8 @@ class ClusterExecutor:
             raise RunError("\n".join(named))
 
     def execute(self, process: ModelProcess, work: Work, on_tokens: OnTokens) -> Replies:
-        waiting = list(enumerate(work.batches))[::-1]
+        # The largest go first, so that the workers end together.
+        waiting = sorted(enumerate(work.batches), key=lambda each: cells_needed(each[1].jobs))
         running: dict[Any, int] = {}
         with self._explained():
             while waiting or running:
