@@ -45,5 +45,5 @@ def pick(
         planning = dataclasses.replace(shared, dry_run=True)
         plan = output.run("pick", planning, {**parameters, "shared": None})
         steps = [f"  {row['model']}: about {duration(row['seconds'])}" for row in plan.summary]
-        output.say("\n".join(["The plan:", *steps, plan.verdict[0], ""]))
+        output.say("\n".join(["The plan:", *steps, *plan.warnings, plan.verdict[0], ""]))
     output.evaluate("pick", **parameters)

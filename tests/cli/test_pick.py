@@ -84,7 +84,7 @@ def test_pick_on_a_folder_with_stray_files(cli, tmp_path, write):
     assert done.stderr.startswith("The plan:\n  questions: about")
     assert done.stdout.startswith("Keep ")
     for stray in ("mmproj.gguf is no chat model", "z-copy.gguf, which is a copy", "Skipped broken"):
-        assert stray in done.stderr
+        assert stray in done.stderr.partition("The run would take")[0], "named with the plan"
     assert "against size" in (tmp_path / "r.html").read_text("utf-8")
     first = offline_eval.show(tmp_path / "r.json")
     assert all(
