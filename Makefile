@@ -7,7 +7,7 @@ EXTRAS := encoder,transcriber,cluster,dev
 # Not torch, whose build depends on the platform.
 FREEZE := $(BIN)/pip freeze --exclude-editable --exclude torch
 
-.PHONY: demo test test-slow test-airgap lint docs bench bench-scale heads starters constraints
+.PHONY: demo test test-slow test-airgap lint docs bench bench-scale heads starters bytecode constraints
 
 demo: $(if $(MODEL),.venv/installed,starters)
 	@$(BIN)/offline-eval demo $(if $(MODEL),--model "$(MODEL)")
@@ -49,7 +49,7 @@ heads: .venv/installed
 	$(BIN)/python -m benchmarks.heads "$(DATA)"
 
 # Uses the network only for a model that is missing.
-starters: .venv/installed
+starters: bytecode
 	@$(BIN)/offline-eval models pull $(STARTERS)
 
 # Renews the versions that make installs. Run the tests after it.
@@ -63,6 +63,11 @@ constraints: .venv/complete
 	@echo "Installing. The first time, this compiles llama.cpp."
 	@$(BIN)/python offline_eval/bundle/compile_llama.py install -c constraints.txt -e .
 	@touch $@
+
+# pip does this for every package but an editable one. Without it, a Python that may not write
+# bytecode compiles our source at each start.
+bytecode: .venv/installed
+	@$(BIN)/python -m compileall -q offline_eval
 
 # On Linux a plain torch is a CUDA build of several GB, so the CPU build goes in first:
 # from pip's own sources where they have it, or else from PyTorch's index.

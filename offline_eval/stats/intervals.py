@@ -2,19 +2,20 @@
 
 import math
 from collections.abc import Sequence
+from statistics import NormalDist
 
 import numpy as np
 
-# Not scipy.stats: importing it takes longer than a whole cached run.
-from scipy.special import ndtri, stdtrit
-
 ALPHA = 0.05
-Z = float(ndtri(1 - ALPHA / 2))
+Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 
 Interval = list[float]
 
 
 def t_quantile(degrees: float, alpha: float = ALPHA) -> float:
+    # Not scipy.stats, and not at the start: importing SciPy takes as long as a cached run.
+    from scipy.special import stdtrit
+
     return float(stdtrit(degrees, 1 - alpha / 2))
 
 

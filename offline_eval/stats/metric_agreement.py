@@ -8,7 +8,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
 
 RESAMPLES = 1000
 # Each one needs a sort of all cells, and only their spread is used.
@@ -128,6 +127,8 @@ def _mid_p(scores: np.ndarray, seed: int) -> np.ndarray:
 
 def _normal_p(scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The permutation test's normal limit, which is cheap enough for every resample."""
+    from scipy.special import ndtr  # slow to import, and few commands need it
+
     first, second = np.triu_indices(len(scores), 1)
     gaps = (scores[first] - scores[second]).T
     return np.asarray(ndtr(-(weights @ gaps) / np.sqrt(weights @ gaps**2).clip(min=1e-300)))

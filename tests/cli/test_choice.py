@@ -29,6 +29,11 @@ def tones(tmp_path, write):
     return make
 
 
+def test_a_quiz_for_one_model_does_not_wait_for_scipy(cli, small, write):
+    done = cli("choice", write("q.csv", TABLE), "-m", small, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "numpy" in done.stderr and "scipy" not in done.stderr
+
+
 @pytest.mark.parametrize("scoring", ["letter", "text", "generate"])
 def test_each_scoring_runs(cli, small, write, tmp_path, scoring):
     command = ["choice", write("q.csv", TABLE), "-m", small, "--scoring", scoring, "--rotate"]

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import log_softmax
 
 # The weights are those of the judge, of the three grades, and of the four kinds of match.
 # Before any example is seen, the judge is taken at its word, and matching counts for a little.
@@ -38,4 +37,4 @@ def fit_correction(probabilities: np.ndarray, matches: np.ndarray, truth: np.nda
 def _log_grades(weights: np.ndarray, probabilities: np.ndarray, matches: np.ndarray) -> np.ndarray:
     scores = weights[0] * np.log(probabilities.clip(min=_FLOOR)) + weights[1:4]
     scores[:, 0] += matches @ weights[4:]
-    return np.asarray(log_softmax(scores, axis=1))
+    return np.asarray(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))
