@@ -4,18 +4,25 @@ if(PROJECT_NAME STREQUAL "llama.cpp")
     # The wrapper forces this on in the cache, and a plain variable hides that.
     set(LLAMA_BUILD_COMMON OFF)
 elseif(PROJECT_NAME STREQUAL "llama_cpp" AND NOT MSVC)
-    # These files only describe each architecture's graph. The arithmetic is ggml's.
-    function(describe_graphs_quickly)
-        foreach(target llama mtmd)
-            if(TARGET ${target})
-                get_target_property(built ${target} BINARY_DIR)
-                foreach(batch RANGE 31)
-                    set_source_files_properties(
-                        ${built}/CMakeFiles/${target}.dir/Unity/unity_${batch}_cxx.cxx
-                        TARGET_DIRECTORY ${target} PROPERTIES COMPILE_OPTIONS -O1)
-                endforeach()
-            endif()
-        endforeach()
+    function(compile_quickly target)
+        if(TARGET ${target})
+            get_target_property(folder ${target} SOURCE_DIR)
+            get_target_property(built ${target} BINARY_DIR)
+            list(TRANSFORM ARGN PREPEND ${folder}/ OUTPUT_VARIABLE files)
+            # These only describe each architecture's graph.
+            foreach(batch RANGE 31)
+                list(APPEND files ${built}/CMakeFiles/${target}.dir/Unity/unity_${batch}_cxx.cxx)
+            endforeach()
+            set_source_files_properties(
+                ${files} TARGET_DIRECTORY ${target} PROPERTIES COMPILE_OPTIONS -O1)
+        endif()
     endfunction()
-    cmake_language(DEFER CALL describe_graphs_quickly)
+    # Files that load and set up, or that we never run. The arithmetic is elsewhere.
+    cmake_language(DEFER CALL compile_quickly ggml-base ggml-backend-meta.cpp ggml-opt.cpp)
+    cmake_language(DEFER CALL compile_quickly llama
+        llama.cpp llama-adapter.cpp llama-arch.cpp llama-chat.cpp llama-model.cpp
+        llama-model-loader.cpp llama-model-saver.cpp llama-quant.cpp)
+    cmake_language(DEFER CALL compile_quickly mtmd
+        mtmd.cpp mtmd-graph.cpp mtmd-helper.cpp mtmd-helper-gen.cpp mtmd-helper-video-ffmpeg.cpp
+        mtmd-image.cpp mtmd-model.cpp mtmd-subcontext.cpp)
 endif()
