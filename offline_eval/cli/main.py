@@ -1,5 +1,7 @@
 """The `offline-eval` command."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -37,6 +39,7 @@ from offline_eval.network import refuse_network
 from offline_eval.version import __version__
 
 _FAILED, _BAD_INPUT, _INTERRUPTED = 1, 2, 130
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 # All values up to the next option belong to these, so that `-t systems/*.txt` works.
 _MANY_VALUES = ("-t", "--translations", "--data", "--human", "--metric")
 
@@ -138,6 +141,9 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
 
 
 def main() -> None:
+    # Searching the imports for garbage, as they load and again at exit, slows every start.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
