@@ -1,4 +1,7 @@
-"""`translate` against a plain loop that gets the very same prompts and length limits."""
+"""`translate` against a plain loop that gets the very same prompts and length limits.
+
+The plain loop lets a reply that repeats itself run to its limit, and `translate` does not.
+"""
 
 import contextlib
 import json

@@ -15,6 +15,12 @@ def looping_part(text: str) -> str | None:
     return next((part for part in loops if any(map(str.isalpha, part))), None)
 
 
+def ends_in_loop(text: str) -> bool:
+    backwards = " ".join(text.split())[::-1]
+    loop = _LOOPS.match(backwards)
+    return loop is not None and any(map(str.isalpha, loop[0]))
+
+
 def _may_loop(text: str) -> bool:
     """The search is slow, and this rules out most texts. A loop starts near one of these places."""
     for start in range(0, len(text) - 11, 4):

@@ -43,6 +43,8 @@ class Generate:
     clip: Clip | None = None
     # What a dry run takes the reply to be, where the next round depends on it.
     usual_reply: str = field(default="", compare=False)
+    # Cut the reply off if it is in a loop after half of `max_tokens`.
+    cut_loops: bool = False
 
 
 @dataclass(frozen=True, slots=True)

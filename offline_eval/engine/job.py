@@ -15,6 +15,7 @@ class Sampling(NamedTuple):
     temperature: float
     seed: int
     grammar: str | None
+    cut_loops: bool = False
 
 
 class Candidates(NamedTuple):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from offline_eval.engine.job import Batch, Candidates, Job, Sampling
 from offline_eval.engine.llama.backend import CPU_ROW_BLOCKS, STEP_OUTPUTS, STEP_TOKENS
 from offline_eval.engine.llama.decoder import Decoder
-from offline_eval.engine.llama.sampling import Distribution
+from offline_eval.engine.llama.sampling import Distribution, Sample
 from offline_eval.engine.planner import Limits, cells_needed, plan
 
 END, WIDTH = 0, 5
@@ -187,6 +187,24 @@ def test_replies_fill_whole_blocks_of_rows_and_the_longest_never_waits():
     assert set(widths) <= {16, 12, 8, 4, 3, 2, 1} and widths[0] == 16
     assert (len(widths), sum(widths)) == (60 - 1, sum(lengths) - len(lengths))
     assert reply_steps(lengths, ())[:3] == [23, 22, 21], "on a GPU, nothing waits"
+
+
+@pytest.mark.parametrize(
+    ("words", "cut_loops", "length"),
+    [
+        (["again "] * 40, True, 20),
+        (["again "] * 40, False, 40),
+        (["again "] * 10 + [f"word{n} " for n in range(30)], True, 40),
+    ],
+)
+def test_a_reply_is_cut_only_while_it_loops_in_its_second_half(words, cut_loops, length):
+    vocabulary, pieces = ToyVocabulary(), iter(words)
+    vocabulary.piece = lambda _: next(pieces).encode()
+    sample = Sample(Sampling(40, 0.0, 0, None, cut_loops), vocabulary)
+    logits = np.arange(WIDTH, dtype=np.float32)
+    while sample.advance(logits, Distribution(logits, 0.0)):
+        pass
+    assert sample.reply() == ("".join(words[:length]), True)
 
 
 def test_prompts_may_take_as_many_cells_as_their_replies():

@@ -63,6 +63,7 @@ def test_the_limit_follows_the_source_and_a_template_has_its_own_cue(asked, writ
         "Voilà:",
     )
     assert asked[1].max_tokens > 10 * asked[0].max_tokens
+    assert [each.cut_loops for each in asked] == [True, False], "the second source loops itself"
     with pytest.raises(InputError, match="source_seg"):
         offline_eval.translate("m", ["a"], languages="de-fr", template=write("u.txt", "Go"))
 

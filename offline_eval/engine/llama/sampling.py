@@ -4,6 +4,7 @@ import numpy as np
 
 from offline_eval.engine.job import Sampling
 from offline_eval.engine.llama.backend import Logits, ReplyVocabulary
+from offline_eval.repetition import ends_in_loop
 from offline_eval.request import Generation
 
 _BLOCK = 256
@@ -16,7 +17,10 @@ class Distribution:
         self._best = int(logits.argmax())
         self._greedy = temperature == 0
         if not self._greedy:
-            self._weights = np.exp((logits - logits[self._best]) / np.float32(temperature))
+            self._weights = logits - logits[self._best]
+            if temperature != 1:
+                self._weights /= np.float32(temperature)
+            np.exp(self._weights, out=self._weights)
             # Block, then token: a running sum over the whole vocabulary is the slow part.
             self._blocks = np.add.reduceat(self._weights, np.arange(0, len(logits), _BLOCK))
 
@@ -36,6 +40,7 @@ class Sample:
     def __init__(self, settings: Sampling, vocabulary: ReplyVocabulary) -> None:
         self.temperature = settings.temperature
         self.room = settings.max_tokens
+        self._cut_loops = settings.cut_loops
         self._vocabulary = vocabulary
         self._generator = np.random.default_rng(settings.seed)
         self._grammar = vocabulary.grammar(settings.grammar) if settings.grammar else None
@@ -55,6 +60,8 @@ class Sample:
             self._grammar.accept(token)
         self._pieces.append(self._vocabulary.piece(token))
         self.room -= 1
+        if self._cut_loops and self.room <= len(self._pieces) and ends_in_loop(self.reply().text):
+            self.room = 0
         return token if self.room > 0 else None
 
     def reply(self) -> Generation:

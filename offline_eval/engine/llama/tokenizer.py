@@ -59,7 +59,11 @@ class Tokenizer:
             if not request.reply_start and tail.endswith(" "):
                 prompt = prompt[:-1]  # that blank is the start of the answer's first token
             sampling = Sampling(
-                request.max_tokens, request.temperature, request.seed, request.grammar
+                request.max_tokens,
+                request.temperature,
+                request.seed,
+                request.grammar,
+                request.cut_loops,
             )
             return Job(prompt, sampling, request.clip)
         merged, candidates = self._spell(tail, request.candidates, request.prune)

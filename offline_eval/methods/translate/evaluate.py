@@ -55,7 +55,12 @@ def request(segment: Hypothesis, languages: LanguagePair, words: Wording) -> Gen
     body, cue = (fill(part, source_seg=segment.source, **values) for part in words)
     limit = _SPARE_TOKENS + len(segment.source.encode())
     return Generate(
-        ask(body), limit, cue, name=f"segment {segment.segment}", usual_reply=segment.source
+        ask(body),
+        limit,
+        cue,
+        name=f"segment {segment.segment}",
+        usual_reply=segment.source,
+        cut_loops=not looping_part(segment.source),
     )
 
 
