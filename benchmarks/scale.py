@@ -3,6 +3,7 @@
 Reading, prompts, the worker's pipe, the planner, the journal and the statistics are the real ones.
 """
 
+import itertools
 import json
 import os
 import random
@@ -43,7 +44,8 @@ class ScriptedService:
 
 
 def write_lines(path: Path, count: int) -> Path:
-    chance, words = random.Random(path.name), [f"w{n}" for n in range(5000)]
+    chance = random.Random(path.name)
+    words = ["".join(letters) for letters in itertools.product("aeiorstlm", repeat=4)]
     path.write_text("".join(" ".join(chance.choices(words, k=WORDS)) + "\n" for _ in range(count)))
     return path
 

@@ -92,15 +92,13 @@ def _unmatched(
             if match := next((other for other in added if alike(number, other)), None):
                 lost.remove(number)
                 added.remove(match)
-    # What is left may be a date or a list that the other side splits at other places.
-    return (
-        [each.written for each in lost if not _is_split_otherwise(each, lost, added)],
-        [each.written for each in added if not _is_split_otherwise(each, added, lost)],
-    )
+    return _not_split_otherwise(lost, added), _not_split_otherwise(added, lost)
 
 
-def _is_split_otherwise(number: _Number, own: list[_Number], others: list[_Number]) -> bool:
+def _not_split_otherwise(own: list[_Number], others: list[_Number]) -> list[str]:
+    """What is left may be a date or a list that the other side splits at other places."""
     ours = Counter(part for each in own for part in each.parts)
     # A date's month may be spelled out. Half of a decimal such as 0.5 matches nothing.
-    usable = [each for each in others if len(each.parts) != 2 or Counter(each.parts) <= ours]
-    return Counter(number.parts) <= Counter(part for each in usable for part in each.parts)
+    usable = [each for each in others if len(each.parts) != 2 or not Counter(each.parts) - ours]
+    theirs = Counter(part for each in usable for part in each.parts)
+    return [each.written for each in own if Counter(each.parts) - theirs]
