@@ -96,7 +96,7 @@ def browse(page: Path) -> None:
             f"{f'  opening its {page.stat().st_size / 1e6:.0f} MB in Chromium':<40}{loaded:7.1f} s"
         )
         for name, act in {
-            "  searching": lambda: tab.get_by_role("searchbox").fill("w123"),
+            "  searching": lambda: tab.get_by_role("searchbox").fill("most"),
             "  sorting by text": lambda: (
                 tab.locator(".all").get_by_role("button", name="Translation").click()
             ),
