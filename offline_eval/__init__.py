@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from offline_eval.api.fit import fit
     from offline_eval.api.gemba import check_judge, gemba
     from offline_eval.api.lint import lint
+    from offline_eval.api.loaded import load
     from offline_eval.api.make_choices import make_choices
     from offline_eval.api.meta import meta
     from offline_eval.api.pick import pick
@@ -41,6 +42,7 @@ __all__ = [
     "gemba",
     "grade",
     "lint",
+    "load",
     "make_choices",
     "meta",
     "parse_gemba_answer",
@@ -65,6 +67,7 @@ _HOMES = {
     "gemba": "api.gemba",
     "grade": "api.qa",
     "lint": "api.lint",
+    "load": "api.loaded",
     "make_choices": "api.make_choices",
     "meta": "api.meta",
     "parse_gemba_answer": "methods.gemba.answers",

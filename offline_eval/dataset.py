@@ -39,6 +39,16 @@ class Hypothesis:
     other_form: str | None = None
     # A plural form for one number alone may spell it out, as in "an hour".
     one_count: bool = False
+    # What the file tells the translator about it.
+    note: str | None = None
+
+
+class Span(NamedTuple):
+    """An error, by its place among the characters of a translation."""
+
+    start: int
+    end: int
+    severity: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +60,9 @@ class Rated:
     document: str | None = None
     # Seeded damage is fitted on, and never evaluated.
     damaged: bool = False
+    rater: str | None = None
+    # None where nobody looked for errors.
+    spans: tuple[Span, ...] | None = None
 
 
 class RatedSet(NamedTuple):

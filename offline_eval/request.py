@@ -64,10 +64,23 @@ class Weigh:
 
 
 @dataclass(frozen=True, slots=True)
+class Probe:
+    """Directions to measure each token's states along. With none, the states come whole."""
+
+    name: str
+    # Little-endian float32: a row for each direction.
+    weights: bytes = field(default=b"", compare=False)
+
+
+WHOLE_STATES = Probe("whole")
+
+
+@dataclass(frozen=True, slots=True)
 class Embed:
     """Give the hidden states of a reply that is written out: `reply_start`, `text` and `cue`.
 
     Each layer gives three vectors: the mean over `text`, its last token, and the last of `cue`.
+    With a `probe`, each token of `text` gives a row of its own too.
     """
 
     messages: tuple[Message, ...]
@@ -77,6 +90,7 @@ class Embed:
     layers: tuple[int, ...]
     name: str = field(default="a prompt", compare=False)
     clip: None = None
+    probe: Probe | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,6 +116,15 @@ Request = Generate | Weigh | Embed | Predict
 class Generation(NamedTuple):
     text: str
     cut_off: bool = False
+
+
+class States(NamedTuple):
+    """The reply to an `Embed`."""
+
+    pooled: np.ndarray
+    # For each token of the text: where it ends, in bytes of UTF-8, and what the probe gave.
+    token_ends: Sequence[int] = ()
+    token_rows: np.ndarray = np.empty((0, 0), np.float16)
 
 
 Probabilities = Sequence[float]
@@ -136,6 +159,12 @@ class ModelInfo:
     # The same for every quantization and conversion of one checkpoint.
     fingerprint: str = ""
     projector: Projector | None = None
+    architecture: str = ""
+    # The files that it is split into.
+    parts: int = 1
+    # The types of its layers' tensors, the one with the most bytes first, and those bytes.
+    weight_types: tuple[str, ...] = ()
+    layer_bytes: int = 0
     # Of its files, from before they were hashed.
     stamps: Stamps = field(default=(), compare=False)
 
@@ -163,9 +192,9 @@ class Model(Protocol):
     def weigh(self, requests: Sequence[Weigh], step: str) -> list[Probabilities]: ...
 
     def embed(
-        self, requests: Sequence[Embed], step: str, reduce: Callable[[np.ndarray], Any]
+        self, requests: Sequence[Embed], step: str, reduce: Callable[[States], Any]
     ) -> list[Any]:
-        """`reduce` gets each reply's states as one flat vector, so that they need not be kept."""
+        """`reduce` gets each reply as it comes, so that the states need not all be kept."""
 
     def predict(self, requests: Sequence[Predict], step: str) -> list[str]: ...
 
@@ -189,9 +218,25 @@ def stable_seed(*parts: object) -> int:
     return int.from_bytes(digest[:8], "big") >> 1
 
 
-def pack_states(states: np.ndarray) -> str:
-    return base64.b64encode(states.astype("<f2").tobytes()).decode()
+def pack_states(states: States) -> str:
+    parts = [_packed(states.pooled)]
+    if states.token_ends:
+        parts += [",".join(map(str, states.token_ends)), _packed(states.token_rows)]
+    return " ".join(parts)
 
 
-def unpack_states(packed: str) -> np.ndarray:
-    return np.frombuffer(base64.b64decode(packed), "<f2").astype(np.float32)
+def unpack_states(packed: str) -> States:
+    first, *by_token = packed.split(" ")
+    pooled = _unpacked(first).astype(np.float32)
+    if not by_token:
+        return States(pooled)
+    ends = list(map(int, by_token[0].split(",")))
+    return States(pooled, ends, _unpacked(by_token[1]).reshape(len(ends), -1))
+
+
+def _packed(values: np.ndarray) -> str:
+    return base64.b64encode(values.astype("<f2").tobytes()).decode()
+
+
+def _unpacked(text: str) -> np.ndarray:
+    return np.frombuffer(base64.b64decode(text), "<f2")

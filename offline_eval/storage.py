@@ -18,6 +18,11 @@ def home() -> Path:
     return platformdirs.user_data_path("offline-eval", appauthor=False)
 
 
+def layers_folder() -> Path:
+    """Holds copies of models' first layers. Each name starts with its model's hash."""
+    return home() / "layers"
+
+
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield an owner-only scratch file that becomes `path` if the block ends well."""

@@ -52,6 +52,10 @@ class Worker:
             raise
         return value
 
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
     def close(self) -> None:
         self._stop()
 

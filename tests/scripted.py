@@ -12,7 +12,7 @@ from offline_eval.methods.gemba.judging import Judge
 from offline_eval.methods.gemba.prompt import build_prompt
 from offline_eval.methods.gemba.settings import GembaSettings
 from offline_eval.render.views.table import tables
-from offline_eval.request import Generation, ModelInfo
+from offline_eval.request import Generation, ModelInfo, States
 
 GERMAN_ENGLISH = LanguagePair(Language("German", "de"), Language("English", "en"))
 
@@ -42,7 +42,7 @@ class ScriptedModel:
 
     def embed(self, requests, step, reduce):
         return [
-            reduce(np.resize(states, 3 * len(each.layers) * 8))
+            reduce(States(np.resize(states, 3 * len(each.layers) * 8)))
             for each, states in zip(requests, self._reply(requests), strict=True)
         ]
 

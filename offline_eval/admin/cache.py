@@ -15,6 +15,8 @@ from offline_eval.words import counted
 _DERIVED = {
     "verdicts": "what check-judge found",
     "hashes": "hashes of model files",
+    "speeds": "models' measured speeds",
+    "layers": "copies of the layers that a head reads",
 }
 
 

@@ -12,13 +12,14 @@ from typing import Any, NamedTuple
 
 from offline_eval.admin.trial import example_prompt, try_methods
 from offline_eval.api.run import Run
-from offline_eval.bundle.installer import cpu_flags
 from offline_eval.bundle.wheels import EXTRAS
-from offline_eval.engine.cores import default_threads
+from offline_eval.engine.cores import cpu_flags, default_threads
 from offline_eval.engine.journal import journal_path
+from offline_eval.engine.loading import cpu_gains_from_tiles
 from offline_eval.engine.memory import memory_available, memory_needed
+from offline_eval.engine.settings import gpu_backend
 from offline_eval.errors import InputError, OfflineEvalError, RunError
-from offline_eval.library.catalog import RECOMMENDED_JUDGE
+from offline_eval.library.catalog import RECOMMENDED_JUDGE, catalog_entry
 from offline_eval.library.find import Found, chat_model, installed
 from offline_eval.library.header import describe, read_header
 from offline_eval.library.records import read_record
@@ -47,7 +48,7 @@ def examine(model: str | None, verbose: bool = False) -> list[Check]:
     checks += _hardware()
     checks += _folders()
     listed, smallest = _models(installed())
-    checks += [*listed, _guard(), _self_test(model or smallest)]
+    checks += [*listed, *_faster_judge(), _guard(), _self_test(model or smallest)]
     return checks + (_trials(model, verbose) if model else [])
 
 
@@ -136,6 +137,21 @@ def _models(models: list[Found]) -> tuple[list[Check], str | None]:
         fix = "Close other programs, or use a smaller model or quantization."
         checks.append(Check("Too large for memory", listing(large), fix))
     return checks, min(sizes, key=sizes.__getitem__, default=None)
+
+
+def _faster_judge() -> Iterator[Check]:
+    """Earlier releases pulled the recommended judge as Q4_0."""
+    entry = catalog_entry(RECOMMENDED_JUDGE)
+    assert entry
+    faster = f"{entry.name}-{entry.quantization.lower()}"
+    with contextlib.suppress(InputError):  # an unreadable record has its own check
+        record = read_record(entry.name)
+        if not record or record.quantization != "Q4_0" or read_record(faster):
+            return
+        if cpu_gains_from_tiles() and not gpu_backend():
+            command = f"offline-eval models pull {entry.name} --quant {entry.quantization}"
+            found = f"it is Q4_0, and {entry.quantization} judges faster on this CPU"
+            yield Check(entry.name, found, f"Run `{command}`, and then use `-m {faster}`.")
 
 
 def _guard() -> Check:

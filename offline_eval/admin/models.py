@@ -1,5 +1,6 @@
 """What the `models` commands do. Not part of the public API."""
 
+import contextlib
 import shutil
 from collections.abc import Sequence
 from typing import Any
@@ -9,6 +10,7 @@ from offline_eval.library.catalog import catalog
 from offline_eval.library.find import Found, installed
 from offline_eval.library.header import describe, read_header
 from offline_eval.library.records import library_folder, read_record, record_names
+from offline_eval.storage import layers_folder
 from offline_eval.words import listing
 
 
@@ -58,9 +60,18 @@ def remove_models(names: Sequence[str]) -> dict[str, int]:
     sizes = {}
     for name in dict.fromkeys(ours[name.lower()] for name in names):
         folder = library_folder() / name
+        _remove_layer_copies(name)
         sizes[name] = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
         if folder.is_symlink():
             folder.unlink()
         else:
             shutil.rmtree(folder)
     return sizes
+
+
+def _remove_layer_copies(name: str) -> None:
+    with contextlib.suppress(InputError):  # an unreadable record names no hash
+        record = read_record(name)
+        for sha256 in record.sha256.values() if record else ():
+            for copy in layers_folder().glob(f"{sha256}-*"):
+                copy.unlink()

@@ -16,7 +16,6 @@ from offline_eval.api.translate import translate
 from offline_eval.comparison.compare import carried_caveats, compare
 from offline_eval.comparison.schema import ModelRow, PickSettings
 from offline_eval.errors import InputError, OfflineEvalError
-from offline_eval.library.find import chat_model
 from offline_eval.library.header import split_parts
 from offline_eval.methods.dry_run import DryRunSettings
 from offline_eval.methods.verdict import grouped
@@ -84,7 +83,7 @@ def _usable(given: Sequence[File], run: Run) -> list[ModelInfo]:
         files = Path(each).rglob("*.gguf") if Path(each).is_dir() else None
         if files is None:
             if not Path(each).is_file():
-                chat_model(each, run.engine.raw)  # a mistyped name is an error, and no stray file
+                run.find_model(each)  # a mistyped name is an error, and no stray file
             wanted.append(each)
         else:
             wanted += sorted(
@@ -93,7 +92,7 @@ def _usable(given: Sequence[File], run: Run) -> list[ModelInfo]:
     found: dict[str, File] = {}
     for each in wanted:
         try:
-            first = found.setdefault(chat_model(each, run.engine.raw).sha256, each)
+            first = found.setdefault(run.find_model(each).sha256, each)
             if first != each:
                 run.files.warnings.append(f"Skipped {each}, which is a copy of {first}.")
         except InputError as error:

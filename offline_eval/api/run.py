@@ -6,14 +6,17 @@ import math
 import random
 import time
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, Self, TypedDict, TypeVar
 
+from offline_eval.api.loaded import LoadedModel
 from offline_eval.api.result import Result, public
 from offline_eval.engine.cores import default_threads
 from offline_eval.engine.executors.dry_run import DryRunExecutor
 from offline_eval.engine.executors.local import Executor, LocalExecutor
 from offline_eval.engine.journal import Journal, journal_path
 from offline_eval.engine.model import GgufModel, Progress
+from offline_eval.engine.process import ModelProcess
 from offline_eval.engine.settings import EngineSettings
 from offline_eval.errors import InputError
 from offline_eval.library.find import chat_model
@@ -65,6 +68,7 @@ class Run:
         self._journal: Journal | None = None
         self._models: list[GgufModel] = []
         self._dry_runs: list[DryRunExecutor] = []
+        self._loaded: dict[Path, LoadedModel] = {}
 
     @property
     def journal(self) -> Journal:
@@ -76,9 +80,20 @@ class Run:
     def threads(self) -> int:
         return self.engine.threads or default_threads()
 
+    def find_model(self, wanted: File) -> ModelInfo:
+        if not isinstance(wanted, LoadedModel):
+            return chat_model(wanted, self.engine.raw)
+        info = wanted._facts(self.engine.raw)
+        self._loaded[info.path] = wanted
+        return info
+
+    def as_argument(self, info: ModelInfo) -> File:
+        """What names this model to another public function."""
+        return self._loaded.get(info.path, info.path)
+
     def find_models(self, wanted: File | Sequence[File]) -> list[ModelInfo]:
         """Models that are to be compared, each under a name of its own."""
-        infos = [chat_model(each, self.engine.raw) for each in one_or_many(wanted, "models")]
+        infos = [self.find_model(each) for each in one_or_many(wanted, "models")]
         names = distinct_names([info.path for info in infos], [info.name for info in infos])
         named = zip(infos, names, strict=True)
         return [dataclasses.replace(info, name=name) for info, name in named]
@@ -87,12 +102,14 @@ class Run:
         return list(map(self.open, self.find_models(wanted)))
 
     def model(self, wanted: File) -> GgufModel:
-        return self.open(chat_model(wanted, self.engine.raw))
+        return self.open(self.find_model(wanted))
 
     def open(self, info: ModelInfo) -> GgufModel:
-        self._models.append(
-            GgufModel(info, self.engine, self.journal, self._executor(), self.progress)
-        )
+        if loaded := self._loaded.get(info.path):
+            process: ModelProcess = loaded._process_for(info, self.engine)
+        else:
+            process = ModelProcess(info, self.engine)
+        self._models.append(GgufModel(process, self.journal, self._executor(), self.progress))
         return self._models[-1]
 
     def sample(self, items: Sequence[Item], limit: int | None) -> list[Item]:
@@ -117,9 +134,10 @@ class Run:
         return self.estimate() if self.dry_run else public(self.complete(result))
 
     def complete(self, result: AnyEvaluation) -> AnyEvaluation:
-        engine = (
-            self.engine.signature([each.info for each in self._models]) if self._models else None
-        )
+        engine = None
+        if self._models:
+            tiled = any(model.usage.tiled for model in self._models)
+            engine = self.engine.signature([model.info for model in self._models], tiled)
         result.settings = dataclasses.replace(result.settings, engine=engine)
         result.signature = result.settings.signature()
         about_files = self.files.warnings + (self._journal.warnings if self._journal else [])

@@ -1,4 +1,4 @@
-"""How many threads to decode with."""
+"""What this CPU can do, and how many threads to decode with."""
 
 import contextlib
 import math
@@ -20,6 +20,15 @@ def default_threads() -> int:
     if hasattr(os, "sched_getaffinity"):
         limits.append(len(os.sched_getaffinity(0)))
     return min((limit for limit in limits if limit), default=1)
+
+
+def cpu_flags() -> list[str] | None:
+    """None where the system does not tell."""
+    with contextlib.suppress(OSError):
+        for line in Path("/proc/cpuinfo").read_text().splitlines():
+            if line.startswith(("flags", "Features")):
+                return line.partition(":")[2].split()
+    return None
 
 
 def _cgroup_cores(root: Path = Path("/sys/fs/cgroup")) -> int | None:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from offline_eval.request import Clip
+from offline_eval.engine.loading import Loading
+from offline_eval.request import Clip, Probe
 
 Tokens = tuple[int, ...]
 # Stands in a prompt for each position that a clip takes.
@@ -31,6 +32,9 @@ class Pooling(NamedTuple):
     layers: tuple[int, ...]
     start: int
     end: int
+    probe: Probe | None = None
+    # With a probe: where each of those tokens ends, in bytes of the text.
+    token_ends: tuple[int, ...] = ()
 
 
 class Predicting(NamedTuple):
@@ -76,6 +80,7 @@ class Batch:
 
     trunk: int
     jobs: tuple[Job, ...]
+    loading: Loading = Loading()
 
 
 def shared_length(first: Tokens, second: Tokens) -> int:

@@ -10,24 +10,21 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from offline_eval.engine.executors.local import Executor, Work
 from offline_eval.engine.job import Batch, Job
 from offline_eval.engine.journal import Journal
 from offline_eval.engine.planner import cells_needed, plan, tokens_to_decode
 from offline_eval.engine.process import ModelProcess
-from offline_eval.engine.settings import EngineSettings
 from offline_eval.errors import InputError
 from offline_eval.request import (
     Embed,
     Generate,
     Generation,
-    ModelInfo,
     Predict,
     Probabilities,
     Reply,
     Request,
+    States,
     Weigh,
     unpack_states,
 )
@@ -44,23 +41,26 @@ class Usage:
     reused: int = 0
     # In the decoder alone, with the weights loaded.
     seconds: float = 0.0
+    # Whether any reply, fresh or reused, is of the tiled kernel.
+    tiled: bool = False
 
 
 class GgufModel:
     def __init__(
         self,
-        info: ModelInfo,
-        settings: EngineSettings,
+        process: ModelProcess,
         journal: Journal,
         executor: Executor,
         progress: Progress | None = None,
     ) -> None:
+        info = process.info
+        settings = process.settings
         self.info = info
         self.usage = Usage()
         self._journal = journal
         self._executor = executor
         self._progress = progress or (lambda *_: None)
-        self.process = ModelProcess(info, settings)
+        self.process = process
         self._limits = settings.limits(info)
         self._decoded: set[bytes] = set()
         projector = [info.projector.sha256] if info.projector else []
@@ -74,7 +74,7 @@ class GgufModel:
         return self._answer(requests, step, functools.partial(array.array, "d"))
 
     def embed(
-        self, requests: Sequence[Embed], step: str, reduce: Callable[[np.ndarray], Any]
+        self, requests: Sequence[Embed], step: str, reduce: Callable[[States], Any]
     ) -> list[Any]:
         return self._answer(requests, step, lambda reply: reduce(unpack_states(reply)))
 
@@ -91,7 +91,7 @@ class GgufModel:
         return opener_of(self.generate([trial], "looking for thinking")[0].text) is not None
 
     def close(self) -> None:
-        self.process.close()
+        self.process.release()
 
     def _answer(
         self, requests: Sequence[Request], step: str, convert: Callable[[Any], Any]
@@ -100,6 +100,8 @@ class GgufModel:
         distinct: dict[bytes, Request] = {}
         for key, request in zip(keys, requests, strict=True):
             distinct.setdefault(key, request)
+        if requests and self.process.loading_for(requests[0]).tiled:
+            self.usage.tiled = True
         replies = self._journal.lookup(distinct, convert)
         self.usage.reused += len(replies.keys() - self._decoded)
         if len(replies) < len(distinct):
@@ -111,15 +113,24 @@ class GgufModel:
         return [replies[key] for key in keys]
 
     def _plan(self, requests: dict[bytes, Request], known: dict[bytes, Any]) -> Work:
+        keys = list(requests)
+        ordered = list(requests.values())
+        loading = self.process.loading_for(ordered[0])
+        jobs = self._tokenize(ordered)
+        if self.process.settle_thinking(loading):
+            jobs = self._tokenize(ordered)
         # Plan over all requests and only then skip, so that a resumed run has the same batches.
-        keys, jobs = list(requests), self._tokenize(list(requests.values()))
-        if self.process.settle_thinking():
-            jobs = self._tokenize(list(requests.values()))
-        batches, batch_requests = [], []
-        for trunk, members in plan(jobs, self._limits):
+        planned = plan(jobs, self._limits)
+        if loading.tiled and len(planned) == 1 and not jobs[0].clip:
+            # No later batch needs its trunk, so keep what a loaded model's next call will share.
+            trunk = min(planned[0].trunk, self.process.opening(ordered[0], jobs[0]))
+            planned = [planned[0]._replace(trunk=trunk)]
+        batches = []
+        batch_requests = []
+        for trunk, members in planned:
             if missing := [index for index in members if keys[index] not in known]:
-                batches.append(Batch(trunk, tuple(jobs[index] for index in missing)))
-                batch_requests.append({keys[index]: requests[keys[index]] for index in missing})
+                batches.append(Batch(trunk, tuple(jobs[index] for index in missing), loading))
+                batch_requests.append({keys[index]: ordered[index] for index in missing})
         return Work(batches, batch_requests, max(cells_needed(batch.jobs) for batch in batches))
 
     def _complete(self, work: Work, step: str) -> Iterator[tuple[bytes, Reply]]:
@@ -165,6 +176,10 @@ class GgufModel:
         }
         if request.clip:
             fields["clip"] = request.clip.sha256
+        if isinstance(request, Embed) and request.probe:
+            fields["probe"] = request.probe.name
+        if self.process.loading_for(request).tiled:
+            fields["kernel"] = "tiled"
         return hashlib.sha256((self._key_base + json.dumps(fields)).encode()).digest()
 
 

@@ -63,7 +63,9 @@ class EngineSettings:
     def gpu(self) -> str | None:
         return gpu_backend() if self.gpu_layers else None
 
-    def signature(self, models: Sequence[ModelInfo] = ()) -> dict[str, str | int | None]:
+    def signature(
+        self, models: Sequence[ModelInfo] = (), tiled: bool = False
+    ) -> dict[str, str | int | None]:
         """Everything here that can move a reply. The thread count cannot."""
         fewest = min((self._sequences(m) for m in models if m.recurrent), default=_MOST_SEQUENCES)
         return {
@@ -71,6 +73,7 @@ class EngineSettings:
             "ngl": None if self.gpu_layers == ALL_LAYERS else self.gpu_layers,
             **({"gpu": self.gpu} if self.gpu else {}),
             **({"sequences": fewest} if fewest < _MOST_SEQUENCES else {}),
+            **({"kernel": "tiled"} if tiled else {}),
             "chat": "raw" if self.raw else None,
             "engine": ENGINE_VERSION,
             "llama-cpp-python": _llama_version(),

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from importlib import resources
 
 DEFAULT_QUANTIZATION = "Q4_0"
+JUDGING_QUANTIZATION = "Q4_K_S"
 RECOMMENDED_JUDGE = "smollm3-3b"
 DEFAULT_ENCODER = "minilm"
 
@@ -18,6 +19,7 @@ class Entry:
     download: str
     note: str
     file: str | None = None
+    quantization: str = DEFAULT_QUANTIZATION
     # The repository has an mmproj file, through which the model hears.
     projector: bool = False
 

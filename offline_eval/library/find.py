@@ -12,7 +12,14 @@ from offline_eval.errors import InputError
 from offline_eval.library.catalog import DEFAULT_QUANTIZATION, catalog, catalog_entry
 from offline_eval.library.discover import discover
 from offline_eval.library.fingerprint import joint_sha256
-from offline_eval.library.header import describe, fingerprint, gguf_name, read_header, split_parts
+from offline_eval.library.header import (
+    describe,
+    fingerprint,
+    gguf_name,
+    layer_weights,
+    read_header,
+    split_parts,
+)
 from offline_eval.library.records import (
     RECORD_FILE,
     Record,
@@ -122,6 +129,10 @@ def chat_model(wanted: str | os.PathLike[str], raw: bool = False) -> ModelInfo:
     headers = [read_header(part) for part in found.files]
     facts = describe(headers[0])
     facts["fingerprint"] = fingerprint(headers)
+    facts["parts"] = len(headers)
+    weights = layer_weights(headers)
+    facts["weight_types"] = tuple(kind for kind, _ in weights.most_common())
+    facts["layer_bytes"] = weights.total()
     role = facts.pop("role")
     if role == "base" and not raw:
         raise InputError(
@@ -155,12 +166,20 @@ def pulled_projector(model: ModelInfo) -> Path | None:
 def _matches(name: str, models: list[Found]) -> list[Found]:
     entry = catalog_entry(name)
     plain = (entry.name if entry else name).lower().removesuffix(".gguf")
-    unsuffixed = plain.removesuffix(f"-{DEFAULT_QUANTIZATION.lower()}")
-    for spelling in (plain, unsuffixed, f"{plain}:latest"):
+    for spelling in (plain, _unsuffixed(plain, models), f"{plain}:latest"):
         for field in ("name", "short_name"):
             if matches := [m for m in models if getattr(m, field).lower() == spelling != ""]:
                 return matches
     return [model for model in models if (model.repository or "").lower() == name.lower()]
+
+
+def _unsuffixed(name: str, models: list[Found]) -> str:
+    """smollm3-3b-q4_0 is also smollm3-3b, unless that is on record as another quantization."""
+    base, _, suffix = name.rpartition("-")
+    records = (model.record for model in models if model.name.lower() == base)
+    record = next(filter(None, records), None)
+    quantization = (record and record.quantization) or DEFAULT_QUANTIZATION
+    return base if suffix == quantization.lower() else name
 
 
 def _not_found(name: str, kind: str, models: list[Found]) -> str:

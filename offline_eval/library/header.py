@@ -5,6 +5,7 @@ import math
 import mmap
 import re
 import struct
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ _MOST_LAYERS = 512
 # Norm weights are never quantized, and training moves them.
 _NORM = re.compile(r"blk\.[0-3]\.\w*norm\.weight")
 _TOKENS_HASH = "offline-eval.tokens"
+_LAYER_BYTES = "offline-eval.layer-bytes"
 _NORM_HASH = "offline-eval.norm."
 _STATE_KEYS = (".ssm.", ".wkv.", ".shortconv.", ".kda.")
 
@@ -64,6 +66,7 @@ def describe(metadata: dict[str, Any]) -> dict[str, Any]:
     file_types = {kind.value: kind.name.partition("_")[2] for kind in gguf.LlamaFileType}
     return {
         "role": _role(metadata, architecture),
+        "architecture": architecture,
         "quantization": file_types.get(metadata.get("general.file_type", -1), "unknown"),
         "context_length": metadata.get(f"{architecture}.context_length", 0),
         **memory_facts(metadata, architecture),
@@ -72,6 +75,11 @@ def describe(metadata: dict[str, Any]) -> dict[str, Any]:
         "width": metadata.get(f"{architecture}.embedding_length", 0),
         "recurrent": any(mark in key for key in metadata for mark in _STATE_KEYS),
     }
+
+
+def layer_weights(headers: list[dict[str, Any]]) -> Counter[str]:
+    """The bytes that the layers' tensors take, by their type."""
+    return sum((header[_LAYER_BYTES] for header in headers), Counter())
 
 
 def fingerprint(headers: list[dict[str, Any]]) -> str:
@@ -105,9 +113,11 @@ class _Parser:
 
     def parse(self) -> tuple[dict[str, Any], int]:
         """The metadata, and the least size that the file can have."""
-        from gguf import GGML_QUANT_SIZES
+        from gguf import GGML_QUANT_SIZES, GGMLQuantizationType
 
-        _, tensors, fields = self._number("I"), self._number("Q"), self._number("Q")
+        self._number("I")  # the version
+        tensors = self._number("Q")
+        fields = self._number("Q")
         metadata = {}
         for _ in range(fields):
             key, start = self._string(), self._offset
@@ -116,13 +126,20 @@ class _Parser:
                 metadata[_TOKENS_HASH] = hashlib.sha256(
                     self._data[start : self._offset]
                 ).hexdigest()
-        data_end, norms = 0, {}
+        data_end = 0
+        norms = {}
+        type_names = {kind.value: kind.name for kind in GGMLQuantizationType}
+        layer_bytes = metadata[_LAYER_BYTES] = Counter[str]()
         for _ in range(tensors):
             name = self._string()
             weights = math.prod(self._number("Q") for _ in range(self._number("I")))
-            block, block_bytes = GGML_QUANT_SIZES.get(self._number("I"), (1, 0))
+            kind = self._number("I")
+            block, block_bytes = GGML_QUANT_SIZES.get(kind, (1, 0))
             start = self._number("Q")
-            data_end = max(data_end, end := start + weights // block * block_bytes)
+            end = start + weights // block * block_bytes
+            data_end = max(data_end, end)
+            if name.startswith("blk."):
+                layer_bytes[type_names.get(kind, "unknown")] += end - start
             if _NORM.fullmatch(name):
                 norms[name] = start, end
         padding = -self._offset % (metadata.get("general.alignment") or 32) if tensors else 0

@@ -7,7 +7,12 @@ from pathlib import Path, PurePosixPath
 
 from offline_eval.errors import InputError
 from offline_eval.library import hub
-from offline_eval.library.catalog import DEFAULT_QUANTIZATION, Entry, catalog_entry
+from offline_eval.library.catalog import (
+    DEFAULT_QUANTIZATION,
+    JUDGING_QUANTIZATION,
+    Entry,
+    catalog_entry,
+)
 from offline_eval.library.convert import check_convertible
 from offline_eval.library.header import describe, gguf_name, read_header, split_parts
 from offline_eval.library.quantize import build_from_checkpoint, check_quantization, variant_name
@@ -17,7 +22,7 @@ Say = Callable[[str], None]
 
 _PAPERS = re.compile(r"(readme\.md|licen[cs]e.*|notice.*)", re.IGNORECASE)
 _HUB_ADDRESS = re.compile(r"^(https?://)?(hf|huggingface)\.co/")
-_PREFERRED = (DEFAULT_QUANTIZATION, "Q4_K_M", "Q8_0")
+_PREFERRED = (JUDGING_QUANTIZATION, "Q4_K_M", "Q4_0", "Q8_0")
 # Drafts for speculative decoding, and importance matrices.
 _NO_MODEL = re.compile(
     r"(^|/)(mtp|dflash|eagle3|dspark)-|(^|[/._-])imatrix([._]unsloth)?\.gguf$", re.IGNORECASE
@@ -32,7 +37,8 @@ def pull(
     wanted, _, tag = _HUB_ADDRESS.sub("", wanted).partition(":")
     if tag and quantization and tag.upper() != quantization.upper():
         raise InputError(f"{wanted}:{tag} and `quant={quantization}` disagree. Give one of them.")
-    entry, quantization = catalog_entry(wanted), quantization or (None if tag == "latest" else tag)
+    entry = catalog_entry(wanted)
+    quantization = quantization or (None if tag == "latest" else tag)
     quantization = quantization.upper() if quantization else None
     if entry and not file and (record := _already_pulled(entry, quantization)):
         return record
@@ -45,25 +51,34 @@ def pull(
     name = entry.name if entry else repository.name.rpartition("/")[2].lower()
     kind = entry.kind if entry else _kind(repository, file)
     if kind == "checkpoint":
-        return _pull_checkpoint(repository, name, quantization or DEFAULT_QUANTIZATION, say)
+        if quantization:
+            name = variant_name(name, check_quantization(quantization))
+        usual = entry.quantization if entry else DEFAULT_QUANTIZATION
+        return _pull_checkpoint(repository, name, quantization or usual, say)
     if kind != "gguf":
         return _pull_folder(repository, name, kind)
     if entry and entry.file and not (file or quantization):
         first = _choose_gguf(repository, entry.file, None)
     else:
         first = _choose_gguf(repository, file, quantization)
-        name = gguf_name(PurePosixPath(first).name).lower()
-        if not (file or quantization or DEFAULT_QUANTIZATION.lower() in name):
-            say(f"{repository.name} has no {DEFAULT_QUANTIZATION} file. Taking {first}.")
+        name = _library_name(first)
+        if not (file or quantization):
+            say(f"Taking {first}.")
     if projector and not any(map(is_projector_name, repository.files)):
         raise InputError(f"{repository.name} has no projector file. Drop `projector`.")
     return _pull_gguf(repository, name, first, projector or bool(entry and entry.projector))
 
 
 def _already_pulled(entry: Entry, quantization: str | None) -> Record | None:
+    if not quantization:
+        return read_record(entry.name)
     if entry.kind == "checkpoint":
-        return read_record(variant_name(entry.name, quantization or DEFAULT_QUANTIZATION))
-    return None if quantization else read_record(entry.name)
+        return read_record(variant_name(entry.name, quantization))
+    return None
+
+
+def _library_name(file: str) -> str:
+    return gguf_name(PurePosixPath(file).name).lower()
 
 
 def _kind(repository: hub.Repository, file: str | None) -> str:
@@ -84,8 +99,7 @@ def _existing(name: str, repository: hub.Repository) -> Record | None:
     return record
 
 
-def _pull_checkpoint(repository: hub.Repository, base: str, quantization: str, say: Say) -> Record:
-    name = variant_name(base, check_quantization(quantization))
+def _pull_checkpoint(repository: hub.Repository, name: str, quantization: str, say: Say) -> Record:
     if record := _existing(name, repository):
         return record
     top = [file for file in repository.files if "/" not in file]
@@ -123,16 +137,31 @@ def _choose_gguf(repository: hub.Repository, file: str | None, quantization: str
         matches = [name for name in firsts if first in (name, PurePosixPath(name).name)]
     elif len(firsts) == 1 and not quantization:
         matches = firsts
+    elif quantization:
+        matches = _of_type(firsts, quantization)
     else:
-        for label in [quantization] if quantization else _PREFERRED:
-            pattern = re.compile(rf"(?<![a-z0-9]){re.escape(label)}(?![a-z0-9_])", re.IGNORECASE)
-            if matches := [name for name in firsts if pattern.search(PurePosixPath(name).name)]:
-                break
+        matches = _usual_files(firsts, repository)
     if len(matches) != 1:
         raise InputError(
             f"Choose one file of {repository.name} with `file`: {', '.join(matches or firsts)}"
         )
     return matches[0]
+
+
+def _of_type(files: list[str], quantization: str) -> list[str]:
+    label = re.compile(rf"(?<![a-z0-9]){re.escape(quantization)}(?![a-z0-9_])", re.IGNORECASE)
+    return [file for file in files if label.search(PurePosixPath(file).name)]
+
+
+def _usual_files(files: list[str], repository: hub.Repository) -> list[str]:
+    """A second pull stays with the file that is here, even if another judges faster."""
+    by_type = [_of_type(files, quantization) for quantization in _PREFERRED]
+    for matches in by_type:
+        for file in matches:
+            record = read_record(_library_name(file))
+            if record and (record.repository or "").lower() == repository.name.lower():
+                return [file]
+    return next(filter(None, by_type), [])
 
 
 def _pull_gguf(repository: hub.Repository, name: str, first: str, with_projector: bool) -> Record:

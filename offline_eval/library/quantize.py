@@ -28,7 +28,10 @@ def check_quantization(name: str) -> str:
 
 
 def variant_name(base: str, quantization: str) -> str:
-    return base if quantization == DEFAULT_QUANTIZATION else f"{base}-{quantization.lower()}"
+    """The name of a model in a quantization that the user has asked for."""
+    record = read_record(base)
+    unsuffixed = record.quantization if record else DEFAULT_QUANTIZATION
+    return base if quantization == unsuffixed else f"{base}-{quantization.lower()}"
 
 
 def quantize(wanted: str | os.PathLike[str], quantization: str) -> Record:

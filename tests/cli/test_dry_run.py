@@ -16,7 +16,7 @@ def test_a_dry_run_counts_the_tokens_of_the_real_one_and_saves_nothing(cli, smal
 
 
 def test_a_dry_run_counts_later_rounds_but_no_retries(small, write, monkeypatch):
-    monkeypatch.setattr("offline_eval.engine.process.ModelProcess.rates", lambda _: (100, 10))
+    monkeypatch.setattr("offline_eval.engine.process.ModelProcess.rates", lambda *_: (100, 10))
     data = write("q.csv", "question,answer\nSky?,blue\nGrass?,green\n")
     options = {"judge": small, "grader": "plain", "calibration": "stated", "dry_run": True}
     steps = set()

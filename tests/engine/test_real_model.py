@@ -11,6 +11,7 @@ from offline_eval.dataset import Hypothesis
 from offline_eval.engine.executors.local import LocalExecutor
 from offline_eval.engine.journal import Journal
 from offline_eval.engine.model import GgufModel
+from offline_eval.engine.process import ModelProcess
 from offline_eval.engine.settings import EngineSettings
 from offline_eval.library.find import chat_model
 from offline_eval.methods.gemba.judging import Judge
@@ -34,7 +35,12 @@ def open_model():
     def open_one(name, journal=None, progress=None, **settings):
         info = chat_model(name)
         models.append(
-            GgufModel(info, EngineSettings(**settings), Journal(journal), LocalExecutor(), progress)
+            GgufModel(
+                ModelProcess(info, EngineSettings(**settings)),
+                Journal(journal),
+                LocalExecutor(),
+                progress,
+            )
         )
         return models[-1]
 

@@ -8,6 +8,7 @@ import pytest
 from offline_eval.engine.executors.local import LocalExecutor
 from offline_eval.engine.journal import Journal
 from offline_eval.engine.model import GgufModel
+from offline_eval.engine.process import ModelProcess
 from offline_eval.engine.settings import EngineSettings
 from offline_eval.library.catalog import catalog_entry
 from offline_eval.library.find import chat_model, pulled_projector
@@ -95,7 +96,9 @@ def test_a_checkpoint_converts_faithfully_and_quantizes_again(cli, mock_hub, lla
     names = ("tiny", "tiny-f16", "tiny-q8_0")
     assert [chat_model(name).quantization for name in names] == ["Q4_0", "F16", "Q8_0"]
     question = ("Count the days from one harvest to the next. " * 5, "", ("A", "The", "No"))
-    model = GgufModel(chat_model("tiny-f16"), EngineSettings(), Journal(None), LocalExecutor())
+    model = GgufModel(
+        ModelProcess(chat_model("tiny-f16"), EngineSettings()), Journal(None), LocalExecutor()
+    )
     ours = model.weigh([Weigh(ask(question[0]), question[2])], "")
     model.close()
     expected = continuation_probabilities(llama3_checkpoint, [question])
@@ -142,7 +145,9 @@ def test_granite_converts_faithfully(pulled):
         ["In 2024,  1234 cats\n\n\tsat. It's 雪 <b>", "Grüße: 3.50 €"],
     )
     quantize(name, "F16")
-    model = GgufModel(chat_model(f"{name}-f16"), EngineSettings(), Journal(None), LocalExecutor())
+    model = GgufModel(
+        ModelProcess(chat_model(f"{name}-f16"), EngineSettings()), Journal(None), LocalExecutor()
+    )
     jobs = model.process.tokenize([Generate(ask(text), 1) for text in texts])
     assert [list(job.prompt) for job in jobs] == chat_tokens(checkpoint, texts)
     questions = [

@@ -58,7 +58,7 @@ class ClusterExecutor:
 
     def prepare(self, process: ModelProcess, work: Work) -> None:
         """Find a mismatch on any worker before the first batch, and not by chance hours later."""
-        process.close()
+        process.release()
         with self._explained():
             self._await_workers()
             run = self._client.run

@@ -1,11 +1,17 @@
 """An executor that counts the planned work and does none of it, to tell what a run would cost."""
 
+import functools
+from collections import defaultdict
+from dataclasses import dataclass
+
 import numpy as np
 
 from offline_eval.engine.executors.local import OnTokens, Replies, Work
 from offline_eval.engine.job import Candidates, Job, Predicting
+from offline_eval.engine.loading import Loading
 from offline_eval.engine.planner import tokens_to_decode
 from offline_eval.engine.process import ModelProcess
+from offline_eval.engine.speeds import remembered
 from offline_eval.request import (
     VECTORS_A_LAYER,
     Cost,
@@ -15,13 +21,23 @@ from offline_eval.request import (
     Predict,
     Reply,
     Request,
+    States,
     pack_states,
 )
 
 # What pruning leaves of the digits of 0 to 100, on average.
 _PRUNED_TOKENS = 10
-# A plan of several steps times each model once.
-_rates: dict[object, tuple[float, float]] = {}
+
+
+@dataclass
+class _Tally:
+    """The planned work for one way of loading the model."""
+
+    prompt_tokens: int = 0
+    reply_tokens: int = 0
+    cells: int = 0
+    # The rows of logits in the widest step.
+    outputs: int = 0
 
 
 class DryRunExecutor:
@@ -30,23 +46,20 @@ class DryRunExecutor:
     decodes = False
 
     def __init__(self) -> None:
-        self._prompt_tokens = self._reply_tokens = self._cells = self._outputs = 0
-        # The tokens' worth of time that stopping at a hidden layer saves.
-        self._spared = 0.0
+        # By the loading, and the layers that are read.
+        self._tallies: dict[tuple[Loading, tuple[int, ...]], _Tally] = defaultdict(_Tally)
         self._keys: set[bytes] = set()
 
     def prepare(self, process: ModelProcess, work: Work) -> None:
         jobs = [job for batch in work.batches for job in batch.jobs]
+        tally = self._tallies[work.batches[0].loading, jobs[0].layers]
         room = sum(job.reply_length for job in jobs if not isinstance(job.task, Candidates))
-        tokens = sum(tokens_to_decode(work.batches)) - room
-        self._prompt_tokens += tokens
-        if jobs[0].layers:
-            self._spared += tokens * (1 - (max(jobs[0].layers) + 1) / process.info.layers)
-        self._reply_tokens += sum(map(_reply_tokens, jobs))
-        self._cells = max(self._cells, work.cells)
+        tally.prompt_tokens += sum(tokens_to_decode(work.batches)) - room
+        tally.reply_tokens += sum(map(_reply_tokens, jobs))
+        tally.cells = max(tally.cells, work.cells)
         if not jobs[0].layers:
             widest = max(sum(map(_outputs, batch.jobs)) for batch in work.batches)
-            self._outputs = max(self._outputs, widest)
+            tally.outputs = max(tally.outputs, widest)
 
     def execute(self, process: ModelProcess, work: Work, on_tokens: OnTokens) -> Replies:
         for index, requests in enumerate(work.requests):
@@ -57,22 +70,23 @@ class DryRunExecutor:
             )
 
     def estimate(self, process: ModelProcess, reused: int) -> Cost:
-        """Loads the weights for a few seconds to time them, unless nothing is left to decode."""
+        """The first time, it loads the weights for a few seconds to time them."""
         seconds = 0.0
-        if self._keys:
-            key = process.info.sha256, process.settings
-            prompt_rate, reply_rate = _rates[key] = _rates.get(key) or process.rates()
-            process.close()
-            seconds = (self._prompt_tokens - self._spared) / prompt_rate
-            seconds += self._reply_tokens / reply_rate
+        memory = 0
+        for (loading, layers), tally in self._tallies.items():
+            measure = functools.partial(process.rates, loading, layers)
+            prompt_rate, reply_rate = remembered(process, [loading, layers], measure)
+            seconds += tally.prompt_tokens / prompt_rate + tally.reply_tokens / reply_rate
+            memory = max(memory, process.memory_needed(tally.cells, loading, tally.outputs))
+        process.release()
         requests = len(self._keys) + reused
         return {
             "model": process.info.name,
             "requests": requests,
             "in_journal": reused / requests if requests else None,
-            "prompt_tokens": self._prompt_tokens,
-            "reply_tokens": self._reply_tokens,
-            "memory": process.memory_needed(self._cells, self._outputs) if self._keys else 0,
+            "prompt_tokens": sum(tally.prompt_tokens for tally in self._tallies.values()),
+            "reply_tokens": sum(tally.reply_tokens for tally in self._tallies.values()),
+            "memory": memory,
             "seconds": round(seconds, 1),
         }
 
@@ -99,7 +113,7 @@ def _stand_in(request: Request, key: bytes, width: int) -> Reply:
     if isinstance(request, Predict):
         return ""
     if isinstance(request, Embed):
-        return pack_states(np.zeros(VECTORS_A_LAYER * len(request.layers) * width))
+        return pack_states(States(np.zeros(VECTORS_A_LAYER * len(request.layers) * width)))
     if isinstance(request, Generate):
         # Each begins in its own way, so that later prompts share no more than real ones do.
         words = [str(key[0]), *["word"] * (request.max_tokens // 2)]

@@ -36,7 +36,7 @@ class LocalExecutor:
     decodes = True
 
     def prepare(self, process: ModelProcess, work: Work) -> None:
-        process.load(work.cells)
+        process.load(work.cells, work.batches[0].loading)
 
     def execute(self, process: ModelProcess, work: Work, on_tokens: OnTokens) -> Replies:
         for index, batch in enumerate(work.batches):

@@ -133,11 +133,13 @@ class LlamaGrammar:
 class LlamaBackend:
     """The weights, and one pool of cache cells that all sequences share."""
 
-    def __init__(self, path: Path, threads: int, gpu_layers: int, mapped: bool = True) -> None:
+    def __init__(
+        self, path: Path, threads: int, gpu_layers: int, mapped: bool = True, repacked: bool = True
+    ) -> None:
         self._path = path
         self._threads = threads
         mode = llama_cpp.LLAMA_LOAD_MODE_AUTO if mapped else llama_cpp.LLAMA_LOAD_MODE_NONE
-        self._model = _load(path, n_gpu_layers=gpu_layers, load_mode=mode)
+        self._model = _load(path, n_gpu_layers=gpu_layers, load_mode=mode, use_extra_bufts=repacked)
         self._width = llama_cpp.llama_vocab_n_tokens(llama_cpp.llama_model_get_vocab(self._model))
         self._context: Any = None
         self._batch: Any = None

@@ -1,18 +1,16 @@
 """Copy chosen layers' outputs while llama.cpp decodes, and stop it after the last of them."""
 
 import ctypes
-from pathlib import Path
 
 import llama_cpp
 import numpy as np
-from llama_cpp._ctypes_extensions import load_shared_library
 
+from offline_eval.engine.llama.startup import ggml
 from offline_eval.errors import InputError
 
-_ggml = load_shared_library("ggml-base", Path(llama_cpp.llama_cpp._base_path))
-_ggml.ggml_get_name.argtypes, _ggml.ggml_get_name.restype = [ctypes.c_void_p], ctypes.c_char_p
-_ggml.ggml_nbytes.argtypes, _ggml.ggml_nbytes.restype = [ctypes.c_void_p], ctypes.c_size_t
-_ggml.ggml_backend_tensor_get.argtypes = [ctypes.c_void_p] * 2 + [ctypes.c_size_t] * 2
+_tensor_name = ggml("ggml_get_name", ctypes.c_char_p, ctypes.c_void_p)
+_tensor_bytes = ggml("ggml_nbytes", ctypes.c_size_t, ctypes.c_void_p)
+_copy_tensor = ggml("ggml_backend_tensor_get", None, *[ctypes.c_void_p] * 2, *[ctypes.c_size_t] * 2)
 
 
 class LayerOutputs:
@@ -36,10 +34,10 @@ class LayerOutputs:
         return np.stack([layer.reshape(tokens, width) for layer in flat], axis=1)
 
     def _on_tensor(self, tensor: int, asking: bool, _: object) -> bool:
-        name = _ggml.ggml_get_name(tensor)
+        name = _tensor_name(tensor)
         if asking:
             return name in self._copies
-        values = np.empty(_ggml.ggml_nbytes(tensor) // 4, np.float32)
-        _ggml.ggml_backend_tensor_get(tensor, values.ctypes.data, 0, values.nbytes)
+        values = np.empty(_tensor_bytes(tensor) // 4, np.float32)
+        _copy_tensor(tensor, values.ctypes.data, 0, values.nbytes)
         self._copies[name].append(values)
         return bool(name != self._last)

@@ -13,7 +13,7 @@ _ENOUGH_SECONDS = 0.75
 _CHAT_PROMPT, _CHAT_REPLY = 32, 16
 
 
-def measure_rates(backend: Backend) -> tuple[float, float]:
+def measure_rates(backend: Backend, with_replies: bool) -> tuple[float, float]:
     """Tokens a second: of one prompt, and of many sequences that each want their logits."""
     backend.decode([Run(0, 0, (0,), 1)])  # brings the weights in from the disk
 
@@ -23,8 +23,10 @@ def measure_rates(backend: Backend) -> tuple[float, float]:
     def replies(size: int) -> list[Run]:
         return [Run(sequence, 0, (sequence,), 1) for sequence in range(size)]
 
-    widest = min(STEP_OUTPUTS, backend.sequences)
-    return _rate(backend, prompt, STEP_TOKENS), _rate(backend, replies, widest)
+    prompt_rate = _rate(backend, prompt, STEP_TOKENS)
+    if not with_replies:
+        return prompt_rate, prompt_rate
+    return prompt_rate, _rate(backend, replies, min(STEP_OUTPUTS, backend.sequences))
 
 
 def _rate(backend: Backend, runs: Callable[[int], list[Run]], most: int) -> float:

@@ -1,23 +1,26 @@
 """The worker's side of a model. The weights load only when they are needed."""
 
+import contextlib
 from collections.abc import Generator, Sequence
+from pathlib import Path
 
 from offline_eval.engine.cores import default_threads
-from offline_eval.engine.job import Batch, Job
+from offline_eval.engine.job import Batch, Job, Tokens
 from offline_eval.engine.llama.backend import STEP_TOKENS
 from offline_eval.engine.llama.bindings import LlamaBackend, LlamaVocabulary
 from offline_eval.engine.llama.chat import ChatTemplate, render_raw
 from offline_eval.engine.llama.decoder import Decoder
+from offline_eval.engine.llama.first_layers import first_layers
 from offline_eval.engine.llama.rates import CELLS_TO_MEASURE, measure_chat, measure_rates
 from offline_eval.engine.llama.tokenizer import Tokenizer
+from offline_eval.engine.loading import REPACKED_TYPES, Loading
 from offline_eval.engine.settings import EngineSettings
+from offline_eval.errors import InputError
 from offline_eval.request import Generate, ModelInfo, Reply, Request, ask
 from offline_eval.thinking import BLOCKS, CLOSERS, opener_of
 
 _CHAT_CELLS = 2048
 _TRIAL, _TRIAL_TOKENS = "What is 17 times 23?", 8
-# llama.cpp repacks these for the CPU, and a mapped file would then be in memory twice.
-_REPACKED = ("Q4_0", "Q4_K", "IQ4_NL", "Q2_K", "MXFP4")
 
 
 class ModelService:
@@ -40,6 +43,9 @@ class ModelService:
         clips = {request.clip for request in requests}
         lengths = {clip: self._weights().clip_positions(clip) if clip else 0 for clip in clips}
         return [self._tokenizer.job(request, lengths[request.clip]) for request in requests]
+
+    def opening(self, request: Request, prompt: Tokens) -> int:
+        return self._tokenizer.opening(request, prompt)
 
     def may_think(self) -> bool:
         """Whether the model could open a thinking block that its template has not closed."""
@@ -69,8 +75,16 @@ class ModelService:
         )
         return b"".join(pieces).decode(errors="replace")
 
-    def load(self) -> None:
-        self._weights()
+    def load(self, loading: Loading) -> None:
+        self.close()
+        if loading.layers:
+            # With no room for the copy, the whole model gives the same states.
+            with contextlib.suppress(OSError):
+                self._load_copy(first_layers(self._info, loading.layers), loading)
+        if self._backend is None:
+            self._backend = self._loaded(self._info.path, loading)
+        if self._info.projector:
+            self._backend.attach_projector(self._info.projector.path)
 
     def decode(self, batch: Batch, cells: int) -> Generator[int, None, list[Reply]]:
         backend = self._weights()
@@ -82,10 +96,11 @@ class ModelService:
             self._decoder = Decoder(backend, self._vocabulary)
         return self._decoder.decode(batch)
 
-    def measure_rates(self) -> tuple[float, float]:
+    def measure_rates(self, layers: tuple[int, ...]) -> tuple[float, float]:
         self._decoder = None
-        self._weights().reserve(CELLS_TO_MEASURE, self._settings.limits(self._info).sequences)
-        return measure_rates(self._weights())
+        sequences = self._settings.limits(self._info).sequences
+        self._weights().reserve(CELLS_TO_MEASURE, sequences, layers)
+        return measure_rates(self._weights(), with_replies=not layers)
 
     def measure_chat(self) -> tuple[float, int]:
         """Its speed, and this process's memory with room for a conversation."""
@@ -98,14 +113,23 @@ class ModelService:
     def close(self) -> None:
         if self._backend:
             self._backend.close()
+        self._backend = None
+        self._decoder = None
 
     def _weights(self) -> LlamaBackend:
-        if self._backend is None:
-            threads = self._settings.threads or default_threads()
-            mapped = bool(self._settings.gpu) or not self._info.quantization.startswith(_REPACKED)
-            self._backend = LlamaBackend(
-                self._info.path, threads, self._settings.gpu_layers, mapped
-            )
-            if self._info.projector:
-                self._backend.attach_projector(self._info.projector.path)
+        assert self._backend
         return self._backend
+
+    def _load_copy(self, path: Path, loading: Loading) -> None:
+        try:
+            self._backend = self._loaded(path, loading)
+        except InputError:  # it is damaged, and the next start makes it again
+            path.unlink()
+
+    def _loaded(self, path: Path, loading: Loading) -> LlamaBackend:
+        threads = self._settings.threads or default_threads()
+        repacked = not loading.tiled
+        # A mapped file would be in memory twice: as it is, and repacked.
+        copied = repacked and self._info.quantization.startswith(REPACKED_TYPES)
+        mapped = bool(self._settings.gpu) or not copied
+        return LlamaBackend(path, threads, self._settings.gpu_layers, mapped, repacked)

@@ -2,9 +2,11 @@
 
 import ctypes
 from collections import deque
+from pathlib import Path
 from typing import Any
 
 import llama_cpp
+from llama_cpp._ctypes_extensions import load_shared_library
 
 from offline_eval.errors import RunError
 
@@ -20,6 +22,12 @@ def keep_errors(level: int, text: bytes, _: object) -> None:
 
 llama_cpp.llama_log_set(keep_errors, ctypes.c_void_p(0))
 llama_cpp.llama_backend_init()
+_ggml = load_shared_library("ggml-base", Path(llama_cpp.llama_cpp._base_path))
+
+
+def ggml(name: str, result: Any, *arguments: Any) -> Any:
+    """A public function of ggml, which llama-cpp-python does not bind."""
+    return ctypes.CFUNCTYPE(result, *arguments)((name, _ggml))
 
 
 def reason() -> str:

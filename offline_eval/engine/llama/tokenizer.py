@@ -15,7 +15,7 @@ from offline_eval.engine.job import (
     Tokens,
     shared_length,
 )
-from offline_eval.request import Embed, Generate, Message, Predict, Request
+from offline_eval.request import Embed, Generate, Message, Predict, Request, ask
 
 # Marks where the prompt is tokenized in two parts. No valid text holds a lone surrogate.
 _SEAM = "\ud800"
@@ -35,6 +35,8 @@ class Vocabulary(Protocol):
     def adds_blank(self) -> bool: ...
 
     def tokenize(self, text: str) -> Tokens: ...
+
+    def piece(self, token: int) -> bytes: ...
 
 
 class Tokenizer:
@@ -69,6 +71,13 @@ class Tokenizer:
         merged, candidates = self._spell(tail, request.candidates, request.prune)
         return Job(prompt[: len(prompt) - merged], candidates, request.clip)
 
+    def opening(self, request: Request, prompt: Tokens) -> int:
+        """How many of the prompt's tokens any prompt with the same first line starts with."""
+        if not request.messages:
+            return 0
+        first_line = request.messages[0].content.partition("\n")[0]
+        return shared_length(prompt, self._prompt(ask(first_line), "", 0)[0])
+
     def _predicting_job(self, request: Predict) -> Job:
         if request.messages:
             before, whole = (
@@ -90,7 +99,18 @@ class Tokenizer:
         # A token that straddles an end of the text counts as the text's.
         end = min(len(through), shared_length(through, prompt) + 1)
         start = min(shared_length(before, prompt), end - 1)
-        return Job(prompt, Pooling(request.layers, start, end))
+        ends = self._token_ends(request, prompt[start:])[: end - start] if request.probe else ()
+        return Job(prompt, Pooling(request.layers, start, end, request.probe, ends))
+
+    def _token_ends(self, request: Embed, tokens: Tokens) -> tuple[int, ...]:
+        """Counted back from the prompt's end, since the first token may begin before the text."""
+        length = len(request.text.encode())
+        position = length + len(request.cue.encode())
+        ends = []
+        for token in reversed(tokens):
+            ends.append(min(max(position, 0), length))
+            position -= len(self._vocabulary.piece(token))
+        return tuple(reversed(ends))
 
     def _tokenize_prompt(
         self, messages: tuple[Message, ...], reply_start: str, clip_positions: int

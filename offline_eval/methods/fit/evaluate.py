@@ -43,7 +43,7 @@ def read_features(model: Model, sets: Sequence[RatedSet], layers: tuple[int, ...
     blocks = []
     for languages, rows in sets:
         requests = [features.request(row.hypothesis, languages, layers) for row in rows]
-        states = model.embed(requests, f"reading {languages.tag}", lambda vector: vector)
+        states = model.embed(requests, f"reading {languages.tag}", lambda states: states.pooled)
         blocks.append(
             np.hstack(
                 [states, [features.surface(row.hypothesis) for row in rows]], dtype=np.float32

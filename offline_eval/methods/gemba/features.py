@@ -6,7 +6,7 @@ import numpy as np
 
 from offline_eval.dataset import Hypothesis, LanguagePair
 from offline_eval.methods.chrf import sentence_chrf
-from offline_eval.request import VECTORS_A_LAYER, Embed, ModelInfo, ask
+from offline_eval.request import VECTORS_A_LAYER, Embed, ModelInfo, Probe, ask
 from offline_eval.result import short_hash
 from offline_eval.templates import built_in, fill
 
@@ -33,7 +33,12 @@ def prompt_hash(reference: bool) -> str:
     return short_hash(template(reference), _OPENING, _CUE)
 
 
-def request(hypothesis: Hypothesis, languages: LanguagePair, layers: tuple[int, ...]) -> Embed:
+def request(
+    hypothesis: Hypothesis,
+    languages: LanguagePair,
+    layers: tuple[int, ...],
+    probe: Probe | None = None,
+) -> Embed:
     question = fill(
         template(hypothesis.reference is not None),
         source_lang=languages.source.name,
@@ -41,8 +46,10 @@ def request(hypothesis: Hypothesis, languages: LanguagePair, layers: tuple[int, 
         source_seg=hypothesis.source,
         reference_seg=hypothesis.reference or "",
     )
+    if hypothesis.note:
+        question += "\n" + fill(built_in("gemba-fitted-note.txt"), note=hypothesis.note)
     name = f"segment {hypothesis.segment} of {hypothesis.system}"
-    return Embed(ask(question), _OPENING, hypothesis.translation, _CUE, layers, name)
+    return Embed(ask(question), _OPENING, hypothesis.translation, _CUE, layers, name, probe=probe)
 
 
 def surface(hypothesis: Hypothesis) -> np.ndarray:

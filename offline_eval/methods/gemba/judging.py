@@ -98,7 +98,9 @@ class Judge:
         written = [each for each in hypotheses if each.translation]
         requests = [features.request(each, self.languages, head.layers) for each in written]
         # Not a dot product: BLAS threads would compete with llama.cpp's.
-        sums = self.model.embed(requests, self.step, lambda states: float((inner * states).sum()))
+        sums = self.model.embed(
+            requests, self.step, lambda states: float((inner * states.pooled).sum())
+        )
         estimates = {
             each: head.estimate(total + outer @ features.surface(each))
             for each, total in zip(written, sums, strict=True)
