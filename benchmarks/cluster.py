@@ -11,7 +11,9 @@ from benchmarks import workloads
 from benchmarks.speed import run_ours
 from tests.dask_cluster import Cluster
 
-MODEL, SEGMENTS, WORKERS = "smollm2-135m", 60, 2
+MODEL = "smollm2-135m"
+SEGMENTS = 60
+WORKERS = 2
 # As docs/cluster.md advises.
 LESS_MONITORING = {
     "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",

@@ -6,7 +6,8 @@ from pathlib import Path
 from benchmarks import workloads
 from benchmarks.memory import watched
 
-MODEL, SEGMENTS = "smollm3-3b", 12
+MODEL = "smollm3-3b"
+SEGMENTS = 12
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ from offline_eval.engine.llama.bindings import LlamaBackend
 from offline_eval.engine.planner import cells_needed
 from offline_eval.engine.process import ModelProcess
 from offline_eval.engine.settings import EngineSettings
-from offline_eval.request import ModelInfo
+from offline_eval.values.request import ModelInfo
 
 
 def best_rate(model: ModelInfo, threads: int) -> float:

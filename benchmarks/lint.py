@@ -11,9 +11,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.memory import watched
-from offline_eval.dataset import Hypothesis
 from offline_eval.methods.lint.evaluate import Linter
 from offline_eval.readers.text import clean
+from offline_eval.values.dataset import Hypothesis
 
 TAGS = [("<b>", "</b>"), ('<a href="x.html">', "</a>"), ('<g id="1">', "</g>")]
 PLACEHOLDERS = ["%s", "%1$d", "{0}", "{name}", "%(n)s", "{n, plural, one {# x} other {# xs}}"]
@@ -35,7 +35,8 @@ def references(data: Path) -> list[Hypothesis]:
 
 
 def damaged(each: Hypothesis, chance: random.Random) -> Iterator[tuple[str, Hypothesis]]:
-    source, text = each.source, each.translation
+    source = each.source
+    text = each.translation
     if numbers := [m for m in re.finditer(r"\d+", text) if m[0] in re.findall(r"\d+", source)]:
         place = chance.randrange(*chance.choice(numbers).span())
         digit = chance.choice("0123456789".replace(text[place], ""))
@@ -70,7 +71,9 @@ def measure(texts: list[Hypothesis]) -> tuple[dict[str, float], dict[str, float]
     """The share that each check flags, and the share of damage that it finds."""
     checks = [{fault["check"] for fault in LINTER.faults(each)} for each in texts]
     flagged = {name: sum(name in own for own in checks) / len(texts) for name in LINTER.checks}
-    tried, found, chance = Counter(), Counter(), random.Random(0)
+    tried = Counter()
+    found = Counter()
+    chance = random.Random(0)
     for each, own in zip(texts, checks, strict=True):
         for check, spoiled in damaged(each, chance):
             if check not in own:
@@ -88,7 +91,8 @@ def main() -> None:
                 *(f"{k} {v:.2%}" for k, v in shares.items()),
             )
     with tempfile.TemporaryDirectory() as folder:
-        path, many = Path(folder) / "t.jsonl", (texts[n % len(texts)] for n in range(100_000))
+        path = Path(folder) / "t.jsonl"
+        many = (texts[n % len(texts)] for n in range(100_000))
         path.write_text(
             "\n".join(json.dumps({"source": h.source, "mt": h.translation}) for h in many)
         )

@@ -19,7 +19,8 @@ COMMAND = [sys.executable, "-m", "offline_eval"]
 
 def watched(arguments: Sequence[object]) -> tuple[float, int]:
     """Seconds, and the most memory that its processes held together."""
-    started, peak = time.perf_counter(), 0
+    started = time.perf_counter()
+    peak = 0
     process = psutil.Popen(
         [*COMMAND, *map(str, arguments)],
         stdout=subprocess.DEVNULL,
@@ -54,10 +55,8 @@ def main() -> None:
                 check=True,
                 capture_output=True,
             )
-            estimate, (_, peak) = (
-                json.loads(planned.stdout)["summary"][0]["memory"],
-                watched([*arguments, "--no-cache"]),
-            )
+            estimate = json.loads(planned.stdout)["summary"][0]["memory"]
+            _, peak = watched([*arguments, "--no-cache"])
             print(
                 f"{title:<24} estimate {estimate / 1e6:5.0f} MB, "
                 f"peak {peak / 1e6:5.0f} MB: {estimate / peak - 1:+.0%}"

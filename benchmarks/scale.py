@@ -20,7 +20,8 @@ from offline_eval.engine.job import Candidates, Job
 from offline_eval.engine.process import ModelProcess
 from tests.gguf_files import CHAT, write_gguf
 
-SYSTEMS, WORDS = 15, 30
+SYSTEMS = 15
+WORDS = 30
 
 
 class ScriptedService:
@@ -77,7 +78,8 @@ def score_responses(folder: Path, rows: int) -> None:
 
 
 def count_responses(folder: Path, count: int) -> None:
-    chance, words = random.Random(0), [f"w{n}" for n in range(5000)]
+    chance = random.Random(0)
+    words = [f"w{n}" for n in range(5000)]
     lines = (" ".join(chance.choices(words, k=chance.randint(3, 24))) for _ in range(count))
     (folder / "responses.txt").write_text("\n".join(lines))
     command(
@@ -128,7 +130,8 @@ def main() -> None:
         return
     for judgements in (30_000, 300_000):
         with tempfile.TemporaryDirectory() as name:
-            folder, own = Path(name), os.environ | {"OFFLINE_EVAL_HOME": name}
+            folder = Path(name)
+            own = os.environ | {"OFFLINE_EVAL_HOME": name}
             again = [sys.executable, "-m", "benchmarks.scale", name, str(judgements)]
             subprocess.run(again, check=True, env=own)
             if judgements == 30_000:

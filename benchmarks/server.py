@@ -15,7 +15,8 @@ from pathlib import Path
 from benchmarks.workloads import Workload, prompt_text
 from tests.llama_source import fetch
 
-SCORING_SLOTS, SAMPLING_SLOTS = 8, 60
+SCORING_SLOTS = 8
+SAMPLING_SLOTS = 60
 
 
 def built_server() -> Path:

@@ -17,7 +17,7 @@ from benchmarks.server import built_server, server_seconds
 from benchmarks.workloads import Workload, prompt_text
 from offline_eval.engine.cores import default_threads
 from offline_eval.library.find import chat_model
-from offline_eval.request import ModelInfo, Request
+from offline_eval.values.request import ModelInfo, Request
 
 
 def timed(command: Sequence[object]) -> tuple[float, bytes]:
@@ -68,12 +68,13 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=1, help="also print the ratios' medians")
     parser.add_argument("--stars", action="store_true", help="only GEMBA stars against the limit")
     arguments = parser.parse_args()
-    data, model = arguments.data, chat_model(arguments.model)
+    data = arguments.data
+    model = chat_model(arguments.model)
     if not (data / "wmt22-sample").is_dir():
         parser.error(f"{data} has no wmt22-sample/. Try: make bench DATA=FOLDER")
     server = None if arguments.stars else built_server()
     print(f"{model.name}, {default_threads()} threads. A ratio above 1 means that we are faster.")
-    print(f"{'Work':<24}{'Against':<18}{'Theirs':>9}{'Ours':>9}{'Ratio':>7}")
+    print(f"{'Work':<24}{'Against':<18}{'Theirs':>9}{'Public':>9}{'Ratio':>7}")
     ratios = defaultdict(list)
     with tempfile.TemporaryDirectory() as scratch:
         works = [

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from offline_eval.readers.scores import read_scores
+from offline_eval.methods.gemba.stopping.race import QUESTIONS, Race
 from offline_eval.readers.text import ReadContext
-from offline_eval.stats.sequential import QUESTIONS, Race
+from offline_eval.readers.translations.scores import read_scores
 
 
 def replay(

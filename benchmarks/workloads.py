@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from offline_eval.dataset import Hypothesis
 from offline_eval.methods.choice.asking import Asking, AudioInput
 from offline_eval.methods.choice.settings import ChoiceSettings
 from offline_eval.methods.dispersion.asking import topic_question, topic_requests
@@ -14,11 +13,16 @@ from offline_eval.methods.translate import evaluate as translating
 from offline_eval.readers.choices import read_choices
 from offline_eval.readers.languages import parse_pair
 from offline_eval.readers.text import ReadContext
-from offline_eval.readers.translations import read_parallel
-from offline_eval.request import Request
-from offline_eval.templates import built_in
+from offline_eval.readers.translations.parallel import read_parallel
+from offline_eval.text.templates import built_in
+from offline_eval.values.dataset import Hypothesis
+from offline_eval.values.request import Request
 
-SEGMENTS, SAMPLES, SAMPLE_TOKENS, QUESTIONS, SENTENCES = 25, 300, 24, 60, 100
+SEGMENTS = 25
+SAMPLES = 300
+SAMPLE_TOKENS = 24
+QUESTIONS = 60
+SENTENCES = 100
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,8 @@ def prompt_text(request: Request) -> str:
 
 def gemba(data: Path, prompt: str = "da", segments: int = SEGMENTS) -> Workload:
     sample = data / "wmt22-sample"
-    source, reference = sample / "sources/zh-en.txt", sample / "references/zh-en.refA.txt"
+    source = sample / "sources/zh-en.txt"
+    reference = sample / "references/zh-en.refA.txt"
     systems = sorted((sample / "system-outputs/zh-en").glob("*.txt"))
     hypotheses = read_parallel(source, systems, reference, None, ReadContext())
     judge = Judge(None, build_prompt(prompt, None, None, True), parse_pair("zh-en"))
@@ -70,7 +75,8 @@ def dispersion() -> Workload:
 def translate(data: Path, scratch: Path) -> Workload:
     lines = (data / "wmt22-sample/sources/en-de.txt").read_text("utf-8").splitlines()[:SENTENCES]
     (scratch / "source.en").write_text("\n".join(lines), "utf-8")
-    pair, words = parse_pair("en-de"), translating.wording(built_in("translate.txt"), "")
+    pair = parse_pair("en-de")
+    words = translating.wording(built_in("translate.txt"), "")
     groups = [[translating.request(Hypothesis("", 0, line, ""), pair, words)] for line in lines]
     arguments = ["translate", "-s", scratch / "source.en", "-l", "en-de", "--out-dir", scratch]
     return Workload(f"translate, {len(lines)} lines", arguments, groups, {"temperature": 0.0})

@@ -11,8 +11,24 @@ class InputError(OfflineEvalError):
     """A file, a name or an option is wrong. The command line exits with 2."""
 
 
+class UnusableFileError(InputError):
+    """For callers that skip such a file, and so want its cause without the advice."""
+
+    def __init__(self, cause: str, advice: str = "") -> None:
+        super().__init__(cause, advice)
+        self.cause = cause
+        self.advice = advice
+
+    def __str__(self) -> str:
+        return f"{self.cause}. {self.advice}".strip()
+
+
 class RunError(OfflineEvalError):
     """The input was fine, but the run could not finish. The command line exits with 1."""
+
+
+class NetworkRefusedError(RunError):
+    """Something in one of our processes reached for the network."""
 
 
 def describe_fault(error: BaseException) -> str:

@@ -5,7 +5,7 @@ import socket
 import sys
 from typing import Any
 
-from offline_eval.errors import RunError
+from offline_eval.errors import NetworkRefusedError
 
 _LOOKUPS = {f"socket.get{name}" for name in ("addrinfo", "hostbyname", "hostbyaddr", "nameinfo")}
 # For sockets that were inherited, or made before the guard.
@@ -25,4 +25,6 @@ def _refuse(event: str, arguments: tuple[Any, ...]) -> None:
         or (event == "socket.__new__" and arguments[1] in _INTERNET)
         or (event in _TRAFFIC and arguments[0].family in _INTERNET)
     ):
-        raise RunError("Something tried to use the network during an evaluation. It was refused.")
+        raise NetworkRefusedError(
+            "Something tried to use the network during an evaluation. It was refused."
+        )

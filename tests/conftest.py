@@ -1,12 +1,15 @@
+import io
 import json
 import os
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from offline_eval.cli.main import run_command
 from offline_eval.library.records import library_folder
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -76,16 +79,31 @@ def write(tmp_path):
 
 
 class CommandLine:
+    """It runs in this process, unless `env` is given or `in_process` is turned off."""
+
+    in_process = True
+
     def command(self, *arguments):
         return [sys.executable, "-m", "offline_eval", *map(str, arguments)]
 
     def __call__(self, *arguments, code=0, env=None):
-        done = subprocess.run(
-            self.command(*arguments), capture_output=True, text=True, env=os.environ | (env or {})
-        )
+        if env is None and self.in_process:
+            done = self._run_here(list(map(str, arguments)))
+        else:
+            variables = os.environ | (env or {})
+            done = subprocess.run(
+                self.command(*arguments), capture_output=True, text=True, env=variables
+            )
         assert done.returncode == code, done.stderr
         assert 'File "' not in done.stderr, done.stderr
         return done
+
+    def _run_here(self, arguments):
+        out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", "backslashreplace") for _ in range(2))
+        with redirect_stdout(out), redirect_stderr(err), pytest.raises(SystemExit) as stop:
+            run_command(arguments)
+        texts = (stream.detach().getvalue().decode() for stream in (out, err))
+        return subprocess.CompletedProcess(arguments, stop.value.code or 0, *texts)
 
     def json(self, *arguments):
         return json.loads(self(*arguments, "--json").stdout)

@@ -17,8 +17,13 @@ def every_evaluation(folder, model, second=None):
     table.write_text("question,answer,prediction,a,b,topic,path\nSky?,blue,red,blue,red,art,a.wav")
     labelled.write_text("text,label\nyay,glad\nboo,sad\n")
     human.write_text("careful\t0\n" * 4 + "garbled\t-9\n" * 4)
+    quiz = folder / "quiz.csv"
+    quiz.write_text("question,answer,a,b\nSky?,blue,blue,red\n")
     line = folder / "line.de"
     line.write_text("Guten Morgen, wie geht es Ihnen heute?")
+    rated = folder / "rated.csv"
+    rows = (f"Satz {n},Line {n * n},{n % 3}" for n in range(10))
+    rated.write_text("\n".join(["source,translation,human", *rows]))
     saved = {name: folder / f"{name}.json" for name in ("gemba", "dispersion", "choice")}
     texts = [
         "-m",
@@ -46,6 +51,8 @@ def every_evaluation(folder, model, second=None):
         "translate": ["translate", *texts[:4], "-s", line, "--out-dir", folder / "translated"],
         "divergence": ["divergence", "-m", model, "--against", model, "--text", line],
         "meta": ["meta", "--human", human, "--metric", saved["gemba"]],
+        "fit": ["fit", rated, *texts[:4], "--no-prompted", "-o", folder / "a.head"],
+        "pick": ["pick", model, second or model, "--questions", quiz, "-q"],
         "qa": ["qa", table, "-m", model, *judge, "--max-tokens", "4"],
         "grade": ["grade", table, *judge],
         "choice": [
@@ -67,6 +74,7 @@ def every_evaluation(folder, model, second=None):
             "-o",
             folder / "s.json",
         ],
+        "show": ["show", saved["gemba"]],
         "compare": ["compare", *saved.values()],
         "validate": ["validate", saved["dispersion"], saved["choice"]],
         "report": ["report", *saved.values(), "-o", folder / "r.html"],

@@ -6,13 +6,14 @@ from pathlib import Path
 import numpy as np
 
 from offline_eval.comparison.verdict import decide
-from offline_eval.dataset import Hypothesis, Language, LanguagePair
 from offline_eval.methods.gemba import evaluate
 from offline_eval.methods.gemba.judging import Judge
 from offline_eval.methods.gemba.prompt import build_prompt
 from offline_eval.methods.gemba.settings import GembaSettings
+from offline_eval.methods.lint.evaluate import Linter
 from offline_eval.render.views.table import tables
-from offline_eval.request import Generation, ModelInfo, States
+from offline_eval.values.dataset import Hypothesis, Language, LanguagePair
+from offline_eval.values.request import Generation, ModelInfo, States
 
 GERMAN_ENGLISH = LanguagePair(Language("German", "de"), Language("English", "en"))
 
@@ -80,7 +81,9 @@ def hypotheses(**systems):
 
 
 def gemba(judge, hypotheses, **options):
-    return evaluate.gemba(judge, hypotheses, GembaSettings.of(judge, hypotheses, **options))
+    return evaluate.gemba(
+        judge, hypotheses, GembaSettings.of(judge, hypotheses, **options), Linter(None, None)
+    )
 
 
 def tables_of(result):

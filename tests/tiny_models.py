@@ -2,9 +2,12 @@
 
 import itertools
 import string
+from unittest import mock
 
 import gguf
 import numpy as np
+
+from offline_eval.worker import Worker
 
 ARCHITECTURES = (
     "gemma3",
@@ -24,6 +27,7 @@ _SETTINGS = {
         "ssm.time_step_rank": 8,
     },
     "jamba": {"attention.head_count_kv": [0, 1], "ssm.conv_kernel": 4, "ssm.time_step_rank": 8},
+    "qwen3": {},
     "qwen3moe": {"expert_count": 4, "expert_used_count": 2, "expert_feed_forward_length": WIDTH},
 }
 
@@ -164,3 +168,12 @@ def _layer_shapes(architecture, layer, inner, state):
         experts = {f"ffn_{part}_exps": (4, *square) for part in ("gate", "up", "down")}
         return shapes | experts | {"ffn_gate_inp": (4, WIDTH)}
     return shapes | {f"ffn_{part}": square for part in ("gate", "up", "down")}
+
+
+def write_k_quant(path):
+    """Six layers of Q4_K, which takes rows of 256 weights."""
+    with mock.patch.multiple(__name__, WIDTH=256, LAYERS=6):
+        full = write_model(path.with_suffix(".f32"), "qwen3")
+    with Worker("offline_eval.library.quantizer:Quantizer") as worker:
+        worker.call("quantize", full, path, "Q4_K_S")
+    return path

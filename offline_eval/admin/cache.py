@@ -10,7 +10,7 @@ from offline_eval.engine.journal import Journal, journal_path
 from offline_eval.errors import RunError
 from offline_eval.library.records import library_folder
 from offline_eval.storage import home
-from offline_eval.words import counted
+from offline_eval.text.words import counted
 
 _DERIVED = {
     "verdicts": "what check-judge found",
@@ -24,8 +24,8 @@ def cache_info() -> list[dict[str, Any]]:
     rows = []
     if journal_path().is_file():
         with contextlib.closing(Journal(journal_path())) as journal:
-            held = f"replies and transcripts ({counted(journal.size(), 'row')}); no prompts"
-        rows.append(_row(journal_path(), held, private=True))
+            replies = f"replies and transcripts ({counted(journal.size(), 'row')}); no prompts"
+        rows.append(_row(journal_path(), replies, private=True))
     rows += [_row(path, "a damaged cache, or its side file", private=True) for path in _aside()]
     rows += [_row(home() / name, holds) for name, holds in _DERIVED.items()]
     rows += [_row(built_wheels_folder(), "llama.cpp, as built for bundles")]

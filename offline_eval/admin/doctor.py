@@ -18,15 +18,15 @@ from offline_eval.engine.journal import journal_path
 from offline_eval.engine.loading import cpu_gains_from_tiles
 from offline_eval.engine.memory import memory_available, memory_needed
 from offline_eval.engine.settings import gpu_backend
-from offline_eval.errors import InputError, OfflineEvalError, RunError
+from offline_eval.errors import InputError, NetworkRefusedError, OfflineEvalError, RunError
 from offline_eval.library.catalog import RECOMMENDED_JUDGE, catalog_entry
 from offline_eval.library.find import Found, chat_model, installed
 from offline_eval.library.header import describe, read_header
 from offline_eval.library.records import read_record
-from offline_eval.request import Weigh, ask
 from offline_eval.storage import home
+from offline_eval.text.words import file_size, listing
+from offline_eval.values.request import Weigh, ask
 from offline_eval.version import __version__
-from offline_eval.words import file_size, listing
 from offline_eval.worker import Worker
 
 _REBUILD = "pip install --force-reinstall --no-deps --no-cache-dir llama-cpp-python=={version}"
@@ -119,7 +119,7 @@ def _models(models: list[Found]) -> tuple[list[Check], str | None]:
     checks = [Check("Models", listing([model.name for model in models], 12) or "none")]
     sizes = {}
     for model in models:
-        ours = model.source == "offline-eval"
+        in_library = model.source == "offline-eval"
         try:
             if model.kind == "unreadable":
                 read_record(model.name)
@@ -132,7 +132,7 @@ def _models(models: list[Found]) -> tuple[list[Check], str | None]:
                 if describe(first)["role"] == "chat":
                     sizes[model.name] = sum(part.stat().st_size for part in model.files)
         except InputError as error:
-            checks.append(Check(model.name, "damaged", str(error), problem=ours))
+            checks.append(Check(model.name, "damaged", str(error), problem=in_library))
     if large := [name for name, size in sizes.items() if size > memory_available()]:
         fix = "Close other programs, or use a smaller model or quantization."
         checks.append(Check("Too large for memory", listing(large), fix))
@@ -158,7 +158,7 @@ def _guard() -> Check:
     try:
         Worker("socket:socket").close()
     except RunError as error:
-        if "refused" in str(error):
+        if isinstance(error, NetworkRefusedError):
             return Check("Network", "a worker was refused a network socket")
     return Check("Network", "the guard did not work", "Install offline-eval again.", problem=True)
 

@@ -11,7 +11,7 @@ from offline_eval.library.find import Found, installed
 from offline_eval.library.header import describe, read_header
 from offline_eval.library.records import library_folder, read_record, record_names
 from offline_eval.storage import layers_folder
-from offline_eval.words import listing
+from offline_eval.text.words import listing
 
 
 def list_models() -> list[dict[str, Any]]:
@@ -50,15 +50,15 @@ def _row(found: Found) -> dict[str, Any]:
 
 def remove_models(names: Sequence[str]) -> dict[str, int]:
     """The size of each. If one cannot be removed, none is."""
-    ours = {name.lower(): name for name in record_names()}
+    pulled = {name.lower(): name for name in record_names()}
     for name in names:
-        if name.lower() not in ours:
+        if name.lower() not in pulled:
             raise InputError(
                 f"{name} is not a model that was pulled here. Those are: "
-                f"{listing([*ours.values()], 30) or 'none'}. Remove another with its own tool."
+                f"{listing([*pulled.values()], 30) or 'none'}. Remove another with its own tool."
             )
     sizes = {}
-    for name in dict.fromkeys(ours[name.lower()] for name in names):
+    for name in dict.fromkeys(pulled[name.lower()] for name in names):
         folder = library_folder() / name
         _remove_layer_copies(name)
         sizes[name] = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())

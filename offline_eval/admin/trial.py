@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from offline_eval.dataset import ChoiceQuestion, Hypothesis
 from offline_eval.engine.model import GgufModel
 from offline_eval.methods.choice.asking import Asking, AudioInput
 from offline_eval.methods.choice.settings import ChoiceSettings
@@ -11,9 +10,10 @@ from offline_eval.methods.dispersion.asking import topic_question
 from offline_eval.methods.gemba.judging import Judge
 from offline_eval.methods.gemba.prompt import build_prompt
 from offline_eval.readers.languages import parse_pair
-from offline_eval.request import Generate, ask
-from offline_eval.templates import built_in, fill
-from offline_eval.thinking import without_thinking
+from offline_eval.text.templates import built_in, fill
+from offline_eval.text.thinking import without_thinking
+from offline_eval.values.dataset import ChoiceQuestion, Hypothesis
+from offline_eval.values.request import Generate, ask
 
 _CAPITAL = "What is the capital of France?"
 _LEAST_GAP = 20

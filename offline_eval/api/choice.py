@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Unpack
 
 from offline_eval.api.result import Result
-from offline_eval.api.run import Run, RunOptions, at_least, check_among
-from offline_eval.dataset import ChoiceQuestion
+from offline_eval.api.run import Run, RunOptions
 from offline_eval.engine.auxiliary.transcriber import Transcriber
 from offline_eval.errors import InputError
 from offline_eval.library.find import find, projector, pulled_projector
@@ -15,15 +14,16 @@ from offline_eval.library.fingerprint import joint_sha256
 from offline_eval.methods.choice import evaluate
 from offline_eval.methods.choice.asking import SCORINGS, AudioInput
 from offline_eval.methods.choice.settings import AudioRoute, ChoiceSettings
-from offline_eval.methods.verdict import grouped
 from offline_eval.readers.choices import read_choice_responses, read_choices
 from offline_eval.readers.clips import check_clips
-from offline_eval.readers.held import Table, as_table, files_or_table, one_or_many
+from offline_eval.readers.in_memory import Table, as_table, files_or_table, one_or_many
 from offline_eval.readers.text import File
-from offline_eval.request import Clip, ModelInfo
-from offline_eval.result import short_hash
+from offline_eval.results.result import short_hash
+from offline_eval.stats.sampling import sample
 from offline_eval.storage import stamps_of
-from offline_eval.words import counted
+from offline_eval.text.words import counted
+from offline_eval.values.arguments import check_among
+from offline_eval.values.request import Clip, ModelInfo
 
 
 def choice(
@@ -47,12 +47,13 @@ def choice(
     """
     with Run(options) as run:
         check_among(SCORINGS, scoring, "scoring")
-        files, models = files_or_table(data, "data"), one_or_many(models, "models")
+        files = files_or_table(data, "data")
+        models = one_or_many(models, "models")
         if responses is not None:
             if files or models or rotate or mmproj or transcriber or per_task:
                 raise InputError("`responses` scores a finished file. Give it alone.")
-            rows = run.sample(
-                read_choice_responses(as_table(responses, "responses"), run.files), limit
+            rows = sample(
+                read_choice_responses(as_table(responses, "responses"), run.files), limit, run.seed
             )
             return run.finish(evaluate.score_responses(rows, run.seed))
         if not files or not models:
@@ -60,7 +61,7 @@ def choice(
         if bool(mmproj) + bool(transcriber) + (not audio) > 1:
             raise InputError("Give only one of `mmproj`, `transcriber` and `audio=False`.")
         questions = read_choices(files, audio_root, run.files)
-        questions = run.sample(_per_task(questions, per_task, run), limit)
+        questions = sample(evaluate.sample_by_task(questions, per_task, run.seed), limit, run.seed)
         paths = [each.clip for each in questions if each.clip]
         if not paths and (mmproj or transcriber):
             raise InputError("No question has a clip. Name the clips' column path.")
@@ -80,14 +81,6 @@ def choice(
         if run.dry_run and transcriber:
             return run.estimate("Whisper and the transcripts' tokens")
         return run.finish(result)
-
-
-def _per_task(questions: list[ChoiceQuestion], most: int | None, run: Run) -> list[ChoiceQuestion]:
-    if most is None:
-        return questions
-    tasks = grouped(questions, lambda question: question.task)
-    at_least(1, most, "per_task")
-    return [each for own in tasks.values() for each in run.sample(own, most)]
 
 
 def _checked(paths: Sequence[Path]) -> dict[Path, Clip]:

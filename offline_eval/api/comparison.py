@@ -1,23 +1,22 @@
 """What works on saved results: `show`, `compare`, `validate`, `report` and `export`."""
 
-import contextlib
-import dataclasses
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from offline_eval.api.result import Result, public, read_results, typed
-from offline_eval.api.run import Run, at_least, check_among
+from offline_eval.api.run import Run
 from offline_eval.comparison import compare as comparing
 from offline_eval.comparison import validate as validating
+from offline_eval.comparison.overview import overviews_of
 from offline_eval.comparison.schema import Finding, ReportSettings, sources
-from offline_eval.comparison.verdict import ALL_METHODS, decide
+from offline_eval.comparison.verdict import decide
 from offline_eval.errors import InputError
-from offline_eval.methods.gemba.ranking import rank_systems
+from offline_eval.methods.gemba.evaluate import ask_again
 from offline_eval.readers.text import File
 from offline_eval.render.formats import exports
 from offline_eval.render.redaction import Redaction
-from offline_eval.result import AnyEvaluation, Evaluation
+from offline_eval.results.result import Evaluation
 from offline_eval.storage import check_writable, writing
 
 Results = File | Result | Sequence[File | Result]
@@ -33,24 +32,7 @@ def show(
     """A saved result with today's verdict. The keywords are for results of `gemba`."""
     (saved,) = read_results(result).values()
     if saved.method == "gemba":
-        systems = [row["system"] for row in saved.summary]
-        check_among(systems, baseline, "baseline")
-        for system in diff or []:
-            check_among(systems, system, "diff")
-        if baseline and saved.settings.stop:
-            raise InputError(
-                "That run stopped early, so a test of `baseline` would not hold. Run gemba."
-            )
-        if diff and (len(diff) != 2 or diff[0] == diff[1]):
-            raise InputError("`diff` takes two different systems.")
-        saved.settings = dataclasses.replace(
-            saved.settings,
-            baseline=baseline or saved.settings.baseline,
-            worst=at_least(0, worst, "worst"),
-            diff=list(diff) if diff else None,
-        )
-        if baseline:
-            saved.summary, _ = rank_systems(saved.items, saved.settings)
+        ask_again(saved, baseline, worst, diff or [])
     elif worst or baseline or diff:
         raise InputError(f"`worst`, `baseline` and `diff` are for gemba, not for {saved.method}.")
     return public(saved)
@@ -74,9 +56,11 @@ def report(results: Results, output: File, *, text: bool = True) -> Result:
     """
     from offline_eval.render.formats.html.page import report_page
 
-    named, run, redaction = read_results(results), Run({}), Redaction()
+    named = read_results(results)
+    run = Run({})
+    redaction = Redaction()
     check_writable(Path(output), [".html", ".htm"])
-    parts = [*map(run.complete, _overviews(named)), *named.values()]
+    parts = [*map(run.complete, overviews_of(named)), *named.values()]
     decided = [(part, decide(part)) for part in (parts if text else map(redaction.apply, parts))]
     with writing(Path(output)) as scratch:
         scratch.write_bytes(report_page(decided).encode(errors="replace"))
@@ -98,21 +82,3 @@ def export(result: Result, path: File, *, text: bool = True) -> None:
     else:
         saved = typed(result)
         exports.export(saved, decide(saved), Path(path))
-
-
-def _overviews(named: dict[str, AnyEvaluation]) -> list[AnyEvaluation]:
-    """What the results allow across their borders, unless the user has brought it."""
-    methods = {result.method for result in named.values()}
-    primary = {name: each for name, each in named.items() if ALL_METHODS[each.method].figures}
-    overviews: list[AnyEvaluation] = []
-    if len(primary) > 1 and "compare" not in methods:
-        compared = comparing.compare(primary, seed=0)
-        if any(cell["mark"] for row in compared.summary for cell in row["figures"].values()):
-            overviews.append(compared)
-    if "validate" not in methods:
-        with contextlib.suppress(InputError):  # no dispersion with an accuracy on its topic
-            usable = {
-                n: each for n, each in named.items() if each.method in validating.METHODS_USED
-            }
-            overviews.append(validating.validate(usable))
-    return overviews

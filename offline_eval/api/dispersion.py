@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from typing import Unpack
 
 from offline_eval.api.result import Result
-from offline_eval.api.run import MOST_REPLY_TOKENS, Run, RunOptions, at_least, check_among
-from offline_eval.dataset import Response
+from offline_eval.api.run import Run, RunOptions
 from offline_eval.engine.auxiliary.encoder import check_encoder_installed, encode
 from offline_eval.errors import InputError
 from offline_eval.library.catalog import DEFAULT_ENCODER
@@ -17,21 +16,19 @@ from offline_eval.methods.dispersion import evaluate
 from offline_eval.methods.dispersion.asking import (
     TEMPERATURE,
     collect_responses,
-    topic_question,
+    questions_for,
 )
 from offline_eval.methods.dispersion.embedding import EMBEDDINGS, needs_encoder
+from offline_eval.methods.dispersion.limits import check_size, counting_cost
 from offline_eval.methods.dispersion.settings import DispersionSettings, EncoderFacts
-from offline_eval.notice import Notice, warning
-from offline_eval.readers.held import Table, is_file, one_or_many
+from offline_eval.readers.in_memory import Table, is_file, one_or_many
+from offline_eval.readers.lines import Lines, lines_of
 from offline_eval.readers.responses import read_responses
 from offline_eval.readers.text import File, clean
-from offline_eval.readers.translations import Lines, lines_of
-from offline_eval.request import Cost
-from offline_eval.result import model_facts, short_hash
-from offline_eval.stats.spectrum import seconds_to_count
-
-# An interval needs a few responses, and the time of the count grows with their cube.
-FEWEST_RESPONSES, MOST_RESPONSES = 3, 5000
+from offline_eval.results.notice import Notice, warning
+from offline_eval.results.result import model_facts, short_hash
+from offline_eval.values.arguments import MOST_REPLY_TOKENS, at_least, check_among
+from offline_eval.values.dataset import Response
 
 
 def dispersion(
@@ -53,12 +50,14 @@ def dispersion(
     `question` is asked as typed. `responses` are counted as they are, with no model.
     """
     with Run(options) as run:
-        models, topics = one_or_many(models, "models"), one_or_many(topics, "topics")
+        models = one_or_many(models, "models")
+        topics = one_or_many(topics, "topics")
         chosen = list(dict.fromkeys(one_or_many(embeddings, "embeddings")))
         for embedding in chosen or [""]:
             check_among(EMBEDDINGS, embedding, "embeddings")
         sentences = [] if references is None else _references(references, chosen, run)
-        found, facts = None, None
+        found = None
+        facts = None
         if needs_encoder(chosen):
             check_encoder_installed()
             found = find(encoder or DEFAULT_ENCODER, "encoder")
@@ -71,8 +70,8 @@ def dispersion(
         if responses is not None and not (models or topics or question):
             collected = _given_responses(responses, run)
         elif responses is None and models:
-            _check_size(n, "`n`")
-            questions = _questions(topics, question)
+            check_size(n, "`n`")
+            questions = questions_for(list(map(clean, topics)), question and clean(question))
             at_least(1, max_tokens, "max_tokens", MOST_REPLY_TOKENS)
             opened = run.models(models)
             settings = dataclasses.replace(
@@ -92,7 +91,7 @@ def dispersion(
             )
         if run.dry_run:
             return run.estimate(
-                "the encoder" if found else None, _counting_cost(collected, settings)
+                "the encoder" if found else None, counting_cost(collected, settings)
             )
         texts = [*(each.text for each in collected), *sentences]
         vectors, cut = encode(found.path, texts, run.threads) if found else ({}, [])
@@ -101,49 +100,17 @@ def dispersion(
         return run.finish(result)
 
 
-def _counting_cost(responses: Sequence[Response], settings: DispersionSettings) -> Cost | None:
-    sizes = Counter((each.model, each.topic) for each in responses).values()
-    seconds = len(settings.embeddings) * seconds_to_count(list(sizes))
-    if settings.models and seconds < 1:
-        return None
-    return Cost(
-        model="counting",
-        requests=0,
-        in_journal=None,
-        prompt_tokens=0,
-        reply_tokens=0,
-        memory=0,
-        seconds=round(seconds, 1),
-    )
-
-
 def _references(given: Lines, embeddings: list[str], run: Run) -> list[str]:
     if embeddings == ["sentence"]:
         raise InputError("The sentence embedding uses no references. Drop `references`.")
     sentences = list(filter(None, lines_of(given, "references", run.files)))
-    _check_size(len(sentences), "The number of reference sentences")
+    check_size(len(sentences), "The number of reference sentences")
     return sentences
-
-
-def _questions(topics: list[str], question: str | None) -> dict[str, str]:
-    topics = [clean(topic) for topic in topics]
-    if question is None:
-        if not topics or not all(topics):
-            raise InputError("Give `topics` with some text in it, or your own `question`.")
-        return {topic: topic_question(topic) for topic in topics}
-    if len(topics) > 1 or not clean(question):
-        raise InputError("`question` needs some text, and takes at most one topic as its label.")
-    return {topics[0] if topics else clean(question): clean(question)}
 
 
 def _given_responses(given: Lines | Table, run: Run) -> list[Response]:
     responses = read_responses(given, run.files)
     origin = f" in {given}" if is_file(given) else ""
     for (model, topic), count in Counter((each.model, each.topic) for each in responses).items():
-        _check_size(count, f'The number of responses of {model} on "{topic}"{origin}')
+        check_size(count, f'The number of responses of {model} on "{topic}"{origin}')
     return responses
-
-
-def _check_size(count: int, what: str) -> None:
-    if not FEWEST_RESPONSES <= count <= MOST_RESPONSES:
-        raise InputError(f"{what} is {count}. Give from {FEWEST_RESPONSES} to {MOST_RESPONSES}.")

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from offline_eval.api.result import Result
 from offline_eval.api.run import Run
 from offline_eval.methods.lint import evaluate
-from offline_eval.readers.glossary import read_glossary
-from offline_eval.readers.held import Table, one_or_many
-from offline_eval.readers.test_set import Given, read_test_set
-from offline_eval.readers.translations import Lines, Systems
+from offline_eval.readers.in_memory import Table, one_or_many
+from offline_eval.readers.lines import Lines
+from offline_eval.readers.translations.glossary import read_glossary
+from offline_eval.readers.translations.parallel import Systems
+from offline_eval.readers.translations.test_set import TranslationFiles, read_test_set
 
 
 def lint(
@@ -25,6 +26,8 @@ def lint(
 ) -> Result:
     """Check numbers, tags, placeholders and terms, with no model. It takes what `gemba` does."""
     with Run({"encoding": encoding, "sheet": sheet}) as run:
-        given = Given(source, translations, reference, data, None, one_or_many(systems, "systems"))
+        given = TranslationFiles(
+            source, translations, reference, data, None, one_or_many(systems, "systems")
+        )
         hypotheses, pair = read_test_set(given, languages, run.files)
         return run.finish(evaluate.lint(hypotheses, pair, read_glossary(glossary, pair, run.files)))

@@ -1,10 +1,8 @@
 """`pick`."""
 
-import dataclasses
-import functools
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
 from offline_eval.api.choice import choice
 from offline_eval.api.dispersion import dispersion
@@ -13,21 +11,24 @@ from offline_eval.api.qa import qa
 from offline_eval.api.result import Result, public, typed
 from offline_eval.api.run import Run, RunOptions
 from offline_eval.api.translate import translate
-from offline_eval.comparison.compare import carried_caveats, compare
-from offline_eval.comparison.schema import ModelRow, PickSettings
-from offline_eval.errors import InputError, OfflineEvalError
-from offline_eval.library.header import split_parts
-from offline_eval.methods.dry_run import DryRunSettings
-from offline_eval.methods.verdict import grouped
+from offline_eval.comparison.pick import ChatCost, Material, Step, estimated, merged, plan_steps
+from offline_eval.engine.speeds import remembered
+from offline_eval.errors import InputError, OfflineEvalError, UnusableFileError
+from offline_eval.library.find import ggufs_in
 from offline_eval.readers.choices import has_options
-from offline_eval.readers.held import one_or_many
+from offline_eval.readers.in_memory import one_or_many
+from offline_eval.readers.lines import Lines
 from offline_eval.readers.text import File
-from offline_eval.readers.translations import Lines
-from offline_eval.request import ModelInfo
-from offline_eval.result import AnyEvaluation, Evaluation
+from offline_eval.results.result import AnyEvaluation
+from offline_eval.values.request import ModelInfo
 
-# Each takes the options of a run.
-Steps = dict[str, Callable[..., Result]]
+_METHODS: dict[str, Callable[..., Result]] = {
+    "choice": choice,
+    "qa": qa,
+    "dispersion": dispersion,
+    "translate": translate,
+    "divergence": divergence,
+}
 
 
 def pick(
@@ -48,30 +49,23 @@ def pick(
     """
     with Run(options) as run:
         infos = _usable(one_or_many(models, "models"), run)
-        texts = [source, reference]
-
-        def steps(chosen: Sequence[ModelInfo]) -> Steps:
-            asked = _asked(
-                [info.path for info in chosen],
-                one_or_many(topics, "topics"),
-                questions,
-                judge,
-                limit,
-                run,
-            )
-            return asked | _translating(chosen, texts, languages, judge) | _diverging(chosen)
-
-        if len(infos) < 2 or not steps(infos):
+        with_options = questions is not None and has_options(questions, run.files)
+        subjects = one_or_many(topics, "topics")
+        material = Material(
+            subjects, questions, with_options, source, reference, languages, judge, limit
+        )
+        if len(infos) < 2 or not plan_steps(infos, material):
             raise InputError(
                 "There is nothing to compare. "
                 "Give two models or more, and `topics`, `questions`, or `source` with `reference`. "
-                + " ".join(run.files.warnings)
+                + " ".join(run.warnings)
             )
-        costs = {info.sha256: cost for info in infos if (cost := _cost(info, run))}
-        if len(infos := [info for info in infos if info.sha256 in costs]) < 2:
-            raise InputError(" ".join(["Fewer than two of the models load.", *run.files.warnings]))
-        done = {name: typed(step(**options)) for name, step in steps(infos).items()}
-        result = run.complete(_plan(done) if run.dry_run else _merged(done, infos, costs, run))
+        costs = {info: cost for info in infos if (cost := _cost(info, run))}
+        if len(costs) < 2:
+            raise InputError(" ".join(["Fewer than two of the models load.", *run.warnings]))
+        steps = plan_steps(list(costs), material)
+        done = {name: _run_step(step, run, options) for name, step in steps.items()}
+        result = run.complete(estimated(done) if run.dry_run else merged(done, costs, run.seed))
         result.run["tokens_decoded"] = sum(each.run["tokens_decoded"] for each in done.values())
         result.run["reused"] = sum(each.run["reused"] for each in done.values())
         return public(result)
@@ -80,133 +74,41 @@ def pick(
 def _usable(given: Sequence[File], run: Run) -> list[ModelInfo]:
     wanted: list[File] = []
     for each in given:
-        files = Path(each).rglob("*.gguf") if Path(each).is_dir() else None
-        if files is None:
+        if Path(each).is_dir():
+            wanted += ggufs_in(Path(each))
+        else:
             if not Path(each).is_file():
                 run.find_model(each)  # a mistyped name is an error, and no stray file
             wanted.append(each)
-        else:
-            wanted += sorted(
-                {p.with_name(split_parts(p.name)[0]) for p in files if p.name[0] != "."}
-            )
     found: dict[str, File] = {}
     for each in wanted:
         try:
             first = found.setdefault(run.find_model(each).sha256, each)
-            if first != each:
-                run.files.warnings.append(f"Skipped {each}, which is a copy of {first}.")
-        except InputError as error:
-            run.files.warnings.append(f"Skipped: {str(error).partition('. ')[0].rstrip('.')}.")
+        except UnusableFileError as error:
+            run.warnings.append(f"Skipped: {error.cause}.")
+            continue
+        if first != each:
+            run.warnings.append(f"Skipped {each}, which is a copy of {first}.")
     return run.find_models(list(found.values()))
 
 
-def _cost(info: ModelInfo, run: Run) -> tuple[float, int] | None:
-    """Tokens a second, and memory. None for a model that does not load."""
-    model = run.open(info)
+def _cost(info: ModelInfo, run: Run) -> ChatCost | None:
+    """None for a model that does not load."""
+    process = run.open(info).process
     if run.progress:
         run.progress(f"{info.name}: timing", 0, 1)
     try:
-        return model.process.chat_cost()
+        speed, memory = remembered(process, "chat", process.chat_cost, anew=not run.dry_run)
+        return ChatCost(speed, int(memory))
     except OfflineEvalError as error:
-        run.files.warnings.append(f"Skipped {info.name}: {error}")
+        run.warnings.append(f"Skipped {info.name}: {error}")
         return None
     finally:
-        model.close()
+        process.release()
 
 
-def _asked(
-    paths: list[Path],
-    topics: list[str],
-    questions: File | None,
-    judge: File | None,
-    limit: int | None,
-    run: Run,
-) -> Steps:
-    steps: Steps = {}
-    if questions and has_options(questions, run.files):
-        # By text, since the smallest models cannot use letters.
-        steps["questions"] = functools.partial(
-            choice, questions, paths, scoring="text", limit=limit
-        )
-    elif questions and judge:
-        steps["questions"] = functools.partial(qa, questions, paths, judge=judge, limit=limit)
-    elif questions:
-        raise InputError(
-            f"{questions} has no options, so a `judge` must grade the answers. Give one."
-        )
-    if topics:
-        steps["dispersion"] = functools.partial(dispersion, paths, topics)
-    return steps
-
-
-def _translating(
-    infos: Sequence[ModelInfo], texts: list[Any], languages: str | None, judge: File | None
-) -> Steps:
-    source, reference = texts
-    if source is None and reference is None and languages is None:
-        return {}
-    if source is None or languages is None or (reference is None and judge is None):
-        raise InputError(
-            "To compare translations, give `source`, `languages`, and `reference` or `judge`."
-        )
-    paths = [info.path for info in infos]
-    return {
-        "translation": functools.partial(
-            translate, paths, source, languages=languages, reference=reference, judge=judge
-        )
-    }
-
-
-def _diverging(infos: Sequence[ModelInfo]) -> Steps:
-    """Among the files of one model, the largest is taken for the best."""
-    steps: Steps = {}
-    for files in grouped(infos, lambda i: (i.fingerprint or i.sha256, i.vocabulary_hash)).values():
-        best, *others = sorted(files, key=lambda info: -info.size)
-        if others:
-            paths = [info.path for info in others]
-            steps[f"divergence from {best.name}"] = functools.partial(divergence, paths, best.path)
-    return steps
-
-
-def _plan(done: dict[str, AnyEvaluation]) -> AnyEvaluation:
-    rows = [
-        {
-            "model": name,
-            "in_journal": sum(r["requests"] * (r["in_journal"] or 0) for r in each.summary)
-            / max(1, sum(r["requests"] for r in each.summary)),
-            "memory": max(row["memory"] for row in each.summary),
-            **{
-                key: sum(row[key] for row in each.summary)
-                for key in ("requests", "prompt_tokens", "reply_tokens", "seconds")
-            },
-        }
-        for name, each in done.items()
-    ]
-    return Evaluation("dry-run", DryRunSettings(), rows, [])
-
-
-def _merged(
-    done: dict[str, AnyEvaluation],
-    infos: Sequence[ModelInfo],
-    costs: dict[str, tuple[float, int]],
-    run: Run,
-) -> AnyEvaluation:
-    compared = compare(done, run.seed)
-    figures = {row["sha256"]: row["figures"] for row in compared.summary}
-    rows = [
-        ModelRow(
-            model=info.name,
-            sha256=info.sha256,
-            size=info.size,
-            quantization=info.quantization,
-            tokens_per_second=round(costs[info.sha256][0], 1),
-            memory=costs[info.sha256][1],
-            figures=figures.get(info.sha256, {}),
-        )
-        for info in infos
-    ]
-    notices = carried_caveats(done) + [
-        n for each in done.values() for n in each.notices if not n["undermines"]
-    ]
-    settings = dataclasses.replace(PickSettings(**vars(compared.settings)), changes=None)
-    return Evaluation("pick", settings, rows, [], notices)
+def _run_step(step: Step, run: Run, options: RunOptions) -> AnyEvaluation:
+    keywords = {"models": list(map(run.as_argument, step.models)), **step.keywords, **options}
+    if step.against:
+        keywords["against"] = run.as_argument(step.against)
+    return typed(_METHODS[step.method](**keywords))

@@ -4,18 +4,21 @@ from collections.abc import Sequence
 from typing import Unpack
 
 from offline_eval.api.result import Result
-from offline_eval.api.run import MOST_REPLY_TOKENS, Run, RunOptions, at_least, check_among
+from offline_eval.api.run import Run, RunOptions
 from offline_eval.errors import InputError
 from offline_eval.methods.qa import evaluate
 from offline_eval.methods.qa.answering import CALIBRATIONS
 from offline_eval.methods.qa.grading import GRADERS
 from offline_eval.methods.qa.settings import QaSettings
-from offline_eval.readers.held import Table, as_table, one_or_many
+from offline_eval.readers.in_memory import Table, as_table, one_or_many
 from offline_eval.readers.questions import read_predictions, read_questions
 from offline_eval.readers.text import File
-from offline_eval.result import model_facts
+from offline_eval.results.result import model_facts
+from offline_eval.stats.sampling import sample
+from offline_eval.values.arguments import MOST_REPLY_TOKENS, at_least, check_among
 
-_MOST_SAMPLES, _MOST_ANSWERS = 5000, 2_000_000
+_MOST_SAMPLES = 5000
+_MOST_ANSWERS = 2_000_000
 
 
 def qa(
@@ -39,7 +42,7 @@ def qa(
         check_among(CALIBRATIONS, calibration, "calibration")
         at_least(2, n, "n", _MOST_SAMPLES)
         at_least(1, max_tokens, "max_tokens", MOST_REPLY_TOKENS)
-        questions = run.sample(read_questions(as_table(data, "data"), run.files), limit)
+        questions = sample(read_questions(as_table(data, "data"), run.files), limit, run.seed)
         if calibration == "frequency" and n * len(questions) > _MOST_ANSWERS:
             raise InputError(f"That is over {_MOST_ANSWERS:,} answers. Lower `n`, or set `limit`.")
         if not (models := one_or_many(models, "models")):
@@ -67,7 +70,7 @@ def grade(
     """Grade predictions made elsewhere. With a `human` column, also test the grader."""
     with Run(options) as run:
         check_among(GRADERS, grader, "grader")
-        predictions = run.sample(read_predictions(as_table(data, "data"), run.files), limit)
+        predictions = sample(read_predictions(as_table(data, "data"), run.files), limit, run.seed)
         grading = run.model(judge)
         settings = QaSettings(judge=model_facts(grading.info), grader=grader)
         return run.finish(evaluate.grade(predictions, grading, settings))

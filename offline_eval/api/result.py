@@ -11,11 +11,11 @@ from typing import Any, Self
 
 from offline_eval.comparison.verdict import ALL_METHODS, decide
 from offline_eval.errors import InputError
-from offline_eval.notice import Notice, caveat, sentence, warning
 from offline_eval.readers.text import STANDARD_INPUT, File, read_bytes
-from offline_eval.readers.translations import distinct_names
-from offline_eval.result import AnyEvaluation, Evaluation, RunFacts
+from offline_eval.results.notice import Notice, caveat, sentence, warning
+from offline_eval.results.result import AnyEvaluation, Evaluation, RunFacts
 from offline_eval.storage import write_whole
+from offline_eval.text.names import distinct_names
 
 FORMAT = 1
 _LATER_FIELDS = ("verdict", "notices")

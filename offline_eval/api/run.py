@@ -2,12 +2,10 @@
 
 import dataclasses
 import importlib.util
-import math
-import random
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Self, TypedDict, TypeVar
+from typing import Any, Self, TypedDict
 
 from offline_eval.api.loaded import LoadedModel
 from offline_eval.api.result import Result, public
@@ -15,22 +13,20 @@ from offline_eval.engine.cores import default_threads
 from offline_eval.engine.executors.dry_run import DryRunExecutor
 from offline_eval.engine.executors.local import Executor, LocalExecutor
 from offline_eval.engine.journal import Journal, journal_path
-from offline_eval.engine.model import GgufModel, Progress
+from offline_eval.engine.model import GgufModel
 from offline_eval.engine.process import ModelProcess
 from offline_eval.engine.settings import EngineSettings
 from offline_eval.errors import InputError
 from offline_eval.library.find import chat_model
 from offline_eval.library.locate import locate
 from offline_eval.methods.dry_run import DryRunSettings
-from offline_eval.notice import caveat, warning
-from offline_eval.readers.held import one_or_many
+from offline_eval.readers.in_memory import one_or_many
 from offline_eval.readers.text import File, ReadContext
-from offline_eval.readers.translations import distinct_names
-from offline_eval.request import Cost, ModelInfo, stable_seed
-from offline_eval.result import AnyEvaluation, Evaluation
-
-Item = TypeVar("Item")
-MOST_REPLY_TOKENS = 100_000
+from offline_eval.results.notice import caveat, warning
+from offline_eval.results.result import AnyEvaluation, Cost, Evaluation
+from offline_eval.text.names import distinct_names
+from offline_eval.values.arguments import at_least
+from offline_eval.values.request import ModelInfo, Progress
 
 
 class RunOptions(TypedDict, total=False):
@@ -59,6 +55,7 @@ class Run:
         self.files = ReadContext(
             options.get("encoding"), sheets=one_or_many(options.get("sheet"), "sheet")
         )
+        self.warnings = self.files.warnings
         self.seed = at_least(0, options.get("seed", 0), "seed")
         self.progress = options.get("progress")
         self.dry_run = options.get("dry_run", False)
@@ -111,14 +108,6 @@ class Run:
             process = ModelProcess(info, self.engine)
         self._models.append(GgufModel(process, self.journal, self._executor(), self.progress))
         return self._models[-1]
-
-    def sample(self, items: Sequence[Item], limit: int | None) -> list[Item]:
-        """A seeded sample in the original order. A larger limit keeps the smaller one's items."""
-        if limit is None:
-            return list(items)
-        order = list(range(len(items)))
-        random.Random(stable_seed(self.seed, "limit")).shuffle(order)
-        return [items[index] for index in sorted(order[: at_least(1, limit, "limit")])]
 
     def estimate(self, uncounted: str | None = None, more: Cost | None = None) -> Result:
         """What a dry run gives in place of its method's result."""
@@ -182,16 +171,3 @@ class Run:
 
         self._client = self._client or connect(self._scheduler)
         return ClusterExecutor(self._client, locate)
-
-
-def at_least(least: int, value: int, parameter: str, most: float = math.inf) -> int:
-    if value > most:
-        raise InputError(f"`{parameter}` must be at most {most:,}, not {value:,}.")
-    if value < least:
-        raise InputError(f"`{parameter}` must be at least {least}, not {value}.")
-    return value
-
-
-def check_among(allowed: Sequence[str], value: str | None, parameter: str) -> None:
-    if value is not None and value not in allowed:
-        raise InputError(f"Unknown `{parameter}` {value}. Use one of: {', '.join(allowed)}.")

@@ -12,7 +12,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 _STEP = re.compile(r"\s*\[(\d+)/(\d+)\] ")
-_LINES_KEPT, _STEPS_A_LINE = 25, 5
+_LINES_KEPT = 25
+_STEPS_A_LINE = 5
 
 
 def run_pip(

@@ -54,11 +54,11 @@ def create_bundle(
         files = {f"wheels/{wheel.name}": wheel for wheel in wheels}
         records: list[Record] = []
         for model in models:
-            record, own = _contents(model, Path(scratch))
+            record, model_files = _contents(model, Path(scratch))
             if record.name in (each.name for each in records):
                 raise InputError(f"Two of the models would be named {record.name}. Take one.")
             records.append(record)
-            files |= {f"models/{record.name}/{name}": file for name, file in own.items()}
+            files |= {f"models/{record.name}/{name}": file for name, file in model_files.items()}
         # A folder of the library each, so that every installer takes them as it takes models.
         files |= {f"models/{head.name}/{head.name}": head_path(head) for head in heads}
         say("Writing the bundle.")
@@ -114,7 +114,7 @@ def _contents(model: Found, scratch: Path) -> tuple[Record, dict[str, Path]]:
         None,
         header.get("general.license"),
         describe(header)["quantization"],
-        sha256={own: read_sha256(file) for own, file in files.items()},
+        sha256={inner_name: read_sha256(file) for inner_name, file in files.items()},
     )
     written = scratch / f"{record.name}.json"
     written.write_text(record_text(record), "utf-8")

@@ -58,8 +58,11 @@ def default_home() -> Path:
     """The folder that platformdirs names, which cannot be asked before it is installed."""
     if os.environ.get("OFFLINE_EVAL_HOME"):
         return Path(os.environ["OFFLINE_EVAL_HOME"]).expanduser().absolute()
-    own = {"Darwin": "~/Library/Application Support", "Windows": os.environ.get("LOCALAPPDATA")}
-    base = own.get(platform.system()) or os.environ.get("XDG_DATA_HOME") or "~/.local/share"
+    by_system = {
+        "Darwin": "~/Library/Application Support",
+        "Windows": os.environ.get("LOCALAPPDATA"),
+    }
+    base = by_system.get(platform.system()) or os.environ.get("XDG_DATA_HOME") or "~/.local/share"
     return Path(base).expanduser() / "offline-eval"
 
 
@@ -89,7 +92,8 @@ def program_folder(manifest: Manifest, home: Path) -> Path:
 
 
 def check_platform(manifest: Manifest) -> None:
-    wanted, here = manifest["platform"], this_platform()
+    wanted = manifest["platform"]
+    here = this_platform()
     if wanted is None:  # models alone
         return
     faults = [
@@ -264,7 +268,9 @@ def main() -> None:
     parser.add_argument("--models-only", action="store_true", help="install no program")
     arguments = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    bundle, home, target = Path(sys.argv[0]), default_home(), None
+    bundle = Path(sys.argv[0])
+    home = default_home()
+    target = None
     try:
         if not arguments.models_only:
             manifest = read_manifest(bundle)

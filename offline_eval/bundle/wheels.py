@@ -15,7 +15,7 @@ from pathlib import Path
 from offline_eval.bundle.compile_llama import run_pip
 from offline_eval.bundle.installer import BASELINE, this_platform
 from offline_eval.errors import InputError, RunError
-from offline_eval.result import short_hash
+from offline_eval.results.result import short_hash
 from offline_eval.storage import home
 from offline_eval.version import __version__
 
@@ -30,6 +30,7 @@ _TORCH_CPU_INDEX = "https://download.pytorch.org/whl/cpu"
 _PIP_FAILED = "pip failed. This command needs the network and a C++ compiler."
 _SHIPPED = (
     ".py",
+    ".pyi",
     ".typed",
     ".txt",
     ".toml",
@@ -71,11 +72,11 @@ def check_can_collect(extras: Sequence[str]) -> None:
 def collect_wheels(folder: Path, extras: Sequence[str], say: Callable[[str], None]) -> list[Path]:
     llama = _portable_llama(say)
     say("Collecting the wheels of all dependencies.")
-    own = write_own_wheel(folder)
+    our_wheel = write_own_wheel(folder)
     versions = {each.name: each.version for each in metadata.distributions() if each.name}
     pins = folder / "constraints.txt"
     pins.write_text("".join(f"{name}=={version}\n" for name, version in versions.items()), "utf-8")
-    wanted = f"{own}[{','.join(extras)}]" if extras else str(own)
+    wanted = f"{our_wheel}[{','.join(extras)}]" if extras else str(our_wheel)
     command = ["wheel", "--wheel-dir", str(folder), "-c", str(pins), wanted, str(llama), "pip"]
     try:
         _pip(command)
@@ -88,7 +89,8 @@ def collect_wheels(folder: Path, extras: Sequence[str], say: Callable[[str], Non
 
 def write_own_wheel(folder: Path) -> Path:
     """From the running package, since its source tree may not be on this machine."""
-    info, installed = f"offline_eval-{__version__}.dist-info", metadata.distribution("offline-eval")
+    info = f"offline_eval-{__version__}.dist-info"
+    installed = metadata.distribution("offline-eval")
     files = dict(_package_files())
     for name in ("METADATA", "entry_points.txt", "licenses/LICENSE"):
         text = installed.read_text(name) or installed.read_text(
@@ -127,7 +129,8 @@ def _digest(data: bytes) -> str:
 
 def _portable_llama(say: Callable[[str], None]) -> Path:
     """Built once and kept. pip's own cache would hand back the build for this very CPU."""
-    wanted, arguments = f"{_LLAMA}=={metadata.version(_LLAMA)}", portable_cmake_arguments()
+    wanted = f"{_LLAMA}=={metadata.version(_LLAMA)}"
+    arguments = portable_cmake_arguments()
     kept = built_wheels_folder() / short_hash(wanted, arguments, *this_platform().values())
     if not kept.is_dir():
         say("Compiling llama.cpp for any CPU of this kind. That takes some minutes, once.")

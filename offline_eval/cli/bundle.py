@@ -6,8 +6,8 @@ from typer import Argument, Option
 from offline_eval.cli import output
 from offline_eval.errors import InputError
 from offline_eval.storage import check_writable, home
+from offline_eval.text.words import file_size
 from offline_eval.version import __version__
-from offline_eval.words import file_size
 
 
 def create(

@@ -2,7 +2,7 @@ import json
 
 from offline_eval.cli import options, output
 from offline_eval.render.layout import Table
-from offline_eval.words import file_size
+from offline_eval.text.words import file_size
 
 
 def info(as_json: options.Json = False) -> None:

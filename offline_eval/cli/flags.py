@@ -51,7 +51,9 @@ def repeated_options(parameters: Sequence[Any], arguments: Sequence[str]) -> Ite
     for argument in rest:
         flag, joined, value = argument.partition("=")
         if flag not in options and argument[:2] in options:  # as in -rref.txt
-            flag, joined, value = argument[:2], "=", argument[2:]
+            flag = argument[:2]
+            joined = "="
+            value = argument[2:]
         if flag in options:
             value = value if joined else next(rest, "")
             given[options[flag]].append(

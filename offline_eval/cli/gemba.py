@@ -6,7 +6,7 @@ from typer import Option
 
 from offline_eval.cli import options, output
 from offline_eval.errors import InputError
-from offline_eval.words import listing
+from offline_eval.text.words import listing
 
 
 @options.with_shared_options

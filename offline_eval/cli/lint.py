@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from offline_eval.cli import options, output
-from offline_eval.words import counted
+from offline_eval.text.words import counted
 
 
 @options.with_shared_options

@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any, NoReturn
 
 import typer
@@ -38,7 +38,9 @@ from offline_eval.errors import InputError, OfflineEvalError, describe_fault
 from offline_eval.network import refuse_network
 from offline_eval.version import __version__
 
-_FAILED, _BAD_INPUT, _INTERRUPTED = 1, 2, 130
+_FAILED = 1
+_BAD_INPUT = 2
+_INTERRUPTED = 130
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 # All values up to the next option belong to these, so that `-t systems/*.txt` works.
 _MANY_VALUES = ("-t", "--translations", "--data", "--human", "--metric")
@@ -50,48 +52,65 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-# Each command, with the arguments of the example in its help.
-_COMMANDS: dict[str, tuple[Callable[..., None], str]] = {
-    "demo": (demo.demo, "-m smollm3-3b"),
-    "pick": (pick.pick, "my-models --topic music --questions quiz.csv"),
-    "gemba": (gemba.gemba, "-m smollm3-3b -l de-en -s source.de -r reference.en -t a.en b.en"),
-    "check-judge": (check_judge.check_judge, "-m smollm3-3b -l de-en -s source.de -r reference.en"),
-    "lint": (lint.lint, "--data engine-a.xlf engine-b.xlf --glossary terms.csv"),
-    "meta": (meta.meta, "--human de-en.mqm.seg.score --metric scores.json"),
-    "fit": (fit.fit, "ratings.csv -m smollm3-3b -l de-en -o ours.head"),
-    "dispersion": (dispersion.dispersion, "-m smollm2-135m -m smollm2-360m --topic music"),
-    "translate": (translate.translate, "-m a.gguf -m b.gguf -l de-en -s text.de --out-dir out"),
-    "divergence": (divergence.divergence, "-m smollm2-135m --against smollm2-135m-f16"),
-    "qa": (qa.qa, "questions.csv -m smollm2-360m --judge smollm3-3b"),
-    "grade": (qa.grade, "answers.csv --judge smollm3-3b"),
-    "choice": (choice.choice, "quiz.csv -m smollm2-135m -m smollm2-360m"),
-    "make-choices": (make_choices.make_choices, "clips -m smollm3-3b -o set.json"),
-    "show": (comparison.show, "scores.json --diff a b"),
-    "compare": (comparison.compare, "before.json after.json"),
-    "validate": (comparison.validate, "dispersion.json quiz.json"),
-    "report": (comparison.report, "scores.json -o report.html"),
-    "doctor": (doctor.doctor, "-m smollm3-3b"),
-    "models list": (models.list_models, "--json"),
-    "models pull": (models.pull, "smollm3-3b"),
-    "models remove": (models.remove, "smollm2-360m"),
-    "models quantize": (models.quantize, "smollm2-360m Q8_0"),
-    "models verify": (models.verify, "smollm3-3b"),
-    "bundle create": (bundle.create, "-m smollm3-3b -o lab.bundle"),
-    "bundle install": (bundle.install, "lab.bundle"),
-    "cache info": (cache.info, "--json"),
-    "cache clear": (cache.clear, ""),
+_TRANSLATIONS = "How good are these translations?"
+_JUDGE = "Can I trust the judge?"
+_MODELS = "Which model should I use?"
+_RESULTS = "What do saved results say?"
+_SETUP = "How do I set it up?"
+# Under the user's question: each command, with the arguments of the example in its help.
+_COMMANDS: dict[str, dict[str, tuple[Any, str]]] = {
+    _TRANSLATIONS: {
+        "gemba": (gemba.gemba, "-m smollm3-3b -l de-en -s source.de -r reference.en -t a.en b.en"),
+        "lint": (lint.lint, "--data engine-a.xlf engine-b.xlf --glossary terms.csv"),
+    },
+    _JUDGE: {
+        "check-judge": (check_judge.check_judge, "-m smollm3-3b -l de-en -s text.de -r human.en"),
+        "meta": (meta.meta, "--human de-en.mqm.seg.score --metric scores.json"),
+        "fit": (fit.fit, "ratings.csv -m smollm3-3b -l de-en -o ours.head"),
+    },
+    _MODELS: {
+        "pick": (pick.pick, "my-models --topic music --questions quiz.csv"),
+        "dispersion": (dispersion.dispersion, "-m smollm2-135m -m smollm2-360m --topic music"),
+        "choice": (choice.choice, "quiz.csv -m smollm2-135m -m smollm2-360m"),
+        "qa": (qa.qa, "questions.csv -m smollm2-360m --judge smollm3-3b"),
+        "grade": (qa.grade, "answers.csv --judge smollm3-3b"),
+        "translate": (translate.translate, "-m a.gguf -m b.gguf -l de-en -s text.de --out-dir out"),
+        "divergence": (divergence.divergence, "-m smollm2-135m --against smollm2-135m-f16"),
+        "make-choices": (make_choices.make_choices, "clips -m smollm3-3b -o set.json"),
+    },
+    _RESULTS: {
+        "show": (comparison.show, "scores.json --diff a b"),
+        "compare": (comparison.compare, "before.json after.json"),
+        "validate": (comparison.validate, "dispersion.json quiz.json"),
+        "report": (comparison.report, "scores.json -o report.html"),
+    },
+    _SETUP: {
+        "demo": (demo.demo, "-m smollm3-3b"),
+        "doctor": (doctor.doctor, "-m smollm3-3b"),
+        "models list": (models.list_models, "--json"),
+        "models pull": (models.pull, "smollm3-3b"),
+        "models remove": (models.remove, "smollm2-360m"),
+        "models quantize": (models.quantize, "smollm2-360m Q8_0"),
+        "models verify": (models.verify, "smollm3-3b"),
+        "bundle create": (bundle.create, "-m smollm3-3b -o lab.bundle"),
+        "bundle install": (bundle.install, "lab.bundle"),
+        "cache info": (cache.info, "--json"),
+        "cache clear": (cache.clear, ""),
+    },
 }
 _GROUPS = {
     "models": typer.Typer(help="List, fetch, remove, quantize and verify models."),
     "bundle": typer.Typer(help="Carry the program and models to a machine with no network."),
     "cache": typer.Typer(help="See and remove what is stored."),
 }
-for words, (function, example) in _COMMANDS.items():
-    group, _, name = words.rpartition(" ")
-    epilog = f"Example: offline-eval {words} {example}".strip()
-    _GROUPS.get(group, app).command(name, epilog=epilog)(function)
-for name, commands in _GROUPS.items():
-    app.add_typer(commands, name=name, no_args_is_help=True)
+for question, answering in _COMMANDS.items():
+    for words, (function, example) in answering.items():
+        group, _, name = words.rpartition(" ")
+        epilog = f"Example: offline-eval {words} {example}".strip()
+        panel = None if group else question
+        _GROUPS.get(group, app).command(name, epilog=epilog, rich_help_panel=panel)(function)
+for name, subcommands in _GROUPS.items():
+    app.add_typer(subcommands, name=name, no_args_is_help=True, rich_help_panel=_SETUP)
 
 
 def _print_version(wanted: bool) -> None:
@@ -141,19 +160,26 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
 
 
 def main() -> None:
+    """Set up this process, and run its command."""
     # Searching the imports for garbage, as they load and again at exit, slows every start.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    arguments = spread_values(sys.argv[1:])
-    if not uses_network(arguments):
+    if not uses_network(sys.argv[1:]):
         refuse_network()
     warnings.showwarning = _show_warning
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    run_command(sys.argv[1:])
+
+
+def run_command(words: Sequence[str]) -> None:
+    """It always ends in SystemExit."""
+    arguments = spread_values(words)
     program = typer.main.get_command(app)
     parameters = _command(program, arguments).params
+    output.FLAGS.clear()
     output.FLAGS.update(flag for parameter in parameters for flag in parameter.opts)
     try:
         for text in repeated_options(parameters, arguments):

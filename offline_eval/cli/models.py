@@ -6,7 +6,7 @@ from typer import Argument, Option
 from offline_eval.cli import options, output
 from offline_eval.errors import RunError
 from offline_eval.render.layout import Table
-from offline_eval.words import file_size
+from offline_eval.text.words import file_size
 
 
 def list_models(
@@ -38,7 +38,7 @@ def pull(
         ),
     ],
     quant: Annotated[
-        str | None, Option(metavar="TYPE", help="Q8_0, Q4_K_M, F16 ...", show_default="Q4_0")
+        str | None, Option(metavar="TYPE", help="Q8_0, Q4_K_M, F16 ...", show_default="by model")
     ] = None,
     file: Annotated[
         str | None, Option(metavar="NAME", help="The GGUF file to take from the repository.")

@@ -1,15 +1,31 @@
 """The options that several commands share, declared once."""
 
+import copy
 import functools
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from typer import Option
 
-_OUTPUT, _ENGINE = "Output", "Engine"
+_OUTPUT = "Output"
+_ENGINE = "Engine"
+# In --help, the usual options come first. The others stand in panels, by their parameter's name.
+_PANELS = {
+    "The judge": ("prompt", "head", "template", "grader", "calibration"),
+    "Comparing and gates": (
+        *("baseline", "tolerance", "until", "max_time", "worst", "review"),
+        *("fail_if_worse", "fail_on_findings"),
+    ),
+    "Embeddings": ("embeddings", "encoder", "references", "no_center"),
+    "Audio": ("audio_root", "mmproj", "transcriber", "no_audio"),
+    "Input": (
+        *("systems", "docs", "glossary", "segments", "per_task", "limit", "seed"),
+        *("sheet", "encoding"),
+    ),
+}
 
 Model = Annotated[
     str, Option("--model", "-m", metavar="MODEL", help="A GGUF file, or a name from `models list`.")
@@ -188,8 +204,8 @@ class Output:
 
     def keywords(self) -> dict[str, Any]:
         """Its own options, beyond those of the output."""
-        own = vars(self).keys() - Output.__annotations__.keys()
-        return {name: getattr(self, name) for name in own}
+        added = vars(self).keys() - Output.__annotations__.keys()
+        return {name: getattr(self, name) for name in added}
 
 
 @dataclass(frozen=True)
@@ -256,11 +272,29 @@ class WithEngine(Shared):
     ] = False
 
 
+def _panel_of(parameter: inspect.Parameter) -> str | None:
+    by_name = (panel for panel, names in _PANELS.items() if parameter.name in names)
+    return get_args(parameter.annotation)[1].rich_help_panel or next(by_name, None)
+
+
+def _in_panel(parameter: inspect.Parameter) -> inspect.Parameter:
+    kind, declaration = get_args(parameter.annotation)
+    declaration = copy.copy(declaration)
+    declaration.rich_help_panel = _panel_of(parameter)
+    return parameter.replace(annotation=Annotated[kind, declaration], kind=parameter.KEYWORD_ONLY)
+
+
+def _place_in_help(parameter: inspect.Parameter) -> int:
+    order = [*_PANELS, _OUTPUT, _ENGINE]
+    panel = _panel_of(parameter)
+    return order.index(panel) if panel in order else -1
+
+
 def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer the fields of the command's first parameter as options of their own."""
-    first, *own = inspect.signature(command).parameters.values()
+    first, *declared = inspect.signature(command).parameters.values()
     fields = inspect.signature(first.annotation).parameters
-    parameters = [*own, *fields.values()]
+    parameters = sorted(map(_in_panel, [*declared, *fields.values()]), key=_place_in_help)
 
     @functools.wraps(command)
     def run(**values: Any) -> None:

@@ -14,10 +14,10 @@ import offline_eval
 from offline_eval.cli.flags import can_follow, with_flags
 from offline_eval.cli.options import Output, WithEngine
 from offline_eval.errors import InputError, OfflineEvalError, RunError
-from offline_eval.notice import sentence
 from offline_eval.readers.text import STANDARD_INPUT, ReadContext
 from offline_eval.render.formats.terminal import draw, plain
 from offline_eval.render.layout import Table
+from offline_eval.results.notice import sentence
 from offline_eval.worker import MODEL_SERVICE, starting_early
 
 if TYPE_CHECKING:
@@ -65,10 +65,10 @@ def run(method: str, shared: Output, parameters: dict[str, Any]) -> "Result":
         check_output(path, "gemba" if method == "show" else method, inputs)
         if path.name.lower().endswith(".seg.score") and "data" in keywords:
             from offline_eval.api.gemba import check_fits_score_file
-            from offline_eval.readers.test_set import Given
+            from offline_eval.readers.translations.test_set import TranslationFiles
 
             context = ReadContext(keywords.get("encoding"), sheets=keywords.get("sheet", []))
-            given = Given(data=keywords["data"], systems=keywords.get("systems", ()))
+            given = TranslationFiles(data=keywords["data"], systems=keywords.get("systems", ()))
             check_fits_score_file(given, keywords.get("languages"), context, path)
     with progress_display(console(stderr=True), shared.quiet) as progress:
         if isinstance(shared, WithEngine):
@@ -133,7 +133,8 @@ def _redacted(result: "Result", quiet: bool) -> "Result":
     from offline_eval.api.result import public, typed
     from offline_eval.render.redaction import Redaction
 
-    redaction, whole = Redaction(), typed(result)
+    redaction = Redaction()
+    whole = typed(result)
     redacted = public(redaction.apply(whole))
     if not quiet:
         for notice in (each for each in whole.notices if "quote" in each["names"]):

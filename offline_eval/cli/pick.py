@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from offline_eval.cli import options, output
-from offline_eval.words import duration
+from offline_eval.text.words import duration
 
 
 @options.with_shared_options

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from offline_eval.comparison.schema import ChangedItem, Changes
 from offline_eval.methods.table import METHODS
 from offline_eval.methods.verdict import grouped
-from offline_eval.result import AnyEvaluation
+from offline_eval.results.result import AnyEvaluation
 
 
 def changed_items(results: Sequence[AnyEvaluation]) -> tuple[list[ChangedItem], Changes | None]:
@@ -23,7 +23,8 @@ def changed_items(results: Sequence[AnyEvaluation]) -> tuple[list[ChangedItem], 
     pairs = [(name, name) for name in before if name in after]
     if len(before) == len(after) == 1:
         pairs = [(min(before), min(after))]
-    rows, compared = [], 0
+    rows = []
+    compared = 0
     for old_name, new_name in pairs:
         later = grouped(after[new_name], lambda one: one.place)
         for place, (old, *_) in grouped(before[old_name], lambda one: one.place).items():

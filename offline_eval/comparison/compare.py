@@ -9,8 +9,8 @@ from offline_eval.errors import InputError
 from offline_eval.methods.gemba.verdict import judge_figure
 from offline_eval.methods.table import METHODS
 from offline_eval.methods.verdict import Figure, Measure, grouped, rank
-from offline_eval.notice import Notice, caveat, warning
-from offline_eval.result import AnyEvaluation, Evaluation
+from offline_eval.results.notice import Notice, caveat, warning
+from offline_eval.results.result import AnyEvaluation, Evaluation
 
 Comparison = Evaluation[CompareSettings, ModelRow, ChangedItem]
 
@@ -63,7 +63,8 @@ def carried_caveats(results: Mapping[str, AnyEvaluation]) -> list[Notice]:
     ]
     carried = []
     for same in grouped(found, lambda pair: repr(pair[1])).values():
-        origins, notice = list(dict.fromkeys(origin for origin, _ in same)), same[0][1].copy()
+        origins = list(dict.fromkeys(origin for origin, _ in same))
+        notice = same[0][1].copy()
         if len(origins) < len(results):
             notice["text"] = f"In $results: {notice['text']}"
             notice["names"] = {**notice["names"], "results": origins}

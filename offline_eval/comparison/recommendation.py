@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from offline_eval.comparison.schema import Column, ModelRow
 from offline_eval.methods.divergence.verdict import KL
 from offline_eval.methods.verdict import Cell, sizes
-from offline_eval.words import file_size, listing
+from offline_eval.text.words import file_size, listing
 
 Ranks = Mapping[str, Mapping[str, Cell]]
 # Below this many items, a test tells only very different models apart.
@@ -16,7 +16,8 @@ def recommend(rows: Sequence[ModelRow], columns: Sequence[Column], ranks: Ranks)
     """Nothing, where the rows are not models' files."""
     models = {row["model"]: row for row in rows if row["size"]}
     marked = {
-        m: {name for name in models.keys() & own if own[name]["mark"]} for m, own in ranks.items()
+        m: {name for name in models.keys() & cells if cells[name]["mark"]}
+        for m, cells in ranks.items()
     }
     tested = [column for column in columns if len(marked[column["measure"]]) > 1]
     hints = [c for c in tested if c["measure"].startswith("dispersion")]
@@ -32,10 +33,8 @@ def recommend(rows: Sequence[ModelRow], columns: Sequence[Column], ranks: Ranks)
         key=lambda name: (models[name]["size"], -(models[name]["tokens_per_second"] or 0), name)
     )
     keep, *others = equals
-    names, size = (
-        listing([column["measure"] for column in evidence]),
-        file_size(models[keep]["size"] or 0),
-    )
+    names = listing([column["measure"] for column in evidence])
+    size = file_size(models[keep]["size"] or 0)
     if losses[keep]:
         reason = f"no model leads on all of {names}, and it is the smallest that trails least"
     elif others:
@@ -75,8 +74,8 @@ def recommend(rows: Sequence[ModelRow], columns: Sequence[Column], ranks: Ranks)
 def _beaten_by(row: ModelRow, others: Sequence[ModelRow], columns: Sequence[Column]) -> str | None:
     def merits(each: ModelRow) -> list[float]:
         values = ((each["figures"][c["measure"]]["value"] or 0, c["better"]) for c in columns)
-        own = [value if better == "higher" else -value for value, better in values]
-        return [-(each["size"] or 0), each["tokens_per_second"] or 0, *own]
+        figures = [value if better == "higher" else -value for value, better in values]
+        return [-(each["size"] or 0), each["tokens_per_second"] or 0, *figures]
 
     for other in others:
         pairs = list(zip(merits(other), merits(row), strict=True))

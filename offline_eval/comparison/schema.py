@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import NotRequired, TypedDict
 
 from offline_eval.methods.verdict import Cell, Direction
-from offline_eval.privacy import ModelName, Ours, ResultName, Text, TopicName
-from offline_eval.result import AnyEvaluation, Interval, Settings, setting, short_hash
+from offline_eval.results.privacy import ModelName, Public, ResultName, Text, TopicName
+from offline_eval.results.result import AnyEvaluation, Interval, Settings, setting, short_hash
 
 
 def sources(results: list[AnyEvaluation]) -> str:
@@ -13,15 +13,15 @@ def sources(results: list[AnyEvaluation]) -> str:
 
 
 class Column(TypedDict):
-    measure: Ours
+    measure: Public
     better: Direction
-    form: Ours
+    form: Public
     paired: bool
-    unit: NotRequired[Ours]
+    unit: NotRequired[Public]
 
 
 class Changes(TypedDict):
-    method: Ours
+    method: Public
     compared: int
 
 
@@ -29,7 +29,7 @@ class Changes(TypedDict):
 class CompareSettings(Settings):
     title = "compare"
 
-    sources: Ours = setting("results", "")
+    sources: Public = setting("results", "")
     files: list[ResultName]
     measures: list[Column]
     changes: Changes | None
@@ -43,11 +43,11 @@ class PickSettings(CompareSettings):
 
 class ModelRow(TypedDict):
     model: ModelName
-    sha256: Ours | None
+    sha256: Public | None
     size: int | None
-    quantization: Ours | None
+    quantization: Public | None
     tokens_per_second: float | None
-    figures: dict[Ours, Cell]
+    figures: dict[Public, Cell]
     # Measured by `pick`.
     memory: NotRequired[int]
 
@@ -68,15 +68,15 @@ class ChangedItem(TypedDict):
 class ValidateSettings(Settings):
     title = "validate"
 
-    sources: Ours = setting("results", "")
-    count: Ours = setting("count", "whole")
+    sources: Public = setting("results", "")
+    count: Public = setting("count", "whole")
     files: list[ResultName]
     hashed_models: list[ModelName]
     tolerances: list[int]
 
 
 class Variant(TypedDict):
-    embedding: Ours
+    embedding: Public
     center: bool
     topic: TopicName
 
@@ -85,7 +85,7 @@ class Point(Variant):
     model: ModelName
     dispersion: int
     accuracy: float
-    flag: Ours | None
+    flag: Public | None
 
 
 class Picks(TypedDict):
@@ -100,16 +100,16 @@ class CorrelationRow(Variant):
     spearman_ci: Interval | None
     topics: int
     n_models: int
-    picks: dict[Ours, Picks]
+    picks: dict[Public, Picks]
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReportSettings(Settings):
     title = "report"
 
-    sources: Ours = setting("results", "")
+    sources: Public = setting("results", "")
     output: Text
-    labels: dict[Ours, Text]
+    labels: dict[Public, Text]
 
 
 class Finding(TypedDict):

@@ -10,16 +10,16 @@ import numpy as np
 
 from offline_eval.comparison.compare import carried_caveats, differing
 from offline_eval.comparison.schema import CorrelationRow, Picks, Point, ValidateSettings, sources
-from offline_eval.dataset import TOTAL
 from offline_eval.errors import InputError
 from offline_eval.methods.choice.evaluate import Choice
 from offline_eval.methods.dispersion.verdict import Dispersion
 from offline_eval.methods.qa.evaluate import Qa
 from offline_eval.methods.verdict import grouped
-from offline_eval.notice import Notice, caveat, sentence, warning
-from offline_eval.result import AnyEvaluation, Evaluation
+from offline_eval.results.notice import Notice, caveat, sentence, warning
+from offline_eval.results.result import AnyEvaluation, Evaluation
 from offline_eval.stats.intervals import clustered_share_interval, mean_interval
 from offline_eval.stats.rank_agreement import right_picks, spearman, spearman_interval
+from offline_eval.values.dataset import TOTAL
 
 Validation = Evaluation[ValidateSettings, CorrelationRow, Point]
 METHODS_USED = ("dispersion", "qa", "grade", "choice")
@@ -47,7 +47,8 @@ _Values = dict[tuple[str, str], _Value]
 def validate(results: Mapping[str, AnyEvaluation]) -> Validation:
     notices: list[Notice] = []
     accuracies, variants = _collect(results, notices)
-    summary, items = [], []
+    summary = []
+    items = []
     for (embedding, center), counts in variants.items():
         points: dict[str, list[Point]] = defaultdict(list)
         for key, count in counts.items():
@@ -62,9 +63,12 @@ def validate(results: Mapping[str, AnyEvaluation]) -> Validation:
                     "accuracy": accuracies[key].value,
                 }
                 points[key[0]].append(point)
-        if usable := [own for own in points.values() if len(own) > 1]:
-            summary += [_row(TOTAL, usable), *(_row(own[0]["topic"], [own]) for own in usable)]
-        items += [point for own in usable for point in own]
+        if usable := [of_topic for of_topic in points.values() if len(of_topic) > 1]:
+            summary += [
+                _row(TOTAL, usable),
+                *(_row(of_topic[0]["topic"], [of_topic]) for of_topic in usable),
+            ]
+        items += [point for of_topic in usable for point in of_topic]
         notices += _unmatched("accuracy", counts, accuracies)
         notices += _unmatched("dispersion", accuracies, counts)
     notices = list({repr(notice): notice for notice in notices}.values())
@@ -112,8 +116,8 @@ def _collect(
             raise InputError(f"{origin} is of {result.method}. Give dispersion, qa or choice.")
         if result.settings.no_text:
             raise InputError(f"{origin} was saved without its text, so its topics have no names.")
-        own = {model["name"]: model["sha256"] for model in result.settings.models}
-        if not own:
+        stated = {model["name"]: model["sha256"] for model in result.settings.models}
+        if not stated:
             notices.append(warning("The models of $results are matched by name.", results=[origin]))
         terms = result.settings.conditions("data_hash", "encoder") | {"method": result.method}
         read = {"dispersion": _counts, "choice": _picked}.get(result.method, _graded)
@@ -121,7 +125,7 @@ def _collect(
             into = variants[each.embedding, terms["center"]] if each.embedding else accuracies
             # A task is named by its file, so "video-games" is the topic "Video games".
             topic = " ".join(re.split(r"[\s_-]+", each.topic.casefold()))
-            key = topic, (own or hashes).get(each.model, each.model)
+            key = topic, (stated or hashes).get(each.model, each.model)
             if key in into:
                 text = "$results hold the same model on the same topic. The first counts."
                 notices.append(warning(text, results=[into[key].origin, origin]))
@@ -138,7 +142,9 @@ def _collect(
 
 def _row(topic: str, topics: Sequence[Sequence[Point]]) -> CorrelationRow:
     """For one topic, or pooled over several. The models are held fixed."""
-    sides = [([p["dispersion"] for p in own], [p["accuracy"] for p in own]) for own in topics]
+    sides = [
+        ([p["dispersion"] for p in series], [p["accuracy"] for p in series]) for series in topics
+    ]
     sized = [(rho, len(side[0])) for side in sides if (rho := spearman(*side)) is not None]
     rhos = [rho for rho, _ in sized]
     interval = mean_interval(np.array(rhos), (-1, 1))
@@ -147,11 +153,11 @@ def _row(topic: str, topics: Sequence[Sequence[Point]]) -> CorrelationRow:
     picks = {}
     for points in TOLERANCES:
         by_count = [right_picks(*side, points / 100) for side in sides]
-        by_coin = [right_picks([0] * len(own), own, points / 100) for _, own in sides]
+        by_coin = [right_picks([0] * len(series), series, points / 100) for _, series in sides]
         picks[str(points)] = Picks(
-            rate=statistics.fmean(pick for own in by_count for pick in own),
+            rate=statistics.fmean(pick for series in by_count for pick in series),
             rate_ci=clustered_share_interval(by_count),
-            coin=statistics.fmean(pick for own in by_coin for pick in own),
+            coin=statistics.fmean(pick for series in by_coin for pick in series),
             coin_ci=clustered_share_interval(by_coin),
         )
     return {
@@ -161,7 +167,7 @@ def _row(topic: str, topics: Sequence[Sequence[Point]]) -> CorrelationRow:
         "spearman": statistics.fmean(rhos) if rhos else None,
         "spearman_ci": interval,
         "topics": len(topics),
-        "n_models": len({point["model"] for own in topics for point in own}),
+        "n_models": len({point["model"] for series in topics for point in series}),
         "picks": picks,
     }
 
@@ -174,8 +180,8 @@ def _unmatched(lacking: str, values: _Values, others: _Values) -> Iterator[Notic
     if left := sorted({each.topic for key, each in values.items() if key[0] not in topics}):
         yield warning(f"{start} these topics: $topics.", topics=left)
     holes = (v for k, v in values.items() if k[0] in topics and k[1] in models and k not in others)
-    for model, own in grouped(holes, lambda each: each.model).items():
-        yield warning(f"{start} $model on $topics.", model=model, topics=[v.topic for v in own])
+    for model, missing in grouped(holes, lambda each: each.model).items():
+        yield warning(f"{start} $model on $topics.", model=model, topics=[v.topic for v in missing])
 
 
 def _cautions(summary: Sequence[CorrelationRow], items: Sequence[Point]) -> list[Notice]:

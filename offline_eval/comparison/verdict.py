@@ -6,12 +6,12 @@ from offline_eval.comparison import schema
 from offline_eval.comparison.compare import Comparison
 from offline_eval.comparison.recommendation import recommend
 from offline_eval.comparison.validate import Validation
-from offline_eval.dataset import TOTAL
 from offline_eval.methods.table import METHODS, Method
 from offline_eval.methods.verdict import Cell, Measure, Verdict, conclude
-from offline_eval.notice import caveat, sentence
-from offline_eval.result import AnyEvaluation, Evaluation
-from offline_eval.words import counted, number
+from offline_eval.results.notice import caveat, sentence
+from offline_eval.results.result import AnyEvaluation, Evaluation
+from offline_eval.text.words import counted, number
+from offline_eval.values.dataset import TOTAL
 
 _OLDER = "An earlier version made this comparison. Where items differed, its marks could be wrong."
 _NOTHING = "Nothing was compared: no two figures were taken under the same conditions."
@@ -23,10 +23,12 @@ _NO_EVIDENCE = (
 
 def decide(result: AnyEvaluation) -> Verdict:
     """The method's own verdict, with each warning that undermines it."""
-    own = ALL_METHODS[result.method].verdict(result)
-    caveats = [*own.caveats, *(notice for notice in result.notices if notice["undermines"])]
+    of_method = ALL_METHODS[result.method].verdict(result)
+    caveats = [*of_method.caveats, *(notice for notice in result.notices if notice["undermines"])]
     return Verdict(
-        own.conclusions, list({sentence(each): each for each in caveats}.values()), own.ranks
+        of_method.conclusions,
+        list({sentence(each): each for each in caveats}.values()),
+        of_method.ranks,
     )
 
 
@@ -35,20 +37,22 @@ def variant_name(row: schema.Variant) -> str:
 
 
 def _compared(result: Comparison) -> Verdict:
-    own = _by_measure(result)
-    advice = recommend(result.summary, result.settings.measures, own.ranks)
-    return Verdict([*own.conclusions, *advice], own.caveats, own.ranks)
+    measured = _by_measure(result)
+    advice = recommend(result.summary, result.settings.measures, measured.ranks)
+    return Verdict([*measured.conclusions, *advice], measured.caveats, measured.ranks)
 
 
 def _picked(result: Comparison) -> Verdict:
-    own = _by_measure(result)
-    advice = recommend(result.summary, result.settings.measures, own.ranks) or [_NO_EVIDENCE]
-    findings = [text for text in own.conclusions if text != _NOTHING]
-    return Verdict(advice + findings, own.caveats, own.ranks)
+    measured = _by_measure(result)
+    advice = recommend(result.summary, result.settings.measures, measured.ranks) or [_NO_EVIDENCE]
+    findings = [text for text in measured.conclusions if text != _NOTHING]
+    return Verdict(advice + findings, measured.caveats, measured.ranks)
 
 
 def _by_measure(result: Comparison) -> Verdict:
-    conclusions, doubts, ranks = [], [], {}
+    conclusions = []
+    doubts = []
+    ranks = {}
     for column in result.settings.measures:
         title = column["measure"]
         cells = {r["model"]: r["figures"][title] for r in result.summary if title in r["figures"]}
@@ -73,7 +77,8 @@ def _without_starred_ties(cells: dict[str, Cell]) -> dict[str, Cell]:
 def _validated(result: Validation) -> Verdict:
     sentences = []
     for row in (row for row in result.summary if row["topic"] == TOTAL):
-        (low, high), picks = row["spearman_ci"] or (-1, 1), row["picks"]["0"]
+        low, high = row["spearman_ci"] or (-1, 1)
+        picks = row["picks"]["0"]
         goes = "goes with" if high < 0 else "goes against" if low > 0 else "is not shown to go with"
         sentences.append(
             f"By {variant_name(row)}, lower dispersion {goes} higher accuracy among these "

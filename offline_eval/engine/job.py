@@ -1,10 +1,10 @@
 """Requests as tokens: what the planner sorts and the worker decodes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from offline_eval.engine.loading import Loading
-from offline_eval.request import Clip, Probe
+from offline_eval.values.request import Clip, Probe
 
 Tokens = tuple[int, ...]
 # Stands in a prompt for each position that a clip takes.
@@ -80,7 +80,7 @@ class Batch:
 
     trunk: int
     jobs: tuple[Job, ...]
-    loading: Loading = Loading()
+    loading: Loading = field(default_factory=Loading)
 
 
 def shared_length(first: Tokens, second: Tokens) -> int:

@@ -9,7 +9,7 @@ import platform
 from typing import NamedTuple
 
 from offline_eval.engine.cores import cpu_flags
-from offline_eval.request import Embed, Generate, ModelInfo, Request
+from offline_eval.values.request import Embed, Generate, ModelInfo, Request
 
 # llama.cpp repacks these for an x86 CPU. Of them, only Q4_K also has a tiled kernel.
 REPACKED_TYPES = ("Q4_0", "Q4_K", "IQ4_NL", "Q2_K", "MXFP4")

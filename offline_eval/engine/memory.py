@@ -3,13 +3,14 @@
 import contextlib
 from pathlib import Path
 
-from offline_eval.request import ModelInfo
+from offline_eval.values.request import ModelInfo
 
 # The model's process and the parent, each with Python and its libraries.
 _PROCESSES = 150_000_000
 # llama.cpp holds a vocabulary twice, with its merges.
 _BYTES_A_TOKEN = 650
-_CALL_TOKENS, _MOST_OUTPUTS = 512, 128
+_CALL_TOKENS = 512
+_MOST_OUTPUTS = 128
 _CGROUP_LIMITS = ("memory.max", "memory/memory.limit_in_bytes")
 
 

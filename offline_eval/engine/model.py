@@ -16,22 +16,21 @@ from offline_eval.engine.journal import Journal
 from offline_eval.engine.planner import cells_needed, plan, tokens_to_decode
 from offline_eval.engine.process import ModelProcess
 from offline_eval.errors import InputError
-from offline_eval.request import (
+from offline_eval.text.thinking import opener_of
+from offline_eval.values.request import (
     Embed,
     Generate,
     Generation,
     Predict,
     Probabilities,
+    Progress,
     Reply,
     Request,
     States,
     Weigh,
     unpack_states,
 )
-from offline_eval.thinking import opener_of
 
-# Called with the name of the step, the work done and the work in all.
-Progress = Callable[[str, float, float], None]
 _TRIAL_TOKENS = 8
 
 
@@ -188,7 +187,9 @@ class Meter:
 
     def __init__(self, step: str, costs: list[int], report: Progress) -> None:
         self.tokens = 0
-        self._left, self._total, self._done = list(costs), sum(costs), 0
+        self._left = list(costs)
+        self._total = sum(costs)
+        self._done = 0
         self._report = functools.partial(report, step)
         self._report(0, self._total)
 

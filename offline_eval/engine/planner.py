@@ -81,7 +81,8 @@ def _batch_end(
     # What the first prompt shares with the second is decoded once however long it is.
     stem = max(trunk, shared[start + 1]) if start + 1 < len(jobs) else trunk
     room = min(limits.context, stem + limits.cells)
-    prompt_cells, sample_cells = len(jobs[start].prompt), _sample_room(jobs[start])
+    prompt_cells = len(jobs[start].prompt)
+    sample_cells = _sample_room(jobs[start])
     end = start + 1
     while end < len(jobs) and end - start < limits.jobs:
         prompt_cells += len(jobs[end].prompt) - shared[end]

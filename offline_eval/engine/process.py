@@ -8,8 +8,8 @@ from offline_eval.engine.job import Batch, Job
 from offline_eval.engine.loading import Loading, loaded_part, loading_for
 from offline_eval.engine.memory import MemoryWarning, memory_available, memory_needed
 from offline_eval.engine.settings import EngineSettings
-from offline_eval.request import ModelInfo, Reply, Request
 from offline_eval.storage import check_unchanged
+from offline_eval.values.request import ModelInfo, Reply, Request
 from offline_eval.worker import MODEL_SERVICE, Worker
 
 _TOKENIZED_AT_ONCE = 2000

@@ -11,7 +11,7 @@ from pathlib import Path
 from offline_eval.engine.memory import memory_installed, memory_needed
 from offline_eval.engine.planner import Limits
 from offline_eval.errors import InputError
-from offline_eval.request import ModelInfo
+from offline_eval.values.request import ModelInfo
 
 # Raise this with any change that moves replies: it keys the journal and stands in signatures.
 ENGINE_VERSION = 4
@@ -19,7 +19,9 @@ DEFAULT_CONTEXT = 8192
 ALL_LAYERS = -1
 _GPU_BACKENDS = ("cuda", "metal", "hip", "vulkan", "sycl")
 # For a model that keeps a state for each sequence, often of 50 MB.
-_MOST_SEQUENCES, _FEWEST_SEQUENCES, _MEMORY_SHARE = 16, 4, 0.5
+_MOST_SEQUENCES = 16
+_FEWEST_SEQUENCES = 4
+_MEMORY_SHARE = 0.5
 # A model with small cells may fill this much with replies.
 _CHEAP_CACHE_BYTES = 400_000_000
 _MOST_THREADS = 512  # ggml's own limit
@@ -54,7 +56,8 @@ class EngineSettings:
 
     def _sequences(self, model: ModelInfo) -> int:
         """By the memory that is installed, and not what is free, so that a rerun is the same."""
-        sequences, room = _MOST_SEQUENCES, _MEMORY_SHARE * self.memory
+        sequences = _MOST_SEQUENCES
+        room = _MEMORY_SHARE * self.memory
         while sequences > _FEWEST_SEQUENCES and memory_needed(model, 0, sequences) > room:
             sequences //= 2
         return sequences
@@ -89,6 +92,6 @@ def _llama_version() -> str:
 def gpu_backend() -> str | None:
     """Told by the installed libraries, so that a cached run need not load llama.cpp."""
     spec = importlib.util.find_spec("llama_cpp")
-    own = Path(spec.origin).with_name("lib") if spec and spec.origin else Path()
-    folder = Path(os.environ.get("LLAMA_CPP_LIB_PATH") or own)
+    installed = Path(spec.origin).with_name("lib") if spec and spec.origin else Path()
+    folder = Path(os.environ.get("LLAMA_CPP_LIB_PATH") or installed)
     return next((name for name in _GPU_BACKENDS if any(folder.glob(f"*ggml-{name}*"))), None)

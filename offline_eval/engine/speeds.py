@@ -7,14 +7,14 @@ from collections.abc import Callable, Sequence
 
 from offline_eval.engine.cores import cpu_flags, default_threads
 from offline_eval.engine.process import ModelProcess
-from offline_eval.result import short_hash
+from offline_eval.results.result import short_hash
 from offline_eval.storage import home, write_whole
 
 FORMAT = 1
 
 
 def remembered(
-    process: ModelProcess, work: object, measure: Callable[[], Sequence[float]]
+    process: ModelProcess, work: object, measure: Callable[[], Sequence[float]], anew: bool = False
 ) -> tuple[float, float]:
     """The two figures that `measure` gave for this `work`, on an earlier day if possible."""
     settings = process.settings
@@ -24,7 +24,7 @@ def remembered(
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
         stored = json.loads(path.read_bytes())
         first, second = stored["figures"]
-        if stored["format"] == FORMAT and min(first, second) > 0:
+        if not anew and stored["format"] == FORMAT and min(first, second) > 0:
             return first, second
     first, second = measure()
     with contextlib.suppress(OSError):  # a read-only home only costs time

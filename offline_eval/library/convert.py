@@ -124,9 +124,11 @@ def _prepared(name: str, stored: np.ndarray, config: dict[str, Any]) -> np.ndarr
 
 def _llama3_rope_factors(config: dict[str, Any]) -> np.ndarray:
     """Llama 3.1 slows the long wavelengths, keeps the short ones, and blends in between."""
-    rope, size = _rope(config), _head_size(config)
+    rope = _rope(config)
+    size = _head_size(config)
     wavelengths = 2 * math.pi * rope["rope_theta"] ** (np.arange(0, size, 2) / size)
     turns = rope["original_max_position_embeddings"] / wavelengths
-    low, high = rope["low_freq_factor"], rope["high_freq_factor"]
+    low = rope["low_freq_factor"]
+    high = rope["high_freq_factor"]
     kept = np.clip((turns - low) / (high - low), 0, 1)
     return np.asarray(1 / ((1 - kept) / rope["factor"] + kept), np.float32)

@@ -37,10 +37,12 @@ def write_vocabulary(writer: gguf.GGUFWriter, checkpoint: Path, config: dict[str
     texts = [f"[PAD{token}]" for token in range(config["vocab_size"])]
     types = [gguf.TokenType.UNUSED] * len(texts)
     for text, token in tokenizer["model"]["vocab"].items():
-        texts[token], types[token] = text, gguf.TokenType.NORMAL
+        texts[token] = text
+        types[token] = gguf.TokenType.NORMAL
     for added in tokenizer["added_tokens"]:
         kind = gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED
-        texts[added["id"]], types[added["id"]] = added["content"], kind
+        texts[added["id"]] = added["content"]
+        types[added["id"]] = kind
     merges = tokenizer["model"]["merges"]
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre(str(pre_tokenizer(tokenizer)))

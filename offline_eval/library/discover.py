@@ -33,13 +33,14 @@ def discover() -> list[Discovered]:
 
 
 def _places() -> list[tuple[Callable[[Path], Iterator[Discovered]], Path]]:
-    own, cache = Path.home(), _folder("XDG_CACHE_HOME", Path.home() / ".cache")
+    user_home = Path.home()
+    cache = _folder("XDG_CACHE_HOME", Path.home() / ".cache")
     hub = _folder("HF_HOME", cache / "huggingface") / "hub"
     hubs = [_folder(name, hub) for name in ("HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE", "LLAMA_CACHE")]
-    studios = [own / ".lmstudio", own / ".cache/lm-studio"]
+    studios = [user_home / ".lmstudio", user_home / ".cache/lm-studio"]
     with contextlib.suppress(OSError, ValueError):
-        studios.append(Path((own / ".lmstudio-home-pointer").read_text("utf-8").strip()))
-    ollamas = [_folder("OLLAMA_MODELS", own / ".ollama/models"), _OLLAMA_SERVICE]
+        studios.append(Path((user_home / ".lmstudio-home-pointer").read_text("utf-8").strip()))
+    ollamas = [_folder("OLLAMA_MODELS", user_home / ".ollama/models"), _OLLAMA_SERVICE]
     return [
         *((_hugging_face, root) for root in dict.fromkeys(hubs)),
         *((_lm_studio, root / "models") for root in dict.fromkeys(studios)),

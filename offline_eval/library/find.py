@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
 
-from offline_eval.errors import InputError
+from offline_eval.errors import InputError, UnusableFileError
 from offline_eval.library.catalog import DEFAULT_QUANTIZATION, catalog, catalog_entry
 from offline_eval.library.discover import discover
 from offline_eval.library.fingerprint import joint_sha256
@@ -27,8 +27,8 @@ from offline_eval.library.records import (
     read_record,
     record_names,
 )
-from offline_eval.request import ModelInfo, Projector
 from offline_eval.storage import stamps_of
+from offline_eval.values.request import ModelInfo, Projector
 
 # What a folder of each kind of model must hold.
 _MARKER_FILES = {"encoder": "config.json", "transcriber": "preprocessor_config.json"}
@@ -114,6 +114,12 @@ def find(wanted: str | os.PathLike[str], kind: str) -> Found:
     return matches[0]
 
 
+def ggufs_in(folder: Path) -> list[Path]:
+    """In it and below it. A split model counts once."""
+    files = (path for path in folder.rglob("*.gguf") if not path.name.startswith("."))
+    return sorted({path.with_name(split_parts(path.name)[0]) for path in files if path.is_file()})
+
+
 def find_any(name: str) -> Found:
     """A model of whatever kind its name shows."""
     matches = _matches(name, installed())
@@ -124,7 +130,9 @@ def chat_model(wanted: str | os.PathLike[str], raw: bool = False) -> ModelInfo:
     found = find(wanted, "gguf")
     for part in found.files:
         if not part.is_file():
-            raise InputError(f"{part} is missing. Put all files of the model in one folder.")
+            raise UnusableFileError(
+                f"{part} is missing", "Put all files of the model in one folder."
+            )
     stamps = stamps_of(found.files)
     headers = [read_header(part) for part in found.files]
     facts = describe(headers[0])
@@ -135,14 +143,15 @@ def chat_model(wanted: str | os.PathLike[str], raw: bool = False) -> ModelInfo:
     facts["layer_bytes"] = weights.total()
     role = facts.pop("role")
     if role == "base" and not raw:
-        raise InputError(
-            f"{found.path} has no chat template. Use the model's chat or instruct version, "
-            "or pass `raw=True` to send prompts as plain text."
+        raise UnusableFileError(
+            f"{found.path} has no chat template",
+            "Use the model's chat or instruct version, "
+            "or pass `raw=True` to send prompts as plain text.",
         )
     if role not in ("chat", "base"):
-        raise InputError(
-            f"{found.path} is no chat model: its header shows that it is a GGUF {role}. "
-            "Give a chat model, or see `offline-eval models list`."
+        raise UnusableFileError(
+            f"{found.path} is no chat model: its header shows that it is a GGUF {role}",
+            "Give a chat model, or see `offline-eval models list`.",
         )
     size = sum(part.stat().st_size for part in found.files)
     return ModelInfo(

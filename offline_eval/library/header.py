@@ -9,13 +9,14 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from offline_eval.errors import InputError
+from offline_eval.errors import UnusableFileError
 from offline_eval.library.shapes import memory_facts
 
 SPLIT_SUFFIX = re.compile(r"-(\d{5})-of-(\d{5})\.gguf$", re.IGNORECASE)
 
 _SCALARS = dict(zip((0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12), "BbHhIif?Qqd", strict=True))
-_STRING, _ARRAY = 8, 9
+_STRING = 8
+_ARRAY = 9
 _MOST_LAYERS = 512
 # Norm weights are never quantized, and training moves them.
 _NORM = re.compile(r"blk\.[0-3]\.\w*norm\.weight")
@@ -30,7 +31,8 @@ def split_parts(first: str) -> list[str]:
     match = SPLIT_SUFFIX.search(first)
     if not match:
         return [first]
-    stem, count = first[: match.start()], int(match[2])
+    stem = first[: match.start()]
+    count = int(match[2])
     return [f"{stem}-{part:05d}-of-{count:05d}.gguf" for part in range(1, max(count, 1) + 1)]
 
 
@@ -43,18 +45,20 @@ def read_header(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
             if file.read(4) != b"GGUF":
-                raise InputError(
-                    f"{path} is not a GGUF file. Give a chat model in GGUF format, "
-                    "or see `offline-eval models list`."
+                raise UnusableFileError(
+                    f"{path} is not a GGUF file",
+                    "Give a chat model in GGUF format, or see `offline-eval models list`.",
                 )
             with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
                 metadata, size = _Parser(data).parse()
                 if size > len(data):
                     raise EOFError
     except (EOFError, struct.error, KeyError, OverflowError, RecursionError, ValueError):
-        raise InputError(f"{path} is truncated or damaged. Copy or download it again.") from None
+        raise UnusableFileError(
+            f"{path} is truncated or damaged", "Copy or download it again."
+        ) from None
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        raise UnusableFileError(f"Cannot read {path}: {error.strerror}") from None
     return metadata
 
 
@@ -120,7 +124,8 @@ class _Parser:
         fields = self._number("Q")
         metadata = {}
         for _ in range(fields):
-            key, start = self._string(), self._offset
+            key = self._string()
+            start = self._offset
             metadata[key] = self._value(self._number("I"))
             if key == "tokenizer.ggml.tokens":
                 metadata[_TOKENS_HASH] = hashlib.sha256(
@@ -156,13 +161,16 @@ class _Parser:
             return self._string()
         if kind != _ARRAY:
             return self._number(_SCALARS[kind])
-        kind, count = self._number("I"), self._number("Q")
+        kind = self._number("I")
+        count = self._number("Q")
         if kind in _SCALARS and count <= _MOST_LAYERS:
             return [self._number(_SCALARS[kind]) for _ in range(count)]
         if kind in _SCALARS:
             self._offset += count * struct.calcsize(_SCALARS[kind])
         elif kind == _STRING:  # a vocabulary: too long to decode and throw away
-            length_at, data, offset = struct.Struct("<Q").unpack_from, self._data, self._offset
+            length_at = struct.Struct("<Q").unpack_from
+            data = self._data
+            offset = self._offset
             for _ in range(count):
                 offset += 8 + length_at(data, offset)[0]
             self._offset = offset

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from offline_eval.errors import InputError
-from offline_eval.head import FORMAT, Head
 from offline_eval.library.records import library_folder
-from offline_eval.request import ModelInfo
 from offline_eval.storage import writing
+from offline_eval.values.head import FORMAT, Head
+from offline_eval.values.request import ModelInfo
 
 _MOST_BYTES = 20_000_000
 
@@ -47,14 +47,9 @@ def write_head(head: Head, path: Path) -> None:
         scratch.write_bytes(msgspec.json.format(msgspec.json.encode(head), indent=1) + b"\n")
 
 
-def is_for(head: Head, model: ModelInfo) -> bool:
-    same_checkpoint = bool(head.fingerprint) and head.fingerprint == model.fingerprint
-    return head.sha256 == model.sha256 or same_checkpoint
-
-
 def shipped_head(model: ModelInfo, reference: bool) -> Head | None:
     paths = sorted(Path(str(resources.files("offline_eval") / "heads")).glob("*.head"))
     heads = map(read_head, paths)
     return next(
-        (each for each in heads if is_for(each, model) and each.reference == reference), None
+        (each for each in heads if each.is_for(model) and each.reference == reference), None
     )

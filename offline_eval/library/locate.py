@@ -8,8 +8,8 @@ from pathlib import Path
 from offline_eval.errors import InputError
 from offline_eval.library.find import Found, installed
 from offline_eval.library.fingerprint import joint_sha256
-from offline_eval.request import ModelInfo
 from offline_eval.storage import Stamps, stamps_of
+from offline_eval.values.request import ModelInfo
 
 
 def locate(model: ModelInfo) -> ModelInfo:

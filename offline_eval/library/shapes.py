@@ -15,7 +15,8 @@ def memory_facts(metadata: dict[str, Any], architecture: str) -> dict[str, int]:
         kv_heads = [0 if (layer + 1) % every else kv_heads for layer in range(min(layers, 1000))]
     head_size = value("attention.key_length") or width // (heads or 1)
     attending = kv_heads[: layers - value("attention.shared_kv_layers")]
-    inner, state = value("ssm.inner_size"), value("ssm.state_size")
+    inner = value("ssm.inner_size")
+    state = value("ssm.state_size")
     floats = state * inner
     floats += max(0, value("ssm.conv_kernel") - 1) * (inner + 2 * value("ssm.group_count") * state)
     floats += max(0, value("shortconv.l_cache") - 1) * width + value("wkv.head_size") * width

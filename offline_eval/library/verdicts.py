@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import cast
 
-from offline_eval.result import Detection, short_hash
+from offline_eval.results.result import Detection, short_hash
 from offline_eval.storage import home, write_whole
 
 FORMAT = 1

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 from offline_eval.methods.verdict import Verdict
-from offline_eval.request import Cost
-from offline_eval.result import Evaluation, Settings
-from offline_eval.words import duration
+from offline_eval.results.result import Cost, Evaluation, Settings
+from offline_eval.text.words import duration
 
 
 @dataclass(frozen=True, kw_only=True)

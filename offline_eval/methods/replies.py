@@ -2,8 +2,8 @@
 
 import re
 
-from offline_eval.notice import Notice, caveat
-from offline_eval.request import Generation, Model, Request
+from offline_eval.results.notice import Notice, caveat
+from offline_eval.values.request import Generation, Model, Request
 
 
 def finished_part(generation: Generation) -> str:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from offline_eval.methods import dry_run
+from offline_eval.methods.check_judge import verdict as check_judge
+from offline_eval.methods.check_judge.schema import DamageItem
 from offline_eval.methods.choice import verdict as choice
 from offline_eval.methods.choice.schema import AccuracyRow, ChoiceItem, SetItem, SetRow
 from offline_eval.methods.choice.settings import ChoiceSettings, SetSettings
@@ -15,7 +17,7 @@ from offline_eval.methods.divergence.schema import DivergenceRow, DivergenceSett
 from offline_eval.methods.fit import verdict as fit
 from offline_eval.methods.fit.settings import FitSettings
 from offline_eval.methods.gemba import verdict as gemba
-from offline_eval.methods.gemba.schema import DamageItem, GembaItem, SystemRow
+from offline_eval.methods.gemba.schema import GembaItem, SystemRow
 from offline_eval.methods.gemba.settings import GembaSettings, JudgeSettings
 from offline_eval.methods.lint import verdict as lint
 from offline_eval.methods.lint.schema import FindingItem, LintRow, LintSettings
@@ -28,8 +30,7 @@ from offline_eval.methods.qa.settings import QaSettings
 from offline_eval.methods.translate import verdict as translate
 from offline_eval.methods.translate.schema import TranslateSettings, TranslationItem, TranslatorRow
 from offline_eval.methods.verdict import Figure, Outcome, Verdict
-from offline_eval.request import Cost
-from offline_eval.result import Detection, Settings
+from offline_eval.results.result import Cost, Detection, Settings
 
 
 class Method(NamedTuple):
@@ -50,9 +51,9 @@ METHODS = {
     "check-judge": Method(
         JudgeSettings,
         (Detection, DamageItem),
-        gemba.check_verdict,
-        gemba.check_figures,
-        gemba.check_outcomes,
+        check_judge.verdict,
+        check_judge.figures,
+        check_judge.outcomes,
     ),
     "lint": Method(LintSettings, (LintRow, FindingItem), lint.verdict),
     "meta": Method(MetaSettings, (MetricRow, SegmentItem), meta.verdict, meta.figures),

@@ -6,11 +6,11 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, NotRequired, TypedDict, TypeVar
 
-from offline_eval.notice import Notice, sentence
-from offline_eval.privacy import Ours
-from offline_eval.result import Interval
+from offline_eval.results.notice import Notice, sentence
+from offline_eval.results.privacy import Public
+from offline_eval.results.result import Interval
 from offline_eval.stats.paired import Mark, Sample, standings
-from offline_eval.words import counted, interval, listing, number
+from offline_eval.text.words import counted, interval, listing, number
 
 Direction = Literal["higher", "lower", "neither"]
 Row = TypeVar("Row")
@@ -64,7 +64,7 @@ class Cell(TypedDict):
 
     value: float | None
     ci: Interval | None
-    flag: Ours | None
+    flag: Public | None
     mark: Mark | None
     p: float | None
     n: NotRequired[int]
@@ -100,7 +100,7 @@ def means(scores: Iterable[tuple[Hashable, float | None]]) -> dict[Hashable, flo
     for key, score in scores:
         if score is not None:
             groups[key].append(score)
-    return {key: statistics.fmean(own) for key, own in groups.items()}
+    return {key: statistics.fmean(values) for key, values in groups.items()}
 
 
 def rank(figures: Mapping[str, Figure]) -> dict[str, Cell]:
@@ -175,23 +175,27 @@ def extent(cells: Mapping[str, Cell], unit: str) -> str:
 
 def _alone(name: str, cell: Cell, measure: Measure) -> str:
     bounds = f" (95% interval {interval(cell['ci'], measure.form)})" if cell["ci"] else ""
-    value, size = number(cell["value"], measure.form), extent({name: cell}, measure.unit)
+    value = number(cell["value"], measure.form)
+    size = extent({name: cell}, measure.unit)
     return f"{name} scores {value} on {size}{bounds}."
 
 
 def _contest(cells: Mapping[str, Cell], measure: Measure) -> str:
     by_mark = grouped(cells, lambda name: cells[name]["mark"])
-    size, worse = extent(cells, measure.unit), by_mark.get("worse", [])
+    size = extent(cells, measure.unit)
+    worse = by_mark.get("worse", [])
     if best := by_mark.get("best"):
         rival = min(worse, key=lambda name: cells[name].get("behind") or 0)
-        lead, p = cells[rival].get("behind"), max(cells[name]["p"] or 0 for name in worse)
+        lead = cells[rival].get("behind")
+        p = max(cells[name]["p"] or 0 for name in worse)
         by = f" by {_amount(lead, measure.form)}" if lead else ""
         whom = rival if len(worse) == 1 else f"the next, {rival},"
         return (
             f"{best[0]} is best: on {size} it leads {whom}{by}, which is unlikely to be chance "
             f"({'p < 0.001' if p < 0.001 else f'p = {p:.3f}'})."
         )
-    tied, untested = by_mark.get("tied", []), by_mark.get(None, [])
+    tied = by_mark.get("tied", [])
+    untested = by_mark.get(None, [])
     if not tied:
         paired = any(not cell.get("same_items", True) for cell in cells.values())
         reason = f"share no {measure.unit}" if paired else "have too little data for a test"

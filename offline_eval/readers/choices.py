@@ -4,17 +4,17 @@ import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
-from offline_eval.dataset import LETTERS, TOTAL, ChoiceQuestion
 from offline_eval.errors import InputError
 from offline_eval.readers.air_bench import CATEGORIES, clip_path, index_in
 from offline_eval.readers.columns import Columns
-from offline_eval.readers.held import HeldTable
+from offline_eval.readers.in_memory import MemoryTable
 from offline_eval.readers.json_rows import Digits
 from offline_eval.readers.options import OPTION_COLUMNS, keyed_options, options_of
 from offline_eval.readers.tables import TableRow, read_table, report_malformed
 from offline_eval.readers.text import File, ReadContext
-from offline_eval.readers.translations import distinct_names
 from offline_eval.readers.trivia import is_trivia, read_trivia
+from offline_eval.text.names import distinct_names
+from offline_eval.values.dataset import LETTERS, TOTAL, ChoiceQuestion
 
 _QUESTIONS = Columns(
     required={
@@ -40,14 +40,14 @@ _Read = list[tuple[str, ChoiceQuestion | str]]
 def read_choices(
     paths: Sequence[File], audio_root: File | None, context: ReadContext
 ) -> list[ChoiceQuestion]:
-    if paths and isinstance(held := paths[0], HeldTable):
+    if paths and isinstance(table := paths[0], MemoryTable):
         read = _from_rows(
-            read_table(held, _QUESTIONS, context, _check),
-            held.name,
+            read_table(table, _QUESTIONS, context, _check),
+            table.name,
             [Path(audio_root or "")],
             context,
         )
-        _report_malformed(read, held, context)
+        _report_malformed(read, table, context)
         return [each for _, each in read if isinstance(each, ChoiceQuestion)]
     files = [index_in(path) if path.is_dir() else path for path in map(Path, paths)]
     if len({file.resolve() for file in files}) < len(files):
@@ -106,18 +106,28 @@ def _from_rows(
             "or list them in a column named options."
         )
     read: _Read = []
-    for row, own, answer in zip(rows, options, _answers(rows, options, context), strict=True):
-        task, text = _task(row.text("task") or stem), row.text("question")
-        if task in CATEGORIES and own[2:] == ["None", "None"]:  # the reference code's padding
-            own = own[:2]
-        if fault := _fault(text, own if roots else list(dict.fromkeys(own)), answer):
+    for row, row_options, answer in zip(
+        rows, options, _answers(rows, options, context), strict=True
+    ):
+        task = _task(row.text("task") or stem)
+        text = row.text("question")
+        if task in CATEGORIES and row_options[2:] == [
+            "None",
+            "None",
+        ]:  # the reference code's padding
+            row_options = row_options[:2]
+        if fault := _fault(
+            text, row_options if roots else list(dict.fromkeys(row_options)), answer
+        ):
             read.append((row.place, fault))
             continue
         clip = None
         if roots and row.text("path"):
             clip = clip_path(row.verbatim("path"), task, row.text("dataset_name"), roots)
         extra = clip, CATEGORIES.get(task), row.text("uniq_id") or None
-        read.append((row.place, ChoiceQuestion(task, row.number, text, tuple(own), answer, *extra)))
+        read.append(
+            (row.place, ChoiceQuestion(task, row.number, text, tuple(row_options), answer, *extra))
+        )
     return read
 
 
@@ -131,10 +141,13 @@ def _answers(rows: list[TableRow], options: list[list[str]], context: ReadContex
     fits = {"keys": [keyed_options(row).get(key) for row, key in zip(rows, labels, strict=True)]}
     for name, keys in ways.items():
         pairs = zip(options, labels, strict=True)
-        fits[name] = [dict(zip(keys, own, strict=False)).get(key) for own, key in pairs]
+        fits[name] = [
+            dict(zip(keys, row_options, strict=False)).get(key) for row_options, key in pairs
+        ]
     hits = {name: sum(map(bool, answers)) for name, answers in fits.items()}
-    best, start = max(hits, key=hits.__getitem__), f"The answers from {rows[0].place} on"
-    texts = sum(answer in own for answer, own in zip(as_text, options, strict=True))
+    best = max(hits, key=hits.__getitem__)
+    start = f"The answers from {rows[0].place} on"
+    texts = sum(answer in row_options for answer, row_options in zip(as_text, options, strict=True))
     # AIR-Bench's layout always gives the text.
     if (
         texts > hits[best]

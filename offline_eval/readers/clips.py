@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from offline_eval.errors import InputError
-from offline_eval.request import Clip
-from offline_eval.words import counted
+from offline_eval.text.words import counted
+from offline_eval.values.request import Clip
 
 AUDIO_SUFFIXES = (".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3")
 _FAULTS_LISTED = 30
@@ -14,9 +14,10 @@ _FAULTS_LISTED = 30
 
 def check_clips(paths: Iterable[Path], way_out: str) -> dict[Path, Clip]:
     """Raise one error that lists the clips that are missing or unreadable."""
-    from offline_eval.sound import check_sound
+    from offline_eval.values.sound import check_sound
 
-    clips, faults = {}, []
+    clips = {}
+    faults = []
     for path in dict.fromkeys(paths):
         try:
             check_sound(path)

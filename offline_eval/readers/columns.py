@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from offline_eval.errors import InputError
 from offline_eval.readers.text import clean
-from offline_eval.words import listing
+from offline_eval.text.words import listing
 
 HEADER_SEARCH_ROWS = 30
 

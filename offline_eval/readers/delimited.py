@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from offline_eval.errors import InputError
 from offline_eval.readers.columns import HEADER_SEARCH_ROWS, Columns, Merit
 from offline_eval.readers.text import MAX_FILE_BYTES, File, ReadContext
-from offline_eval.words import listing
+from offline_eval.text.words import listing
 
 NumberedCells = tuple[int, Sequence[str]]
 

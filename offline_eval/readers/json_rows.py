@@ -61,7 +61,8 @@ def _element(node: ast.expr, text: str) -> object:
 
 
 def _json_fault(error: json.JSONDecodeError) -> str:
-    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos : error.pos + 2]
+    before = error.doc[: error.pos].rstrip()
+    after = error.doc[error.pos : error.pos + 2]
     if after.startswith(("//", "/*", "#")):
         return "it allows no comments"
     if before.endswith(",") and after.startswith(("]", "}")):
@@ -72,7 +73,8 @@ def _json_fault(error: json.JSONDecodeError) -> str:
 def json_values(text: str, path: File) -> Iterator[tuple[str, Any]]:
     """The rows of a JSON array, or of values that follow one another, with their places."""
     gap = re.compile(r"[\s,\ufeff]*")
-    offset, line = 0, 1
+    offset = 0
+    line = 1
     while (start := gap.match(text, offset).end()) < len(text):  # type: ignore[union-attr]
         line += text.count("\n", offset, start)
         try:

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from offline_eval.dataset import Labelled
 from offline_eval.errors import InputError
 from offline_eval.readers.clips import AUDIO_SUFFIXES
 from offline_eval.readers.columns import Columns
-from offline_eval.readers.held import HeldTable
+from offline_eval.readers.in_memory import MemoryTable
 from offline_eval.readers.options import OPTION_COLUMNS, options_of
 from offline_eval.readers.tables import TableRow, read_table
 from offline_eval.readers.text import File, ReadContext, clean, read_text
-from offline_eval.words import listing
+from offline_eval.text.words import listing
+from offline_eval.values.dataset import Labelled
 
 _COLUMNS = Columns(
     required={"label": ("answer", "answer_gt", "class")},
@@ -26,7 +26,7 @@ _COLUMNS = Columns(
 
 def read_labelled(given: File, audio_root: File | None, context: ReadContext) -> list[Labelled]:
     path = Path(given)
-    if path.is_dir() and not isinstance(given, HeldTable):
+    if path.is_dir() and not isinstance(given, MemoryTable):
         return _from_folder(path, context)
     root = Path(audio_root) if audio_root else path.parent
     return [_from_row(row, path.stem, root) for row in read_table(given, _COLUMNS, context)]

@@ -8,9 +8,9 @@ import babel
 from babel.core import get_global, parse_locale
 from babel.languages import get_official_languages
 
-from offline_eval.dataset import Language, LanguagePair
 from offline_eval.errors import InputError
-from offline_eval.result import short_hash
+from offline_eval.results.result import short_hash
+from offline_eval.values.dataset import Language, LanguagePair
 
 _FORMS = "Write `languages` as zh-en, German:English or en:pt-BR."
 _NOT_LANGUAGES = ("und", "mul", "zxx", "root")
@@ -71,13 +71,13 @@ def _language(text: str, warnings: list[str]) -> Language:
             f"To tell it more, write the language as {code[1]}=NAME."
         )
         return Language(f"{code[1]} ({script})" if script else code[1], text.replace("_", "-"))
-    own = _OWN_NAME.fullmatch(text)
+    named = _OWN_NAME.fullmatch(text)
     near = difflib.get_close_matches(text.casefold(), tags, cutoff=0.9)
-    if own and (own[1] or not (near or re.fullmatch(r"[A-Za-z]{1,2}([-_].*)?", text))):
-        if not own[1]:
+    if named and (named[1] or not (near or re.fullmatch(r"[A-Za-z]{1,2}([-_].*)?", text))):
+        if not named[1]:
             warnings.append(f'"{text}" is no language known here. The judge gets it as typed.')
         # The tag is public, and the name may not be.
-        return Language(own[2], f"{own[1] or 'und'}-x-{short_hash(own[2])}")
+        return Language(named[2], f"{named[1] or 'und'}-x-{short_hash(named[2])}")
     hint = f" Did you mean {near[0].title()}? If not, write it as und={text}." if near else ""
     raise InputError(f'Unknown language "{text}".{hint} {_FORMS}')
 

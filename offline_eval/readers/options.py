@@ -1,9 +1,9 @@
 """The options of a table's row: in columns such as choice_a or B, or as a list in one cell."""
 
-from offline_eval.dataset import LETTERS
 from offline_eval.errors import InputError
 from offline_eval.readers.json_rows import literal
 from offline_eval.readers.tables import TableRow, as_text
+from offline_eval.values.dataset import LETTERS
 
 _STEMS = ("choice", "option", "answer")
 _FROM_1 = {
@@ -22,7 +22,8 @@ OPTION_COLUMNS = {"options": ("choices",), **_LETTER_COLUMNS}
 
 def options_of(row: TableRow) -> list[str]:
     """In the row's order, so that letters keep their meaning. Empty ones at the end are unused."""
-    keyed, listed = keyed_options(row), literal(row.cells.get("options"))
+    keyed = keyed_options(row)
+    listed = literal(row.cells.get("options"))
     if keyed and keyed.keys() <= set(LETTERS):
         options = [keyed.get(letter, "") for letter in LETTERS]
     elif keyed:
@@ -42,11 +43,13 @@ def options_of(row: TableRow) -> list[str]:
 
 def keyed_options(row: TableRow) -> dict[str, str]:
     """Those that an object gives, by their keys in upper case."""
-    given, place = literal(row.cells.get("options")), f"{row.place}, options"
+    given = literal(row.cells.get("options"))
+    place = f"{row.place}, options"
     if not isinstance(given, dict):
         return {}
     pairs: list[tuple[object, object]] = list(given.items())
-    keys, texts = given.get("label"), given.get("text")
+    keys = given.get("label")
+    texts = given.get("text")
     if isinstance(keys, list) and isinstance(texts, list) and len(keys) == len(texts):  # as in ARC
         pairs = list(zip(keys, texts, strict=True))
     keyed = {as_text(key, place).upper(): as_text(text, place) for key, text in pairs}

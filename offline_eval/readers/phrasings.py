@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from offline_eval.dataset import Phrasing
 from offline_eval.readers.text import File, ReadContext, read_lines
+from offline_eval.values.dataset import Phrasing
 
 _HEADING = re.compile(r"#\s*(task|written by)\s*:\s*(.+)", re.IGNORECASE)
 _USER = "user"
@@ -29,6 +29,7 @@ def format_phrasings(phrasings: Sequence[Phrasing]) -> str:
             lines += ["", f"# task: {each.task}"]
         if (each.task, each.author) != (task, author):
             lines.append(f"# written by: {each.author}")
-        task, author = each.task, each.author
+        task = each.task
+        author = each.author
         lines.append(each.text)
     return "\n".join(lines) + "\n"

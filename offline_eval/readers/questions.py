@@ -4,13 +4,13 @@ import re
 from pathlib import Path
 from typing import Literal
 
-from offline_eval.dataset import CORRECT, GRADES, TOTAL, Prediction, Question
 from offline_eval.errors import InputError
 from offline_eval.readers.columns import Columns
 from offline_eval.readers.json_rows import literal
 from offline_eval.readers.tables import TableRow, as_text, read_table
 from offline_eval.readers.text import File, ReadContext
-from offline_eval.words import listing
+from offline_eval.text.words import listing
+from offline_eval.values.dataset import CORRECT, GRADES, TOTAL, Prediction, Question
 
 _QUESTIONS = Columns(
     required={"question": ("problem",), "answer": ("answers", "gold", "gold_answer")},

@@ -4,12 +4,12 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from offline_eval.dataset import Response
 from offline_eval.readers.columns import HEADER_SEARCH_ROWS, Columns
-from offline_eval.readers.held import Table, as_table, has_columns, listed
+from offline_eval.readers.in_memory import Table, as_table, has_columns, listed
+from offline_eval.readers.lines import Lines, lines_of
 from offline_eval.readers.tables import JSON_FILES, JSON_START, SPREADSHEETS, read_table
 from offline_eval.readers.text import File, ReadContext, without_blank_end
-from offline_eval.readers.translations import Lines, lines_of
+from offline_eval.values.dataset import Response
 
 _COLUMNS = Columns(
     required={"response": ("responses", "answer", "text")}, optional={"model": (), "topic": ()}

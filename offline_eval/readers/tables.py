@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 from offline_eval.errors import InputError
 from offline_eval.readers.columns import Columns
 from offline_eval.readers.delimited import NumberedCells, split_rows
-from offline_eval.readers.held import HeldTable
+from offline_eval.readers.in_memory import MemoryTable
 from offline_eval.readers.json_rows import json_values
 from offline_eval.readers.spreadsheets.workbook import sheet_tables
 from offline_eval.readers.text import File, ReadContext, check_length, clean, read_text
-from offline_eval.words import counted, listing
+from offline_eval.text.words import counted, listing
 
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON_FILES = (".jsonl", ".ndjson", ".json")
@@ -79,7 +79,8 @@ def read_table(
     check: Callable[[TableRow], object] | None = None,
 ) -> list[TableRow]:
     """With `check`, a row that is broken, or for which it raises, is named and left out."""
-    rows, faults = [], []
+    rows = []
+    faults = []
     roles: dict[tuple[str, ...], list[str | None]] = {}
     for number, record in enumerate(_records(path, columns, context), 1):
         try:
@@ -131,7 +132,7 @@ def report_malformed(faults: list[str], sound: int, path: File, context: ReadCon
 
 def _records(path: File, columns: Columns, context: ReadContext) -> Iterator[_Record]:
     suffix = Path(path).suffix.lower()
-    if isinstance(path, HeldTable):
+    if isinstance(path, MemoryTable):
         yield from _objects((f"{path}, row {n}", row) for n, row in enumerate(path.records, 1))
     elif suffix in SPREADSHEETS:
         for place, rows in sheet_tables(path, columns, context).items():
@@ -157,7 +158,8 @@ def _under_header(
     headings = _headings(rows[0][1])
     last = max((number for number, cells in rows if "".join(cells).strip()), default=0)
     for number, cells in rows[1:]:
-        place, width = f"{origin}, {unit} {number}", len(headings)
+        place = f"{origin}, {unit} {number}"
+        width = len(headings)
         if not "".join(cells).strip():
             if width == 1 and number < last:  # in a lone column, that is an empty value
                 yield _Record(place, origin, headings, [""])

@@ -41,7 +41,8 @@ class ReadContext:
 def read_bytes(path: File) -> bytes:
     try:
         if Path(path) == STANDARD_INPUT:
-            data, too_large = _standard_input(), False
+            data = _standard_input()
+            too_large = False
         else:
             with Path(path).expanduser().open("rb") as file:
                 too_large = os.fstat(file.fileno()).st_size > MAX_FILE_BYTES

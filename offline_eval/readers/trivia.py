@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from offline_eval.dataset import LETTERS
 from offline_eval.readers.text import (
     File,
     ReadContext,
@@ -14,7 +13,8 @@ from offline_eval.readers.text import (
     read_bytes,
     read_text,
 )
-from offline_eval.words import listing
+from offline_eval.text.words import listing
+from offline_eval.values.dataset import LETTERS
 
 _START = re.compile(r"[\s\ufeff]*#Q\b")
 # Some UTF-8 lines passed through Windows-1252, which turned the bytes that it lacks into "?".
@@ -66,7 +66,8 @@ def _decode_lines(path: File, context: ReadContext) -> list[str]:
     if not json.detect_encoding(data).startswith("utf-8"):
         return read_text(path, context).split("\n")
     fallback = context.encoding or "cp1252"
-    lines, legacy = [], []
+    lines = []
+    legacy = []
     for number, line in enumerate(data.split(b"\n" if b"\n" in data else b"\r"), 1):
         try:
             lines.append(line.decode())

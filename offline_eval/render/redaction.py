@@ -10,9 +10,9 @@ from typing import Annotated, Any, Literal, NotRequired, Union
 
 from offline_eval.comparison.verdict import ALL_METHODS
 from offline_eval.library.catalog import catalog
-from offline_eval.notice import Notice
-from offline_eval.privacy import PUBLIC, Label
-from offline_eval.result import AnyEvaluation, Evaluation, RunFacts
+from offline_eval.results.notice import Notice
+from offline_eval.results.privacy import PUBLIC, Label
+from offline_eval.results.result import AnyEvaluation, Evaluation, RunFacts
 
 
 class Redaction:
@@ -35,7 +35,8 @@ class Redaction:
         settings = kind(
             **self._value(dataclasses.asdict(result.settings), kind) | {"no_text": True}
         )
-        notices, run = self._value(result.notices, list[Notice]), self._value(result.run, RunFacts)
+        notices = self._value(result.notices, list[Notice])
+        run = self._value(result.run, RunFacts)
         return Evaluation(
             result.method, settings, summary, items, notices, run, settings.signature()
         )
@@ -43,7 +44,8 @@ class Redaction:
     def _value(self, value: Any, declared: Any) -> Any:
         if value is None or isinstance(value, int | float):
             return value
-        origin, arguments = typing.get_origin(declared), typing.get_args(declared)
+        origin = typing.get_origin(declared)
+        arguments = typing.get_args(declared)
         if origin in (NotRequired, Union, UnionType):
             return self._value(value, next(each for each in arguments if each is not NoneType))
         if origin is list:

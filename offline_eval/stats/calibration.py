@@ -28,7 +28,8 @@ class Reliability(TypedDict):
 
 def calibration(confidences: Sequence[float], right: Sequence[bool]) -> Reliability:
     """The reliability table in bins of equal width, the ECE over those bins, and Brier's score."""
-    stated, outcomes = np.array(confidences, float), np.array(right, float)
+    stated = np.array(confidences, float)
+    outcomes = np.array(right, float)
     # Rounded first, or 0.3 * 10 could fall into the bin below.
     places = np.minimum((stated * BINS).round(9).astype(int), BINS - 1)
     bins: list[Bin] = [

@@ -55,11 +55,14 @@ def pearson(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 def kendall_tau_b(human: np.ndarray, metric: np.ndarray, weights: np.ndarray) -> Estimate:
     both = ~np.isnan(human + metric)
     segment = np.nonzero(both)[1]
-    x, y = human[both], metric[both]
+    x = human[both]
+    y = metric[both]
     if len(x) < 2 or np.ptp(x) == 0 or np.ptp(y) == 0:
         return Estimate(math.nan, np.full(_TAU_RESAMPLES, math.nan))
     order = np.argsort(y, kind="stable")  # sorted once here, so that each resample sorts fast
-    x, y, segment = x[order], y[order], segment[order]
+    x = x[order]
+    y = y[order]
+    segment = segment[order]
     resampled = [
         _tau(x.repeat(counts[segment]), y.repeat(counts[segment]))
         for counts in weights[:_TAU_RESAMPLES].astype(int)
@@ -78,7 +81,8 @@ def tie_calibrated_accuracy(
 ) -> TieCalibrated:
     """acc_eq* (Deutsch, Foster and Freitag 2023), by item. Resamples keep the fitted epsilon."""
     first, second = np.triu_indices(len(human), 1)
-    human_gap, metric_gap = human[first] - human[second], metric[first] - metric[second]
+    human_gap = human[first] - human[second]
+    metric_gap = metric[first] - metric[second]
     valid = ~np.isnan(human_gap + metric_gap)
     pairs = valid.sum(axis=0)
     items = pairs > 0
@@ -115,7 +119,8 @@ def soft_pairwise_accuracy(
 
 def _mid_p(scores: np.ndarray, seed: int) -> np.ndarray:
     """p for "the first beats the second". A tie counts half, so their order cannot matter."""
-    (first, second), size = np.triu_indices(len(scores), 1), scores.shape[1]
+    first, second = np.triu_indices(len(scores), 1)
+    size = scores.shape[1]
     if 2**size <= _SPA_PERMUTATIONS:
         flips = (np.arange(2**size)[:, None] >> np.arange(size)) & 1
     else:

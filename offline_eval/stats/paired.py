@@ -56,7 +56,7 @@ def standings(samples: Mapping[str, Sample]) -> dict[str, Standing]:
     tests = {leader: against(leader, samples) for leader in _leaders(samples)}
     found = {}
     for name in samples:
-        met = [own[name] for own in tests.values() if name in own]
+        met = [of_leader[name] for of_leader in tests.values() if name in of_leader]
         strongest = min(met, key=lambda test: (test.p, -test.difference), default=None)
         mark: Mark | None = None
         if name in tests:
@@ -124,8 +124,8 @@ def clusters(scores: np.ndarray) -> list[int]:
 def _leaders(samples: Mapping[str, Sample]) -> list[str]:
     """Those behind nobody, item by item. Where each is behind somebody, those least behind."""
     worst = {}
-    for name, own in samples.items():
-        others = (_difference(own, samples[other])[0] for other in samples if other != name)
+    for name, sample in samples.items():
+        others = (_difference(sample, samples[other])[0] for other in samples if other != name)
         if leads := [lead for lead in others if lead is not None]:
             worst[name] = min(0.0, *leads)
     return [name for name in worst if worst[name] == max(worst.values())]
@@ -134,9 +134,12 @@ def _leaders(samples: Mapping[str, Sample]) -> list[str]:
 def _difference(first: Sample, second: Sample) -> tuple[float | None, np.ndarray | None]:
     if first.scores is None or second.scores is None:
         return (round(first.value - second.value, 12) if first.ci and second.ci else None), None
-    ours, theirs = first.scores, second.scores
+    minuend = first.scores
+    subtrahend = second.scores
     # Rounded, since sums in another order differ in their last bits, and a tie must stay a tie.
-    gaps = np.array([ours[key] - theirs[key] for key in ours if key in theirs]).round(12)
+    gaps = np.array([minuend[key] - subtrahend[key] for key in minuend if key in subtrahend]).round(
+        12
+    )
     return (round(math.fsum(gaps) / len(gaps), 10) if len(gaps) else None), gaps
 
 

@@ -38,7 +38,8 @@ def right_picks(
     """
     picks = []
     for pair in itertools.combinations(zip(counts, accuracies, strict=True), 2):
-        lowest, best = min(count for count, _ in pair), max(accuracy for _, accuracy in pair)
+        lowest = min(count for count, _ in pair)
+        best = max(accuracy for _, accuracy in pair)
         good = [best - accuracy <= tolerance + 1e-9 for count, accuracy in pair if count == lowest]
         picks.append(sum(good) / len(good))
     return picks

@@ -17,12 +17,10 @@ class Ridge:
         between: float,
         strength: float,
     ) -> None:
-        self._groups, self._scales, self._between, self._strength = (
-            groups,
-            scales,
-            between,
-            strength,
-        )
+        self._groups = groups
+        self._scales = scales
+        self._between = between
+        self._strength = strength
         self._features = features
         self._rows = self._centred(features / scales.astype(features.dtype))
         self._kernel = self._rows @ self._rows.T

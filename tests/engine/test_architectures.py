@@ -17,7 +17,7 @@ from offline_eval.engine.model import GgufModel
 from offline_eval.engine.settings import EngineSettings
 from offline_eval.library.find import chat_model
 from offline_eval.library.shapes import memory_facts
-from offline_eval.request import Generate
+from offline_eval.values.request import Generate
 from tests.tiny_models import ARCHITECTURES, write_model
 
 SOURCES = ["Die Tür ist offen.", "Der Tee ist kalt."]

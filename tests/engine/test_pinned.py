@@ -9,7 +9,7 @@ import pytest
 from offline_eval.api.run import Run
 from offline_eval.engine.journal import journal_path
 from offline_eval.engine.settings import ENGINE_VERSION
-from offline_eval.request import Generate, Weigh, ask
+from offline_eval.values.request import Generate, Weigh, ask
 
 WEIGHING = Weigh(ask("What is the capital of France?"), (" Paris", " the"), "The capital is", 0.005)
 SAMPLE = Generate(ask("Name a fruit."), 6, temperature=1.0, seed=7)

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from offline_eval import InputError, RunError
-from offline_eval.dataset import Hypothesis
 from offline_eval.engine.executors.local import LocalExecutor
 from offline_eval.engine.journal import Journal
 from offline_eval.engine.model import GgufModel
@@ -16,7 +15,8 @@ from offline_eval.engine.settings import EngineSettings
 from offline_eval.library.find import chat_model
 from offline_eval.methods.gemba.judging import Judge
 from offline_eval.methods.gemba.prompt import build_prompt
-from offline_eval.request import Embed, Generate, Weigh, ask
+from offline_eval.values.dataset import Hypothesis
+from offline_eval.values.request import Embed, Generate, Weigh, ask
 from tests.peer import chat_tokens, checkpoint_of, continuation_probabilities, pooled_states
 from tests.scripted import GERMAN_ENGLISH
 

@@ -9,9 +9,10 @@ REVISION = "0123456789abcdef0123456789abcdef01234567"
 
 
 @pytest.fixture
-def mock_hub(tmp_path, monkeypatch):
+def mock_hub(tmp_path, monkeypatch, cli):
     """A Hub on loopback for the command line. Fill the dict with {repository: {file: bytes}}."""
     repositories = {}
+    cli.in_process = False  # the Hub's client reads its address as it is imported
 
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):

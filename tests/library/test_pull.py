@@ -13,7 +13,7 @@ from offline_eval.engine.settings import EngineSettings
 from offline_eval.library.catalog import catalog_entry
 from offline_eval.library.find import chat_model, pulled_projector
 from offline_eval.library.quantize import quantize
-from offline_eval.request import Generate, Weigh, ask
+from offline_eval.values.request import Generate, Weigh, ask
 from tests.gguf_files import CHAT, write_gguf
 from tests.peer import chat_tokens, checkpoint_of, continuation_probabilities
 from tests.projector import write_projector

@@ -9,7 +9,7 @@ from offline_eval import InputError
 from offline_eval.readers.choices import read_choices
 from offline_eval.readers.clips import check_clips
 from offline_eval.readers.text import ReadContext
-from offline_eval.sound import samples
+from offline_eval.values.sound import samples
 
 TRIVIA = (
     "\n#Q Where is the café?\nA second line.\n^ Here\nA There\nB Here\n\n#Q 1 + 1?\n^ 2\nA 2\nB 3\n"

@@ -3,7 +3,6 @@
 import json
 import resource
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import pandas
@@ -21,11 +20,12 @@ from offline_eval.readers.languages import parse_pair
 from offline_eval.readers.questions import read_predictions, read_questions
 from offline_eval.readers.responses import read_responses
 from offline_eval.readers.text import ReadContext
-from offline_eval.readers.translation_tables import read_translation_table
-from offline_eval.request import Weigh, ask
+from offline_eval.readers.translations.tables import read_translation_table
+from offline_eval.values.request import Weigh, ask
+from tests.conftest import ROOT
 from tests.results import use_scripted_models
 
-FILES = Path(__file__).parents[1] / "data" / "files"
+FILES = ROOT / "tests" / "data" / "files"
 
 
 def read(reader, name, **options):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from offline_eval import InputError
 from offline_eval.readers.responses import read_responses
 from offline_eval.readers.text import ReadContext, clean
-from offline_eval.readers.translation_tables import read_translation_table
+from offline_eval.readers.translations.tables import read_translation_table
 
 ROWS = [('Er sagte "ja", dann; ging er', "NA"), ("null", '"None," he said')]
 

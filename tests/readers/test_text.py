@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from offline_eval import InputError
 from offline_eval.readers.languages import pair_in, parse_pair
 from offline_eval.readers.responses import read_responses
-from offline_eval.readers.scores import read_scores
 from offline_eval.readers.text import ReadContext, read_lines
-from offline_eval.readers.translation_tables import read_translation_table
-from offline_eval.readers.translations import read_parallel
+from offline_eval.readers.translations.parallel import read_parallel
+from offline_eval.readers.translations.scores import read_scores
+from offline_eval.readers.translations.tables import read_translation_table
 
 TEXT = "Grüße\n雪 NA\n"
 

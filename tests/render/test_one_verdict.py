@@ -17,11 +17,11 @@ import offline_eval
 from offline_eval.api.result import public, typed
 from offline_eval.cli import options, output
 from offline_eval.comparison.verdict import ALL_METHODS, decide
-from offline_eval.dataset import Prediction, Question
 from offline_eval.methods.qa.evaluate import grade
 from offline_eval.methods.qa.settings import QaSettings
 from offline_eval.render.views.table import VIEWS
-from offline_eval.result import model_facts
+from offline_eval.results.result import model_facts
+from offline_eval.values.dataset import Prediction, Question
 from tests.scripted import ScriptedModel, gemba, hypotheses, judge, translation_in
 
 SIZE = 12

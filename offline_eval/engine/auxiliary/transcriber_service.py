@@ -6,7 +6,7 @@ import torch
 from transformers import WhisperForConditionalGeneration, WhisperProcessor
 
 from offline_eval.errors import InputError
-from offline_eval.sound import samples
+from offline_eval.values.sound import samples
 
 
 class TranscriberService:

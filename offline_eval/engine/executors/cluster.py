@@ -92,7 +92,8 @@ class ClusterExecutor:
                     address, outcome = future.result()
                     if isinstance(outcome, str):
                         raise RunError(f"The worker {address}: {outcome}")
-                    index, (replies, tokens) = running.pop(future), outcome
+                    index = running.pop(future)
+                    replies, tokens = outcome
                     on_tokens(index, tokens)
                     yield index, replies
 

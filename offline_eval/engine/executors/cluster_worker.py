@@ -13,7 +13,7 @@ from offline_eval.engine.job import Batch
 from offline_eval.engine.process import ModelProcess
 from offline_eval.engine.settings import EngineSettings
 from offline_eval.errors import OfflineEvalError, RunError, describe_fault
-from offline_eval.request import Clip, ModelInfo, Reply
+from offline_eval.values.request import Clip, ModelInfo, Reply
 
 # Gives a model's facts with the paths that it has on the machine where this is called.
 Locate = Callable[[ModelInfo], ModelInfo]

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from offline_eval.engine.job import Batch
 from offline_eval.engine.process import ModelProcess
-from offline_eval.request import Reply, Request
+from offline_eval.values.request import Reply, Request
 
 # Called with a batch's index, and a number of its tokens that were just decoded.
 OnTokens = Callable[[int, int], None]

@@ -2,7 +2,7 @@
 
 import re
 
-from offline_eval.thinking import BLOCKS, CLOSERS
+from offline_eval.text.thinking import BLOCKS, CLOSERS
 
 
 def lead_to_answer(

@@ -12,7 +12,7 @@ from llama_cpp import mtmd_cpp
 from offline_eval.engine.llama.backend import STEP_TOKENS
 from offline_eval.engine.llama.startup import configure, keep_errors, reason
 from offline_eval.errors import InputError, RunError
-from offline_eval.request import Clip
+from offline_eval.values.request import Clip
 
 
 class AudioProjector:
@@ -54,7 +54,7 @@ class AudioProjector:
 
     @contextlib.contextmanager
     def _chunks(self, clip: Clip) -> Iterator[Any]:
-        from offline_eval.sound import samples
+        from offline_eval.values.sound import samples
 
         sound = samples(clip.path, mtmd_cpp.mtmd_get_audio_sample_rate(self._projector))
         data: Any = sound.ctypes.data_as(ctypes.POINTER(ctypes.c_float))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from offline_eval.engine.job import Tokens
-from offline_eval.request import Clip
+from offline_eval.values.request import Clip
 
 STEP_TOKENS = 512
 # A row of logits takes up to 1 MB.

@@ -21,8 +21,8 @@ from offline_eval.engine.llama.backend import (
 from offline_eval.engine.llama.hidden_states import LayerOutputs
 from offline_eval.engine.llama.startup import configure, reason
 from offline_eval.errors import InputError, RunError
-from offline_eval.request import Clip
-from offline_eval.thinking import is_marker
+from offline_eval.text.thinking import is_marker
+from offline_eval.values.request import Clip
 
 _SPECIAL = (
     llama_cpp.LLAMA_TOKEN_ATTR_CONTROL
@@ -55,8 +55,10 @@ class LlamaVocabulary:
         self._model = _load(path, vocab_only=True)
         self._vocab: Any = llama_cpp.llama_model_get_vocab(self._model)
         self.size: int = llama_cpp.llama_vocab_n_tokens(self._vocab)
-        bos, eos = llama_cpp.llama_vocab_bos(self._vocab), llama_cpp.llama_vocab_eos(self._vocab)
-        self.bos_text, self.eos_text = self._text(bos), self._text(eos)
+        bos = llama_cpp.llama_vocab_bos(self._vocab)
+        eos = llama_cpp.llama_vocab_eos(self._vocab)
+        self.bos_text = self._text(bos)
+        self.eos_text = self._text(eos)
         adds_bos = llama_cpp.llama_vocab_get_add_bos(self._vocab) and bos >= 0
         self.leading_token: int | None = bos if adds_bos else None
         template = llama_cpp.llama_model_chat_template(self._model, None)
@@ -186,7 +188,8 @@ class LlamaBackend:
             no_perf=True,
             op_offload=self._gpu_layers != 0,
         )
-        self.layers, self._layer_outputs = layers, LayerOutputs(layers) if layers else None
+        self.layers = layers
+        self._layer_outputs = LayerOutputs(layers) if layers else None
         if self._layer_outputs:
             configure(parameters, cb_eval=self._layer_outputs.callback)
         self._context = llama_cpp.llama_init_from_model(self._model, parameters)

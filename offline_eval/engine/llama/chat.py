@@ -13,7 +13,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from offline_eval.engine.llama.answer_start import lead_to_answer
 from offline_eval.errors import InputError
-from offline_eval.request import Message
+from offline_eval.values.request import Message
 
 # Templates that print today's date would give other scores tomorrow.
 _FROZEN_DATE = datetime(2026, 1, 1)
@@ -26,7 +26,9 @@ _NO_THINKING = {
     "thinking_budget": 0,
     "thinking_mode": "disabled",
 }
-_QUESTION, _THOUGHT, _ANSWER = "7question7", "7thought7", "7answer7"
+_QUESTION = "7question7"
+_THOUGHT = "7thought7"
+_ANSWER = "7answer7"
 
 
 class _GenerationTag(Extension):

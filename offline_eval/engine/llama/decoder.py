@@ -29,7 +29,7 @@ from offline_eval.engine.llama.predicting import Prediction
 from offline_eval.engine.llama.prompt_tree import Branch, depth_first, grow
 from offline_eval.engine.llama.sampling import Distribution, Sample
 from offline_eval.engine.llama.weighing import Weighing
-from offline_eval.request import Clip, Reply
+from offline_eval.values.request import Clip, Reply
 
 _TRUNK_SEQUENCE = 0
 
@@ -167,7 +167,8 @@ class Decoder:
         while waiting:
             waiting.sort(key=lambda each: -max(sample.room for sample in each[1].samples))
             width = whole_blocks(len(waiting), self._backend.row_blocks)
-            step, waiting = waiting[:width], waiting[width:]
+            step = waiting[:width]
+            waiting = waiting[width:]
             yield from self._step([(run, tip.read) for run, tip in step])
             waiting += self._onward([tip for _, tip in step])
 
@@ -213,7 +214,8 @@ class Decoder:
 
 def _branch_run(branch: Branch, prompts: list[Tokens], tips: list[_Tip]) -> tuple[Run, Reader]:
     """In its first member's sequence, with logits if that prompt ends there."""
-    prompt, tip = prompts[branch.members[0]], tips[branch.members[0]]
+    prompt = prompts[branch.members[0]]
+    tip = tips[branch.members[0]]
     tokens = prompt[branch.start : branch.end]
     if pools := [pool for member in branch.members for pool in tips[member].pools]:
         return Run(tip.sequence, branch.start, tokens, len(tokens)), _pool_reader(pools)
@@ -246,9 +248,12 @@ def _fit_into_calls(
             rest = run.position + size, run.tokens[size:], run.outputs - head.outputs
             run = Run(run.sequence, *rest, run.others)
             call.append((head, reader))
-            tokens, outputs = tokens + size, outputs + head.outputs
+            tokens = tokens + size
+            outputs = outputs + head.outputs
             if tokens == STEP_TOKENS or outputs == STEP_OUTPUTS:
                 yield call
-                call, tokens, outputs = [], 0, 0
+                call = []
+                tokens = 0
+                outputs = 0
     if call:
         yield call

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from offline_eval.engine.llama.startup import ggml
-from offline_eval.request import ModelInfo
 from offline_eval.storage import check_unchanged, layers_folder, replacing
+from offline_eval.values.request import ModelInfo
 
 FORMAT = 1
 # Each takes a gigabyte or more.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from offline_eval.engine.job import Pooling
-from offline_eval.request import States, pack_states
+from offline_eval.values.request import States, pack_states
 
 
 class Pool:

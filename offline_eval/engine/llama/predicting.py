@@ -4,7 +4,7 @@ import numpy as np
 
 from offline_eval.engine.job import Predicting
 from offline_eval.errors import InputError
-from offline_eval.predictions import GAPS, likeliest_type, pack, unpack
+from offline_eval.values.predictions import GAPS, likeliest_type, pack, unpack
 
 _FLOOR = 1e-30
 
@@ -39,9 +39,16 @@ class Prediction:
             self._records[index] = surprise, tokens, logs, rest
             return
         # All other tokens count as one outcome, which can only lower the divergence.
-        theirs, their_rest = self._other[index]["logs"].astype(float), self._other[index]["rest"]
-        kl = (np.exp(theirs) * (theirs - logs)).sum() + their_rest * np.log(their_rest / rest)
-        self._records[index] = surprise, max(kl, 0), logits[tokens[theirs.argmax()]] == logits.max()
+        reference_logs = self._other[index]["logs"].astype(float)
+        their_rest = self._other[index]["rest"]
+        kl = (np.exp(reference_logs) * (reference_logs - logs)).sum() + their_rest * np.log(
+            their_rest / rest
+        )
+        self._records[index] = (
+            surprise,
+            max(kl, 0),
+            logits[tokens[reference_logs.argmax()]] == logits.max(),
+        )
 
     def reply(self) -> str:
         return pack(self._records)

@@ -21,9 +21,9 @@ def grow(prompts: Sequence[Tokens], members: Sequence[int], start: int) -> list[
     onward = (index for index in members if len(prompts[index]) > start)
     branches = []
     for _, group in itertools.groupby(onward, lambda index: prompts[index][start]):
-        own = list(group)
-        end = shared_length(prompts[own[0]], prompts[own[-1]])
-        branches.append(Branch(start, end, own, grow(prompts, own, end)))
+        sharing = list(group)
+        end = shared_length(prompts[sharing[0]], prompts[sharing[-1]])
+        branches.append(Branch(start, end, sharing, grow(prompts, sharing, end)))
     return branches
 
 

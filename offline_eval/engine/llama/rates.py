@@ -10,7 +10,8 @@ CELLS_TO_MEASURE = 2 * STEP_TOKENS
 _FEWEST_TOKENS = 16
 _ANY_VOCABULARY = 256
 _ENOUGH_SECONDS = 0.75
-_CHAT_PROMPT, _CHAT_REPLY = 32, 16
+_CHAT_PROMPT = 32
+_CHAT_REPLY = 16
 
 
 def measure_rates(backend: Backend, with_replies: bool) -> tuple[float, float]:

@@ -4,8 +4,8 @@ import numpy as np
 
 from offline_eval.engine.job import Sampling
 from offline_eval.engine.llama.backend import Logits, ReplyVocabulary
-from offline_eval.repetition import ends_in_loop
-from offline_eval.request import Generation
+from offline_eval.text.repetition import ends_in_loop
+from offline_eval.values.request import Generation
 
 _BLOCK = 256
 

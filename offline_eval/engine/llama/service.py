@@ -16,11 +16,12 @@ from offline_eval.engine.llama.tokenizer import Tokenizer
 from offline_eval.engine.loading import REPACKED_TYPES, Loading
 from offline_eval.engine.settings import EngineSettings
 from offline_eval.errors import InputError
-from offline_eval.request import Generate, ModelInfo, Reply, Request, ask
-from offline_eval.thinking import BLOCKS, CLOSERS, opener_of
+from offline_eval.text.thinking import BLOCKS, CLOSERS, opener_of
+from offline_eval.values.request import Generate, ModelInfo, Reply, Request, ask
 
 _CHAT_CELLS = 2048
-_TRIAL, _TRIAL_TOKENS = "What is 17 times 23?", 8
+_TRIAL = "What is 17 times 23?"
+_TRIAL_TOKENS = 8
 
 
 class ModelService:

@@ -15,7 +15,7 @@ from offline_eval.engine.job import (
     Tokens,
     shared_length,
 )
-from offline_eval.request import Embed, Generate, Message, Predict, Request, ask
+from offline_eval.values.request import Embed, Generate, Message, Predict, Request, ask
 
 # Marks where the prompt is tokenized in two parts. No valid text holds a lone surrogate.
 _SEAM = "\ud800"

@@ -11,7 +11,7 @@ import numpy as np
 
 from offline_eval.engine.job import Candidates, Tokens
 from offline_eval.engine.llama.backend import Logits, ReplyVocabulary
-from offline_eval.request import Probabilities
+from offline_eval.values.request import Probabilities
 
 # Stems behave alike. Once the weightiest are decoded, light ones are estimated from a neighbour.
 _STEMS_DECODED = 6

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from offline_eval.dataset import LETTERS
-from offline_eval.thinking import without_thinking
+from offline_eval.text.thinking import without_thinking
+from offline_eval.values.dataset import LETTERS
 
 # "A dog" and "I think" start with no option's letter, but "A because" does.
 _LETTER = r"(?:[B-HJ-Z]|[AI](?! +(?!is\b|because\b|or\b|and\b)[\w\"']))(?![\w'’#+-]|\.\w)"
@@ -54,7 +54,8 @@ def parse_choice(reply: str, options: Sequence[str]) -> int | None:
 
 def _is_revised(text: str, picked: int, options: Sequence[str]) -> bool:
     """Whether a later clause turns to another option."""
-    spelled, doubting = list(map(_words, options)), False
+    spelled = list(map(_words, options))
+    doubting = False
     for clause in re.split(r"(?<=[.!?;,…])\s+|\n", text)[1:]:
         doubting = doubting or bool(_SECOND_THOUGHT.search(clause))
         others = {LETTERS.index(letter) for letter in re.findall(rf"\b{_LETTER}", clause)}

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from offline_eval.dataset import LETTERS, ChoiceQuestion
 from offline_eval.methods.choice.answers import parse_choice
 from offline_eval.methods.choice.schema import Reply
 from offline_eval.methods.choice.settings import ChoiceSettings
 from offline_eval.methods.replies import finished_part
-from offline_eval.request import (
+from offline_eval.results.result import short_hash
+from offline_eval.text.templates import built_in, fill
+from offline_eval.values.dataset import LETTERS, ChoiceQuestion
+from offline_eval.values.request import (
     Clip,
     Generate,
     Generation,
@@ -22,8 +24,6 @@ from offline_eval.request import (
     ask,
     stable_seed,
 )
-from offline_eval.result import short_hash
-from offline_eval.templates import built_in, fill
 
 SCORINGS = ("letter", "text", "generate")
 _REPLY_TOKENS = 32
@@ -69,7 +69,8 @@ class Asking:
 
     def request(self, trial: Trial, audio: AudioInput) -> Request:
         question = trial.question
-        text, clip = question.text, audio.clips.get(question.clip) if question.clip else None
+        text = question.text
+        clip = audio.clips.get(question.clip) if question.clip else None
         if question.clip and question.clip in audio.transcripts:
             heard = audio.transcripts[question.clip] or "(no speech)"
             text = fill(built_in("choice-transcript.txt"), transcript=heard, question=text)

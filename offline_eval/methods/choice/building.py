@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
-from offline_eval.dataset import Labelled, Phrasing
 from offline_eval.errors import InputError
 from offline_eval.methods.choice.settings import SetSettings
 from offline_eval.methods.choice.writing import write_wrong_options
-from offline_eval.notice import Notice, caveat, warning
-from offline_eval.request import Model, stable_seed
-from offline_eval.words import counted
+from offline_eval.results.notice import Notice, caveat, warning
+from offline_eval.text.words import counted
+from offline_eval.values.dataset import Labelled, Phrasing
+from offline_eval.values.request import Model, stable_seed
 
 WRONG_OPTIONS = ("data", "labels", "model")
 
@@ -72,13 +72,18 @@ class SetBuilder:
         return built, self._notices(built, len(rows))
 
     def _pool(self, row: Labelled, labels: dict[str, list[str]]) -> tuple[list[str], str]:
-        own = self.settings.wrong == "data" or (self.settings.wrong is None and bool(row.wrong))
-        distinct = {text.casefold(): text for text in (row.wrong if own else labels[row.task])}
+        from_data = self.settings.wrong == "data" or (
+            self.settings.wrong is None and bool(row.wrong)
+        )
+        distinct = {
+            text.casefold(): text for text in (row.wrong if from_data else labels[row.task])
+        }
         distinct.pop(row.label.casefold(), None)
-        return list(distinct.values()), "data" if own else "labels"
+        return list(distinct.values()), "data" if from_data else "labels"
 
     def _notices(self, built: Sequence[Built], wanted: int) -> list[Notice]:
-        notices, size = [], self.settings.choices
+        notices = []
+        size = self.settings.choices
         if short := sum(len(each.options) < size for each in built):
             notices.append(warning(f"{counted(short, 'question')} got fewer than {size} options."))
         if len(built) < wanted:
@@ -97,10 +102,12 @@ def labels_by_task(rows: Sequence[Labelled]) -> dict[str, list[str]]:
     labels: dict[str, set[str]] = defaultdict(set)
     for row in rows:
         labels[row.task].add(row.label)
-    return {task: sorted(own) for task, own in labels.items()}
+    return {task: sorted(names) for task, names in labels.items()}
 
 
-def balanced(rows: Sequence[Labelled], most: int | None, seed: int) -> list[Labelled]:
+def balanced(
+    rows: Sequence[Labelled], most: int | None, seed: int, warnings: list[str]
+) -> list[Labelled]:
     """`most` rows of each task, or as many as the smallest has, spread evenly over its labels."""
     most = most or min(Counter(row.task for row in rows).values())
     order = list(range(len(rows)))
@@ -108,6 +115,9 @@ def balanced(rows: Sequence[Labelled], most: int | None, seed: int) -> list[Labe
     turns: dict[object, Iterator[int]] = defaultdict(itertools.count)
     turn = {index: next(turns[rows[index].task, rows[index].label]) for index in order}
     kept = [i for i in sorted(order, key=turn.__getitem__) if next(turns[rows[i].task]) < most]
+    if len(kept) < len(rows):
+        left = counted(len(rows) - len(kept), "row")
+        warnings.append(f"Balancing the tasks left out {left}. `per_task` sets their size.")
     return [rows[index] for index in sorted(kept)]
 
 

@@ -6,23 +6,35 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import cast
 
-from offline_eval.dataset import LETTERS, ChoiceQuestion
 from offline_eval.methods.choice.asking import Asking, AudioInput, Pick, Trial, read_reply
 from offline_eval.methods.choice.schema import AccuracyRow, ChoiceItem
 from offline_eval.methods.choice.settings import ChoiceSettings
 from offline_eval.methods.choice.summary import piled_letter, summarize
 from offline_eval.methods.replies import thinking_caveat
-from offline_eval.methods.rounds import one_at_a_time
+from offline_eval.methods.taking_turns import one_at_a_time
 from offline_eval.methods.verdict import grouped
-from offline_eval.notice import Notice, caveat, warning
-from offline_eval.request import Generation, Model, Request
-from offline_eval.result import Evaluation, model_facts, short_hash
+from offline_eval.results.notice import Notice, caveat, warning
+from offline_eval.results.result import Evaluation, model_facts, short_hash
+from offline_eval.stats.sampling import sample
+from offline_eval.values.arguments import at_least
+from offline_eval.values.dataset import LETTERS, ChoiceQuestion
+from offline_eval.values.request import Generation, Model, Request
 
 Choice = Evaluation[ChoiceSettings, AccuracyRow, ChoiceItem]
 _MANY_UNREADABLE = 0.1
 _WORTH_A_LOOK = 0.05
 # An option in words is one of countless ways to answer, so its probability is always small.
 _TOO_LITTLE = {"letter": 0.05, "text": 1e-15}
+
+
+def sample_by_task(
+    questions: list[ChoiceQuestion], most: int | None, seed: int
+) -> list[ChoiceQuestion]:
+    if most is None:
+        return questions
+    tasks = grouped(questions, lambda question: question.task)
+    at_least(1, most, "per_task")
+    return [each for of_task in tasks.values() for each in sample(of_task, most, seed)]
 
 
 def choice(
@@ -35,14 +47,16 @@ def choice(
     numbered = [(n, trial) for n, each in enumerate(questions, 1) for trial in asking.trials(each)]
     trials = [trial for _, trial in numbered]
     requests = [asking.request(trial, audio) for trial in trials]
-    items, notices = [], []
+    items = []
+    notices = []
     for model in one_at_a_time(models, requests):
         picks = asking.picks(model, trials, requests)
         notices += _off_the_options(model, picks, requests[0], settings.scoring)
         for (number, trial), pick in zip(numbered, picks, strict=True):
             items.append(item := _item(model.info.name, number, trial, pick))
             if clip := trial.question.clip:
-                item["clip"], item["transcript"] = str(clip), audio.transcripts.get(clip)
+                item["clip"] = str(clip)
+                item["transcript"] = audio.transcripts.get(clip)
     facts = [model_facts(model.info) for model in models]
     result = _result(
         items, questions, dataclasses.replace(settings, models=facts, prompt=asking.hash)
@@ -55,14 +69,15 @@ def _off_the_options(
     model: Model, picks: Sequence[Pick], request: Request, scoring: str
 ) -> list[Notice]:
     """A likeliest option exists even where the model wanted to say none of them."""
-    held = statistics.median(
+    on_options = statistics.median(
         sum(pick.details.get("probabilities", [pick.option is not None])) for pick in picks
     )
-    if held >= _WORTH_A_LOOK:
+    if on_options >= _WORTH_A_LOOK:
         return []
     notices = thinking_caveat(model, request)
-    if held < _TOO_LITTLE.get(scoring, 0):
-        text = f"On a typical question, all options together held {held:.1g} of the probability of"
+    if on_options < _TOO_LITTLE.get(scoring, 0):
+        text = f"On a typical question, all options together held {on_options:.1g}"
+        text += " of the probability of"
         notices.append(caveat(f"{text} $model, so its picks mean little.", model=model.info.name))
     return notices
 
@@ -116,15 +131,16 @@ def _result(
 
 
 def _notices(items: Sequence[ChoiceItem], settings: ChoiceSettings) -> Iterator[Notice]:
-    for model, own in grouped(items, lambda item: item["model"]).items():
-        if unreadable := [item for item in own if item["picked"] is None]:
-            text = f"{len(unreadable):,} of {len(own):,} replies of $model name no single option, "
+    for model, answered in grouped(items, lambda item: item["model"]).items():
+        if unreadable := [item for item in answered if item["picked"] is None]:
+            text = f"{len(unreadable):,} of {len(answered):,} replies of $model "
+            text += "name no single option, "
             text += "and count as wrong."
             if cut := sum(item.get("cut_off", False) for item in unreadable):
                 text += f" {cut:,} of them were cut off."
-            many = len(unreadable) > _MANY_UNREADABLE * len(own)
+            many = len(unreadable) > _MANY_UNREADABLE * len(answered)
             yield (caveat if many else warning)(text, model=model)
-        if settings.scoring != "text" and (pile := piled_letter(own)):
+        if settings.scoring != "text" and (pile := piled_letter(answered)):
             text = f"$model picked {pile[0]} for {pile[1]:.0%} of the questions, so it may not be"
             advice = "`scoring='text'` weighs the options' own words." if settings.models else ""
             yield caveat(f"{text} able to use letters.", advice, model=model)

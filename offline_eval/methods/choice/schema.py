@@ -2,13 +2,13 @@
 
 from typing import Annotated, Literal, NotRequired, TypedDict
 
-from offline_eval.privacy import Label, ModelName, Ours, TaskName, Text
-from offline_eval.result import Interval
+from offline_eval.results.privacy import Label, ModelName, Public, TaskName, Text
+from offline_eval.results.result import Interval
 
 Level = Literal["total", "category", "task"]
 Author = Annotated[str, Label("author", ("user", "offline-eval", "data", "labels"))]
 # AIR-Bench's own layout, with a field for each option.
-SetItem = dict[Ours, Text | int]
+SetItem = dict[Public, Text | int]
 
 
 class Reply(TypedDict, total=False):
@@ -20,16 +20,16 @@ class Reply(TypedDict, total=False):
 class ChoiceItem(Reply):
     model: ModelName
     task: TaskName
-    category: Ours | None
+    category: Public | None
     question_number: int
     row: int
     id: Text
     question: Text
     options: list[Text]
     answer: Text
-    answer_letter: Ours
+    answer_letter: Public
     picked: Text
-    picked_letter: Ours | None
+    picked_letter: Public | None
     correct: bool
     clip: NotRequired[Text]
     transcript: NotRequired[Text]
@@ -58,7 +58,7 @@ class AccuracyRow(TypedDict):
     unreadable: int
     consistency: NotRequired[float]
     consistency_ci: NotRequired[Interval | None]
-    by_position: NotRequired[dict[Ours, Position]]
+    by_position: NotRequired[dict[Public, Position]]
     against: NotRequired[dict[ModelName, PairedTest]]
 
 

@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from typing import NotRequired, TypedDict
 
-from offline_eval.privacy import Ours, Text
-from offline_eval.result import ModelFacts, Settings, setting
+from offline_eval.results.privacy import Public, Text
+from offline_eval.results.result import ModelFacts, Settings, setting
 
 
 class AudioRoute(TypedDict):
-    route: Ours
+    route: Public
     # It can name the folder of the user's own transcriber.
     through: NotRequired[Text]
-    clips_hash: NotRequired[Ours]
+    clips_hash: NotRequired[Public]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,12 +19,12 @@ class ChoiceSettings(Settings):
     title = "choice"
 
     models: list[ModelFacts] = setting("model", [])
-    scoring: Ours = setting("scoring", "letter", condition=True)
-    prompt: Ours | None = setting("prompt", None, condition=True)
+    scoring: Public = setting("scoring", "letter", condition=True)
+    prompt: Public | None = setting("prompt", None, condition=True)
     rotate: bool = setting("rotate", False, condition=True, spell=lambda on: "yes" if on else "")
     seed: int = setting("seed", 0)
     questions: int = setting("data", 0)
-    data_hash: Ours = setting("data", "", condition=True)
+    data_hash: Public = setting("data", "", condition=True)
     audio: AudioRoute | None = setting("audio", None, condition=True)
 
     def models_run(self) -> list[ModelFacts]:
@@ -37,7 +37,7 @@ class SetSettings(Settings):
 
     model: ModelFacts | None = setting("model", None)
     # None takes a row's own options where it has some, and the task's other labels elsewhere.
-    wrong: Ours | None = setting("wrong", None)
+    wrong: Public | None = setting("wrong", None)
     seed: int = setting("seed", 0)
     # Options a question.
     choices: int = 4

@@ -5,11 +5,11 @@ import statistics
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
-from offline_eval.dataset import LETTERS, TOTAL
 from offline_eval.methods.choice.schema import AccuracyRow, ChoiceItem, Level
 from offline_eval.methods.verdict import grouped, means
 from offline_eval.stats.intervals import ALPHA, mean_interval, share_interval
 from offline_eval.stats.paired import Sample, difference_test, holm
+from offline_eval.values.dataset import LETTERS, TOTAL
 
 # Picks pile up where a letter's share of them is surely this far above its share of the answers.
 _PILE = 0.1
@@ -23,9 +23,9 @@ def summarize(items: Sequence[ChoiceItem], rotated: bool) -> list[AccuracyRow]:
         "task": grouped(items, lambda item: (item["model"], item["task"])),
     }
     rows = [
-        _row(name, level, own, rotated)
+        _row(name, level, members, rotated)
         for level, groups in levels.items()
-        for (_, name), own in groups.items()
+        for (_, name), members in groups.items()
         if name
     ]
     _test_pairs([row for row in rows if row["level"] == "total"], items)
@@ -35,8 +35,8 @@ def summarize(items: Sequence[ChoiceItem], rotated: bool) -> list[AccuracyRow]:
 def question_scores(items: Sequence[ChoiceItem]) -> dict[str, dict[Hashable, float]]:
     """By model. A question counts once, however often it was asked."""
     return {
-        model: means((item["question_number"], item["correct"]) for item in own)
-        for model, own in grouped(items, lambda item: item["model"]).items()
+        model: means((item["question_number"], item["correct"]) for item in answered)
+        for model, answered in grouped(items, lambda item: item["model"]).items()
     }
 
 
@@ -63,12 +63,12 @@ def _row(task: str, level: Level, items: Sequence[ChoiceItem], rotated: bool) ->
         "level": level,
         "accuracy": right / len(questions),
         "ci": share_interval(right, len(questions)),
-        "chance": statistics.fmean(1 / len(own[0]["options"]) for own in questions),
+        "chance": statistics.fmean(1 / len(trials[0]["options"]) for trials in questions),
         "n": len(questions),
         "unreadable": sum(item["picked"] is None for item in items),
     }
     if rotated:
-        picks = [{item["picked"] for item in own} for own in questions]
+        picks = [{item["picked"] for item in trials} for trials in questions]
         steady = sum(len(each) == 1 and None not in each for each in picks)
         row["consistency"] = steady / len(questions)
         row["consistency_ci"] = share_interval(steady, len(questions))
@@ -82,7 +82,9 @@ def _row(task: str, level: Level, items: Sequence[ChoiceItem], rotated: bool) ->
 
 def _test_pairs(totals: list[AccuracyRow], items: Sequence[ChoiceItem]) -> None:
     """Test each pair of models on the questions that both answered."""
-    samples = {model: Sample(0, None, own) for model, own in question_scores(items).items()}
+    samples = {
+        model: Sample(0, None, by_question) for model, by_question in question_scores(items).items()
+    }
     tests = [
         (first, second["model"], test)
         for first, second in itertools.combinations(totals, 2)

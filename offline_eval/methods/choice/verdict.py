@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from offline_eval.dataset import LETTERS
 from offline_eval.methods.choice.evaluate import Choice
 from offline_eval.methods.choice.schema import SetItem, SetRow
 from offline_eval.methods.choice.settings import SetSettings
 from offline_eval.methods.choice.summary import question_scores
 from offline_eval.methods.verdict import Figure, Measure, Outcome, Verdict, conclude, rank
-from offline_eval.notice import caveat
-from offline_eval.result import Evaluation
-from offline_eval.words import counted
+from offline_eval.results.notice import caveat
+from offline_eval.results.result import Evaluation
+from offline_eval.text.words import counted
+from offline_eval.values.dataset import LETTERS
 
 QuestionSet = Evaluation[SetSettings, SetRow, SetItem]
 _ACCURACY = Measure("choice accuracy", "question")
@@ -22,7 +22,8 @@ _ROUTES = {
 
 
 def figures(result: Choice) -> list[Figure]:
-    scores, terms = question_scores(result.items), result.settings.conditions()
+    scores = question_scores(result.items)
+    terms = result.settings.conditions()
     return [
         Figure(r["model"], _ACCURACY, r["accuracy"], r["ci"], r["n"], terms, scores.get(r["model"]))
         for r in result.summary
@@ -32,14 +33,17 @@ def figures(result: Choice) -> list[Figure]:
 
 def outcomes(result: Choice) -> Iterator[Outcome]:
     for item in result.items:
-        weights, right = item.get("probabilities") or [], LETTERS.index(item["answer_letter"])
+        weights = item.get("probabilities") or []
+        right = LETTERS.index(item["answer_letter"])
         sureness = weights[right] / sum(weights) if any(weights) else 0
-        texts, place = (item["question"], item["picked"]), (item["question_number"], "")
+        texts = (item["question"], item["picked"])
+        place = (item["question_number"], "")
         yield Outcome(item["model"], place, float(item["correct"]), *texts, sureness)
 
 
 def verdict(result: Choice) -> Verdict:
-    cells, audio = rank({each.subject: each for each in figures(result)}), result.settings.audio
+    cells = rank({each.subject: each for each in figures(result)})
+    audio = result.settings.audio
     caveats = []
     if guessing := [
         row["model"]
@@ -53,7 +57,8 @@ def verdict(result: Choice) -> Verdict:
 
 
 def set_verdict(result: QuestionSet) -> Verdict:
-    written, phrasings = counted(len(result.items), "question"), result.settings.questions
+    written = counted(len(result.items), "question")
+    phrasings = result.settings.questions
     sentences = [f"Wrote {written} to {result.settings.output or 'a file'}."]
     if not result.items:
         sentences = ["No set was written."]

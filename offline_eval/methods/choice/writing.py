@@ -3,12 +3,13 @@
 import re
 from collections.abc import Collection, Sequence
 
-from offline_eval.request import Generate, Generation, Model, ask, stable_seed
-from offline_eval.templates import built_in, fill
-from offline_eval.thinking import without_thinking
+from offline_eval.text.templates import built_in, fill
+from offline_eval.text.thinking import without_thinking
+from offline_eval.values.request import Generate, Generation, Model, ask, stable_seed
 
 _ROUNDS = 4
-_PHRASING_TOKENS, _OPTION_TOKENS = 28, 16
+_PHRASING_TOKENS = 28
+_OPTION_TOKENS = 16
 _LIST_MARK = re.compile(r"^(?:[-*•#]+|\(?\w[.)])\s+")
 # One sentence. What rambles, or talks about the question, has a stop or a colon before its end.
 _ONE_QUESTION = re.compile(r"[^.!?:。！？：]+[?？]")
@@ -46,14 +47,17 @@ def write_wrong_options(
     """For each question with its answer, up to `count` options that differ from all others."""
     options: list[list[str]] = [[] for _ in questions]
     for attempt in range(_ROUNDS):
-        wanted = [(i, draw) for i, own in enumerate(options) for draw in range(count - len(own))]
+        wanted = [
+            (i, draw) for i, so_far in enumerate(options) for draw in range(count - len(so_far))
+        ]
         requests = [
             _option_request(*questions[index], stable_seed(seed, index, attempt, draw))
             for index, draw in wanted
         ]
         replies = model.generate(requests, "writing wrong options")
         for (index, _), reply in zip(wanted, replies, strict=True):
-            text, answer = _first_line(reply).removesuffix("."), questions[index][1]
+            text = _first_line(reply).removesuffix(".")
+            answer = questions[index][1]
             repeats_answer = re.search(rf"(?<!\w){re.escape(answer)}(?!\w)", text, re.IGNORECASE)
             known = text.casefold() in map(str.casefold, options[index])
             if text and not repeats_answer and not known:

@@ -8,17 +8,17 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from offline_eval.dataset import Response
 from offline_eval.methods.dispersion.embedding import embed
 from offline_eval.methods.dispersion.schema import CountRow, Description, ResponseItem
 from offline_eval.methods.dispersion.settings import DispersionSettings
 from offline_eval.methods.dispersion.verdict import Dispersion, figure
 from offline_eval.methods.verdict import grouped
-from offline_eval.notice import Notice, caveat, warning
-from offline_eval.result import Evaluation, short_hash
+from offline_eval.results.notice import Notice, caveat, warning
+from offline_eval.results.result import Evaluation, short_hash
 from offline_eval.stats.paired import against, finding
 from offline_eval.stats.spectrum import jackknife_interval, singular_value_count
-from offline_eval.words import counted
+from offline_eval.text.words import counted
+from offline_eval.values.dataset import Response
 
 _COMMONEST_KEPT = 5
 _REPEATING_SHARE = 0.9
@@ -42,11 +42,11 @@ def dispersion(
     described: list[Description] = []
     for on_topic in grouped(responses, lambda each: each.topic).values():
         groups = list(grouped(on_topic, lambda each: each.model).values())
-        described += [_describe(own, settings) for own in groups]
+        described += [_describe(of_model, settings) for of_model in groups]
         for embedding in settings.embeddings:
             rows = []
-            for own, description in zip(groups, described[-len(groups) :], strict=True):
-                texts = [each.text for each in own]
+            for of_model, description in zip(groups, described[-len(groups) :], strict=True):
+                texts = [each.text for each in of_model]
                 matrix = embed(embedding, texts, references or texts, vectors)
                 square = embedding != "sentence" and not references
                 rows.append(_count(description, embedding, matrix, square, settings.center))
@@ -82,7 +82,8 @@ def _count(
 
 
 def _describe(responses: Sequence[Response], settings: DispersionSettings) -> Description:
-    texts, topic = [response.text for response in responses], responses[0].topic
+    texts = [response.text for response in responses]
+    topic = responses[0].topic
     empty = sum(not any(map(str.isalnum, text)) for text in texts)
     spellings = Counter("".join(filter(str.isalnum, text.casefold())) for text in texts)
     flag = None
@@ -118,20 +119,21 @@ def _mark_lower(rows: Sequence[CountRow], result: Dispersion) -> None:
 def _notices(described: Sequence[Description]) -> list[Notice]:
     notices = []
     for row in described:
-        model, topic = row["model"], row["topic"]
+        model = row["model"]
+        topic = row["topic"]
         if row["flag"]:
             text = f'$model {row["flag"]} on "$topic". That gives a low count, and shows nothing.'
             notices.append(warning(text, "Read its responses.", model=model, topic=topic))
         elif row["empty"]:
             text = f'$model gave {counted(row["empty"], "empty response")} on "$topic".'
             notices.append(warning(text, model=model, topic=topic))
-    for model, own in grouped(described, lambda row: row["model"]).items():
-        if cut := sum(row["cut_off"] for row in own):
-            text = f"{cut:,} of {sum(row['n'] for row in own):,} responses of $model were cut off."
+    for model, rows in grouped(described, lambda row: row["model"]).items():
+        if cut := sum(row["cut_off"] for row in rows):
+            text = f"{cut:,} of {sum(row['n'] for row in rows):,} responses of $model were cut off."
             notices.append(warning(text, "Raise `max_tokens` for longer ones.", model=model))
     by_topic = grouped(described, lambda row: row["topic"])
-    lengths = {topic: [row["mean_length"] for row in own] for topic, own in by_topic.items()}
-    if uneven := [t for t, own in lengths.items() if max(own) > _WIDE_LENGTH_RATIO * min(own)]:
+    lengths = {topic: [row["mean_length"] for row in rows] for topic, rows in by_topic.items()}
+    if uneven := [t for t, rows in lengths.items() if max(rows) > _WIDE_LENGTH_RATIO * min(rows)]:
         text = "One model's responses are much longer than another's on $topics."
         notices.append(
             caveat(f"{text} Length moves the count, so style may decide.", topics=uneven)

@@ -2,8 +2,8 @@
 
 from typing import NotRequired, TypedDict
 
-from offline_eval.privacy import ModelName, Ours, Text, TopicName
-from offline_eval.result import Interval
+from offline_eval.results.privacy import ModelName, Public, Text, TopicName
+from offline_eval.results.result import Interval
 
 
 class ResponseItem(TypedDict):
@@ -24,18 +24,18 @@ class Description(TypedDict):
     model: ModelName
     topic: TopicName
     # Of the topic and its question, so that results without text are not taken for alike.
-    topic_hash: NotRequired[Ours]
+    topic_hash: NotRequired[Public]
     n: int
     distinct: int
     commonest: list[Tally]
     empty: int
     cut_off: int
     mean_length: float
-    flag: Ours | None
+    flag: Public | None
 
 
 class CountRow(Description):
-    embedding: Ours
+    embedding: Public
     dispersion: int
     ci: list[int]
     interpolated: float

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import TypedDict
 
-from offline_eval.privacy import ModelName, Ours, Text, TopicName
-from offline_eval.result import ModelFacts, Settings, setting
+from offline_eval.results.privacy import ModelName, Public, Text, TopicName
+from offline_eval.results.result import ModelFacts, Settings, setting
 from offline_eval.stats.spectrum import VARIANCE_SHARE
 
 
 class EncoderFacts(TypedDict):
     name: ModelName
-    sha256: Ours
+    sha256: Public
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,13 +19,13 @@ class DispersionSettings(Settings):
 
     models: list[ModelFacts] = setting("model", [])
     questions: dict[TopicName, Text] | None = None
-    prompt_hash: Ours | None = setting("prompt", None)
+    prompt_hash: Public | None = setting("prompt", None)
     n: int | None = setting("n", None, condition=True)
     temperature: float | None = setting("sampling", None, spell="temp={:g},untruncated".format)
     max_tokens: int | None = setting("max-tokens", None, condition=True)
-    embeddings: list[Ours] = setting("embedding", ["rss"])
+    embeddings: list[Public] = setting("embedding", ["rss"])
     encoder: EncoderFacts | None = setting("encoder", None, condition=True)
-    references: Ours = setting("refs", "responses", condition=True)
+    references: Public = setting("refs", "responses", condition=True)
     center: bool = setting("center", True, condition=True)
     variance_share: float = setting("share", VARIANCE_SHARE, spell="{},squared".format)
     seed: int | None = setting("seed", None)

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from offline_eval.methods.dispersion.schema import CountRow, ResponseItem
 from offline_eval.methods.dispersion.settings import DispersionSettings
 from offline_eval.methods.verdict import Cell, Figure, Measure, Verdict, conclude, grouped, rank
-from offline_eval.notice import caveat
-from offline_eval.result import Evaluation, short_hash
-from offline_eval.words import counted, listing
+from offline_eval.results.notice import caveat
+from offline_eval.results.result import Evaluation, short_hash
+from offline_eval.text.words import counted, listing
 
 Dispersion = Evaluation[DispersionSettings, CountRow, ResponseItem]
 _HINT = "Dispersion is only a hint of knowledge: a low count goes with it, and does not prove it."
@@ -18,7 +18,8 @@ _HINT = "Dispersion is only a hint of knowledge: a low count goes with it, and d
 
 def figure(rows: Sequence[CountRow], result: Dispersion) -> Figure:
     """One model's mean count by one embedding, over the topics of `rows`."""
-    embedding, mean = rows[0]["embedding"], statistics.fmean(row["interpolated"] for row in rows)
+    embedding = rows[0]["embedding"]
+    mean = statistics.fmean(row["interpolated"] for row in rows)
     # The topics are sampled apart, so their errors add in squares.
     margin = math.hypot(*(r["interpolated_ci"][1] - r["interpolated"] for r in rows)) / len(rows)
     unused = {"rss": "encoder", "sentence": "references"}.get(embedding, "")
@@ -27,7 +28,8 @@ def figure(rows: Sequence[CountRow], result: Dispersion) -> Figure:
     terms["n"] = sorted({row["n"] for row in rows})
     measure = Measure(f"dispersion ({embedding})", "response", ".1f", "lower")
     flag = min(filter(None, (row["flag"] for row in rows)), default=None)
-    size, bounds = sum(row["n"] for row in rows), [max(0, mean - margin), mean + margin]
+    size = sum(row["n"] for row in rows)
+    bounds = [max(0, mean - margin), mean + margin]
     return Figure(rows[0]["model"], measure, mean, bounds, size, terms, flag=flag)
 
 
@@ -43,14 +45,15 @@ def verdict(result: Dispersion) -> Verdict:
         counts = listing([f"{row['dispersion']} on {row['topic']}" for row in first])
         alone = "A count means something only beside another model's."
         return Verdict([f"The response dispersion of {first[0]['model']} is {counts}. {alone}"])
-    conclusions, ranks = [], {}
+    conclusions = []
+    ranks = {}
     for embedding, rows in embeddings.items():
         topics = grouped(rows, lambda row: row["topic"])
         by = f"By {embedding}, on" if len(embeddings) > 1 else "On"
         if len(topics) > 1:
             conclusions += _ranked(rows, result, f"{by} all {len(topics)} topics together")[0]
-        for topic, own in topics.items():
-            sentences, ranks[f"{embedding} {topic}"] = _ranked(own, result, f'{by} "{topic}"')
+        for topic, of_topic in topics.items():
+            sentences, ranks[f"{embedding} {topic}"] = _ranked(of_topic, result, f'{by} "{topic}"')
             conclusions += sentences if rows is first or len(topics) == 1 else []
     return Verdict(list(dict.fromkeys(conclusions)), [caveat(_HINT)], ranks)
 
@@ -58,7 +61,9 @@ def verdict(result: Dispersion) -> Verdict:
 def _ranked(
     rows: Sequence[CountRow], result: Dispersion, scope: str
 ) -> tuple[list[str], dict[str, Cell]]:
-    found = [figure(own, result) for own in grouped(rows, lambda row: row["model"]).values()]
+    found = [
+        figure(of_model, result) for of_model in grouped(rows, lambda row: row["model"]).values()
+    ]
     groups = grouped(found, lambda each: json.dumps(each.conditions)).values()
     sentences: list[str] = []
     cells: dict[str, Cell] = {}
@@ -69,10 +74,10 @@ def _ranked(
             f"since the count grows with that number ({sizes})."
         )
     for alike in groups:
-        own = rank({each.subject: each for each in alike})
-        cells |= own
+        of_model = rank({each.subject: each for each in alike})
+        cells |= of_model
         if len(alike) > 1:
-            lead, *doubts = conclude(own, alike[0].measure)
+            lead, *doubts = conclude(of_model, alike[0].measure)
             sentences += [f"{scope}: {lead}", *doubts]
     return sentences or [f"{scope}: {counted(1, 'model')} alone has responses."], cells
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import textwrap
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,16 +14,60 @@ from offline_eval.methods.divergence.schema import (
     DivergenceSettings,
     PassageItem,
 )
-from offline_eval.notice import caveat
-from offline_eval.predictions import GAPS, likeliest_type, unpack
-from offline_eval.request import Generate, Model, Predict, ask, stable_seed
-from offline_eval.result import Evaluation, short_hash
+from offline_eval.results.notice import caveat
+from offline_eval.results.result import Evaluation, model_facts, short_hash
 from offline_eval.stats.intervals import mean_interval
-from offline_eval.templates import built_in
+from offline_eval.stats.sampling import sample
+from offline_eval.text.templates import built_in
+from offline_eval.values.predictions import GAPS, likeliest_type, unpack
+from offline_eval.values.request import Generate, Model, Predict, ask, stable_seed
 
 # The tokens kept at each position. docs/picking-a-model.md gives the error of that.
 KEPT = 1024
 _REPLY_TOKENS = 80
+_PASSAGE_CHARACTERS = 800
+# Each takes about 2 MB, in memory and in the cache.
+_MOST_PASSAGES = 400
+
+
+def sample_passages(lines: Sequence[str], limit: int | None, seed: int) -> list[str]:
+    texts = sample(_as_passages(lines), limit, seed)
+    if len(texts) > _MOST_PASSAGES:
+        raise InputError(
+            f"The text has {len(texts):,} passages, over {_MOST_PASSAGES}. Set `limit=100`."
+        )
+    return texts
+
+
+def _as_passages(lines: Sequence[str]) -> list[str]:
+    """Whole lines where they fit, so that a passage starts where a thought does."""
+    passages = [""]
+    for line in lines:
+        for part in textwrap.wrap(line, _PASSAGE_CHARACTERS):
+            if passages[-1] and len(passages[-1]) + len(part) >= _PASSAGE_CHARACTERS:
+                passages.append("")
+            passages[-1] += f"\n{part}" if passages[-1] else part
+    return passages
+
+
+def settings_for(
+    reference: Model, models: Sequence[Model], has_text: bool, seed: int
+) -> DivergenceSettings:
+    if not models:
+        raise InputError("Give at least one model in `models`, to hold against the reference.")
+    for model in models:
+        if model.info.vocabulary_hash != reference.info.vocabulary_hash:
+            raise InputError(
+                f"{model.info.name} and {reference.info.name} have different vocabularies, so "
+                "their predictions cannot be compared. Give files of one model."
+            )
+    return DivergenceSettings(
+        models=[model_facts(model.info) for model in models],
+        against=model_facts(reference.info),
+        passages="text" if has_text else "replies",
+        kept=min(KEPT, reference.info.vocabulary),
+        seed=seed,
+    )
 
 
 def passages_of(
@@ -50,8 +95,8 @@ def predictions(
     likeliest = reference.predict(passages, "predicting")
     reference.close()
     requests = [
-        dataclasses.replace(each, against=own)
-        for each, own in zip(passages, likeliest, strict=True)
+        dataclasses.replace(each, against=predicted)
+        for each, predicted in zip(passages, likeliest, strict=True)
     ]
     gaps = []
     for model in models:
@@ -78,9 +123,10 @@ def divergence(
         [],
     )
     for model, replies in zip(models, gaps, strict=True):
-        name, own = model.info.name, [unpack(reply, GAPS) for reply in replies]
-        result.items += [_item(name, number, each) for number, each in enumerate(own, 1)]
-        result.summary.append(_row(name, own, perplexity))
+        name = model.info.name
+        unpacked = [unpack(reply, GAPS) for reply in replies]
+        result.items += [_item(name, number, each) for number, each in enumerate(unpacked, 1)]
+        result.summary.append(_row(name, unpacked, perplexity))
         if model.info.fingerprint != reference.info.fingerprint:
             text = "$model is another model than the reference, so this is no cost of quantizing."
             result.notices.append(caveat(text, model=name))

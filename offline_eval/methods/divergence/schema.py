@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import TypedDict
 
-from offline_eval.privacy import ModelName, Ours
-from offline_eval.result import Evaluation, Interval, ModelFacts, Settings, setting
+from offline_eval.results.privacy import ModelName, Public
+from offline_eval.results.result import Evaluation, Interval, ModelFacts, Settings, setting
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,8 +14,8 @@ class DivergenceSettings(Settings):
     models: list[ModelFacts] = setting("model")
     against: ModelFacts = setting("against", condition=True)
     # "text" for the user's, or "replies" for the reference model's own.
-    passages: Ours = setting("data", condition=True)
-    data_hash: Ours = setting("data", "", condition=True)
+    passages: Public = setting("data", condition=True)
+    data_hash: Public = setting("data", "", condition=True)
     kept: int = setting("kept", condition=True)
     seed: int = setting("seed")
 

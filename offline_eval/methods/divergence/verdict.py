@@ -9,9 +9,9 @@ KL = Measure("KL divergence", "passage", ".4f", "lower")
 def figures(result: Divergence) -> list[Figure]:
     found = []
     for row in result.summary:
-        own = [item for item in result.items if item["model"] == row["model"]]
+        passages = [item for item in result.items if item["model"] == row["model"]]
         scores = means(
-            (i["passage"], i["kl"] * i["tokens"] * len(own) / row["tokens"]) for i in own
+            (i["passage"], i["kl"] * i["tokens"] * len(passages) / row["tokens"]) for i in passages
         )
         found.append(
             Figure(
@@ -19,7 +19,7 @@ def figures(result: Divergence) -> list[Figure]:
                 KL,
                 row["kl"],
                 row["kl_ci"],
-                len(own),
+                len(passages),
                 result.settings.conditions(),
                 scores,
             )
@@ -28,7 +28,8 @@ def figures(result: Divergence) -> list[Figure]:
 
 
 def verdict(result: Divergence) -> Verdict:
-    cells, against = rank({each.subject: each for each in figures(result)}), result.settings.against
+    cells = rank({each.subject: each for each in figures(result)})
+    against = result.settings.against
     sentences = [
         f"{row['model']} picks the same likeliest token as {against['name']} at "
         f"{row['same_top']:.1%} of {row['tokens']:,} positions (KL divergence {row['kl']:.4f})."

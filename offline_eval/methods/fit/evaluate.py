@@ -6,9 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from offline_eval.dataset import RatedSet, ScoreSet
 from offline_eval.errors import InputError
-from offline_eval.head import FORMAT, Head, HeldOut
 from offline_eval.methods.fit.settings import FitSettings
 from offline_eval.methods.fit.training import FOLDS, Rows, deal_folds, numbered, train
 from offline_eval.methods.fit.verdict import HEAD, PROMPTED, SHIPPED, Fit, has_learned
@@ -17,10 +15,13 @@ from offline_eval.methods.gemba.judging import Judge
 from offline_eval.methods.gemba.prompt import build_prompt
 from offline_eval.methods.meta.evaluate import meta
 from offline_eval.methods.meta.sparse import has_rivals, score_sets
-from offline_eval.request import Model
-from offline_eval.result import Evaluation
+from offline_eval.results.result import Evaluation
+from offline_eval.values.dataset import RatedSet, ScoreSet
+from offline_eval.values.head import FORMAT, Head, HeldOut
+from offline_eval.values.request import Model
 
-FEWEST_SEGMENTS, MOST_ROWS = 2 * FOLDS, 10_000
+FEWEST_SEGMENTS = 2 * FOLDS
+MOST_ROWS = 10_000
 
 
 def check_ratings(sets: Sequence[RatedSet]) -> None:
@@ -68,7 +69,8 @@ def fit(
     settings: FitSettings,
     scale: Literal["MQM", "rating"] = "rating",
 ) -> tuple[Fit, Head]:
-    info, flat = model.info, [(i, row) for i, each in enumerate(sets) for row in each.rows]
+    info = model.info
+    flat = [(i, row) for i, each in enumerate(sets) for row in each.rows]
     layers = start.layers if start else features.layers_for(info)
     segments = numbered([(index, row.hypothesis.segment) for index, row in flat])
     # A document can come in several files, so it goes by its name. A segment is in one document.
@@ -126,12 +128,12 @@ def held_out_figures(result: Fit) -> tuple[HeldOut, ...]:
     return tuple(
         HeldOut(
             name.partition(" ")[0],
-            own["n"],
-            own["tau_b"],
-            own["acc_eq"],
-            own["spa"] if result.settings.by_system else None,
+            figures["n"],
+            figures["tau_b"],
+            figures["acc_eq"],
+            figures["spa"] if result.settings.by_system else None,
         )
-        for name, own in result.summary[0]["by_pair"].items()
+        for name, figures in result.summary[0]["by_pair"].items()
     )
 
 
@@ -140,7 +142,9 @@ def agreement(
 ) -> Fit:
     """Each list of `scores` runs through the rows of all sets."""
     humans: list[ScoreSet] = []
-    metrics, offset, by_system = [], 0, True
+    metrics = []
+    offset = 0
+    by_system = True
     for languages, rows in sets:
         alike = sum(
             each.pair is not None and each.pair.partition(" ")[0] == languages.tag
@@ -149,10 +153,10 @@ def agreement(
         pair = f"{languages.tag} #{alike + 1}" if alike else languages.tag
         real = {offset + i: row for i, row in enumerate(rows) if not row.damaged}
         ratings = [row.rating for row in real.values()]
-        own = {name: [values[index] for index in real] for name, values in scores.items()}
+        real_scores = {name: [values[index] for index in real] for name, values in scores.items()}
         human, *others = score_sets(
             [row.hypothesis for row in real.values()],
-            {"people": ratings, **own},
+            {"people": ratings, **real_scores},
             pair,
             settings.seed,
         )

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from offline_eval.methods.meta.settings import MetaSettings
-from offline_eval.privacy import Ours, Text
-from offline_eval.result import ModelFacts, setting
+from offline_eval.results.privacy import Public, Text
+from offline_eval.results.result import ModelFacts, setting
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,12 +14,12 @@ class FitSettings(MetaSettings):
     model: ModelFacts = setting("model")
     reference: bool = setting("reference")
     # The hash of the shipped head that it starts from.
-    start: Ours | None = setting("start", None)
-    head_hash: Ours = setting("head", "")
+    start: Public | None = setting("start", None)
+    head_hash: Public = setting("head", "")
     prompted: bool = True
     rows: int = 0
     # What the folds of the cross-validation keep together.
-    unit: Ours = "document"
+    unit: Public = "document"
     output: Text = None
 
     def models_run(self) -> list[ModelFacts]:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from offline_eval.head import Head, penalty, root_penalty
 from offline_eval.methods.gemba.features import SURFACE_FEATURES
 from offline_eval.stats.ridge import Ridge
+from offline_eval.values.head import Head, penalty, root_penalty
 
 FOLDS = 5
 # These were chosen on the first 100 zh-en segments of the WMT22 sample, and are not tuned again,
@@ -49,7 +49,8 @@ def deal_folds(documents: np.ndarray, seed: int) -> np.ndarray:
 
 def train(rows: Rows, start: Head | None) -> Trained:
     """With `start`, that head's output is one more feature, so that few ratings only adjust it."""
-    features, best = rows.features, float(rows.ratings.max())
+    features = rows.features
+    best = float(rows.ratings.max())
     emphasis = np.full(features.shape[1], features.shape[1] ** -0.5)
     emphasis[-SURFACE_FEATURES:] = _SURFACE_WEIGHT
     if start:
@@ -60,7 +61,8 @@ def train(rows: Rows, start: Head | None) -> Trained:
     scales = np.where(spread > 1e-6, spread, np.inf) / emphasis
     alone = np.bincount(rows.segments).max() == 1
     ridge = Ridge(features, rows.segments, scales, 1 if alone else _BETWEEN_SEGMENTS, _STRENGTH)
-    targets, weights = root_penalty(rows.ratings, best), np.where(rows.damaged, _DAMAGE_WEIGHT, 1.0)
+    targets = root_penalty(rows.ratings, best)
+    weights = np.where(rows.damaged, _DAMAGE_WEIGHT, 1.0)
     # So that the scale of the ratings plays no part.
     targets /= targets.std()
     roots = np.zeros(len(targets))

@@ -4,11 +4,11 @@ from offline_eval.methods.fit.settings import FitSettings
 from offline_eval.methods.meta.schema import MetricRow, SegmentItem
 from offline_eval.methods.meta.verdict import segment_figures
 from offline_eval.methods.verdict import Verdict, grouped
-from offline_eval.notice import caveat
-from offline_eval.privacy import FIT_METRICS
-from offline_eval.result import Evaluation
+from offline_eval.results.notice import caveat
+from offline_eval.results.privacy import FIT_METRICS
+from offline_eval.results.result import Evaluation
 from offline_eval.stats.paired import Finding, against, finding
-from offline_eval.words import counted, listing, number
+from offline_eval.text.words import counted, listing, number
 
 Fit = Evaluation[FitSettings, MetricRow, SegmentItem]
 HEAD, SHIPPED, PROMPTED = FIT_METRICS
@@ -29,14 +29,19 @@ def findings(result: Fit) -> dict[str, Finding]:
 
 
 def has_learned(result: Fit) -> bool:
-    found, tau = findings(result), result.summary[0]["tau_b_ci"]
+    found = findings(result)
+    tau = result.summary[0]["tau_b_ci"]
     return found.get("constant") == found.get("random") == "better" or bool(tau and tau[0] > 0)
 
 
 def verdict(result: Fit) -> Verdict:
-    settings, own, found = result.settings, result.summary[0], findings(result)
-    figures = f"acc_eq* {number(own['acc_eq'], '.3f')} and tau-b {number(own['tau_b'], '.3f')}"
-    ratings = counted(own["n"], "rating")
+    settings = result.settings
+    head_row = result.summary[0]
+    found = findings(result)
+    figures = (
+        f"acc_eq* {number(head_row['acc_eq'], '.3f')} and tau-b {number(head_row['tau_b'], '.3f')}"
+    )
+    ratings = counted(head_row["n"], "rating")
     lead = f"On {ratings} that it was not fitted on, the head reaches {figures}."
     if not has_learned(result):
         lead = f"The head learned nothing from these {ratings}: it is no better than chance."

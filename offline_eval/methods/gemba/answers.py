@@ -5,7 +5,7 @@ import unicodedata
 
 from offline_eval.methods.gemba.mqm import mqm_score, parse_errors
 from offline_eval.methods.gemba.scales import CLASSES, Scale, scale_of
-from offline_eval.thinking import without_thinking
+from offline_eval.text.thinking import without_thinking
 
 _NUMBER_WORDS = {
     word: str(value)

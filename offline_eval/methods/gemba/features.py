@@ -4,15 +4,16 @@ import math
 
 import numpy as np
 
-from offline_eval.dataset import Hypothesis, LanguagePair
 from offline_eval.methods.chrf import sentence_chrf
-from offline_eval.request import VECTORS_A_LAYER, Embed, ModelInfo, Probe, ask
-from offline_eval.result import short_hash
-from offline_eval.templates import built_in, fill
+from offline_eval.results.result import short_hash
+from offline_eval.text.templates import built_in, fill
+from offline_eval.values.dataset import Hypothesis, LanguagePair
+from offline_eval.values.request import VECTORS_A_LAYER, Embed, ModelInfo, Probe, ask
 
 SURFACE_FEATURES = 3
 # The translation stands in the reply, so that only the cue is decoded after it.
-_OPENING, _CUE = 'The translation "', '" is'
+_OPENING = 'The translation "'
+_CUE = '" is'
 # The middle layers know most about quality, and the later ones need not be decoded.
 _DEPTHS = (0.42, 0.53)
 

@@ -7,8 +7,8 @@ import numpy as np
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cpdist
 
-from offline_eval.dataset import Hypothesis
-from offline_eval.words import listing
+from offline_eval.text.words import listing
+from offline_eval.values.dataset import Hypothesis
 
 _OFFSETS = (1, -1, 2, -2, 3, -3)
 _PEERS = 2
@@ -82,11 +82,12 @@ def _shifted_run(
     if len(lines) <= max(_OFFSETS):
         return None
     aligned = [distance(lines, other) for other, distance in witnesses]
-    best, run = _ENOUGH, None
+    best = _ENOUGH
+    run = None
     for offset in _OFFSETS:
         gains = [
-            own - distance(lines, other[offset:] + other[:offset])
-            for own, (other, distance) in zip(aligned, witnesses, strict=True)
+            unshifted - distance(lines, other[offset:] + other[:offset])
+            for unshifted, (other, distance) in zip(aligned, witnesses, strict=True)
         ]
         totals = np.concatenate([[0], np.cumsum(np.median(gains, axis=0) - _DOUBT)])
         rises = totals - np.minimum.accumulate(totals)
@@ -95,7 +96,8 @@ def _shifted_run(
         # Most witnesses must agree, or one shifted file would get the others blamed.
         agreeing = sum(gain[start:end].sum() > 0 for gain in gains)
         if rises[end] > best and agreeing > len(gains) / 2:
-            best, run = rises[end], (start, end - 1)
+            best = rises[end]
+            run = (start, end - 1)
     return run
 
 

@@ -1,13 +1,12 @@
 """Have the judge score hypotheses, each one alone."""
 
 import statistics
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
-from offline_eval.dataset import Hypothesis, LanguagePair
-from offline_eval.head import Head
 from offline_eval.methods.gemba import features
 from offline_eval.methods.gemba.answers import parse_gemba_answer
 from offline_eval.methods.gemba.mqm import (
@@ -20,8 +19,17 @@ from offline_eval.methods.gemba.mqm import (
 from offline_eval.methods.gemba.prompt import Prompt
 from offline_eval.methods.gemba.schema import ErrorSpan, Judgement
 from offline_eval.methods.replies import finished_part, thinking_caveat
-from offline_eval.notice import Notice, caveat, warning
-from offline_eval.request import Generate, Generation, Model, Probabilities, Weigh, stable_seed
+from offline_eval.results.notice import Notice, caveat, warning
+from offline_eval.values.dataset import Hypothesis, LanguagePair
+from offline_eval.values.head import Head
+from offline_eval.values.request import (
+    Generate,
+    Generation,
+    Model,
+    Probabilities,
+    Weigh,
+    stable_seed,
+)
 
 # Digit branches below this probability are estimated. See docs/translations.md for the error.
 PRUNE = 0.005
@@ -37,6 +45,9 @@ _ADVICE = "Try another `prompt`, or a larger judge."
 class Scored:
     score: float | None
     details: Judgement = field(default_factory=Judgement)
+
+    def as_item(self) -> dict[str, Any]:
+        return {"score": self.score, **self.details}
 
 
 @dataclass(frozen=True)
@@ -64,8 +75,8 @@ class Judge:
             [each, *(replace(each, reference=text) for text in each.more_references)]
             for each in hypotheses
         ]
-        scored = iter(self._score([each for own in versions for each in own]))
-        return [_averaged([next(scored) for _ in own]) for own in versions]
+        scored = iter(self._score([each for by_reference in versions for each in by_reference]))
+        return [_averaged([next(scored) for _ in by_reference]) for by_reference in versions]
 
     def _score(self, hypotheses: Sequence[Hypothesis]) -> list[Scored]:
         if self.prompt.head:
@@ -77,9 +88,12 @@ class Judge:
         replies = self.model.weigh([self.weighing(each) for each in hypotheses], self.step)
         return [self._expected(probabilities) for probabilities in replies]
 
-    def cause_of_failure(self, hypothesis: Hypothesis, notices: Sequence[Notice]) -> list[Notice]:
-        """If the notices say that the judge's answers were not valid: was it thinking?"""
-        failed = any(each["undermines"] and each["advice"] == _ADVICE for each in notices)
+    def cause_of_failure(
+        self, hypothesis: Hypothesis, items: Sequence[Mapping[str, Any]]
+    ) -> list[Notice]:
+        """If these items show that the judge's answers were not valid: was it thinking?"""
+        scores = [item["score"] for item in items]
+        failed = None in scores or _all_alike(scores) or _mean_valid(items) < _LOW_VALID_PROBABILITY
         return thinking_caveat(self.model, self.weighing(hypothesis)) if failed else []
 
     def weighing(self, hypothesis: Hypothesis) -> Weigh:
@@ -139,7 +153,8 @@ class Judge:
         messages, cue = self.prompt.render(hypothesis, self.languages)
         # Seeded by the text, so that equal translations get equal scores.
         seed = stable_seed(self.seed, messages, temperature) if temperature else 0
-        name, usual = _name(hypothesis), self.prompt.scale.answers[-1]
+        name = _name(hypothesis)
+        usual = self.prompt.scale.answers[-1]
         return Generate(messages, tokens, cue, temperature, seed, grammar, name, usual_reply=usual)
 
 
@@ -178,18 +193,20 @@ def _error_row(error: MqmError, hypothesis: Hypothesis) -> ErrorSpan:
 
 def judging_notices(scored: Sequence[Scored]) -> list[Notice]:
     """What a reader must know about how the judge coped with the prompt."""
-    notices, details = [], [each.details for each in scored]
+    notices = []
+    details = [each.details for each in scored]
     if failed := sum(each.score is None for each in scored):
         text = f"The judge gave no valid answer for {failed} of {len(scored)} translations."
         if cut := sum(each.get("cut_off", False) for each in details):
             text += f" {cut} of them were cut off at {_MQM_TOKENS} tokens."
         notices.append(caveat(f"{text} They have no score.", _ADVICE))
     scores = [each.score for each in scored if each.score is not None]
-    if len(scores) >= _ENOUGH_TO_DIFFER and len(set(scores)) == 1:
+    if _all_alike(scores):
         text = f"The judge gave every translation {scores[0]:g}, so it tells none apart."
         notices.append(caveat(text, _ADVICE))
     if valid := [each["valid_probability"] for each in details if "valid_probability" in each]:
-        low, mean = sum(probability < 0.5 for probability in valid), statistics.fmean(valid)
+        low = sum(probability < 0.5 for probability in valid)
+        mean = _mean_valid(details)
         text = (
             f"{mean:.0%} of the judge's probability fell on valid answers, and under half for "
             f"{low} of {len(valid)} translations. There it wanted to say something else, so the "
@@ -206,6 +223,16 @@ def judging_notices(scored: Sequence[Scored]) -> list[Notice]:
     if repeats := sum(each.get("repeats", 0) for each in details):
         notices.append(warning(f"The judge repeated errors. Repeats that do not count: {repeats}."))
     return notices
+
+
+def _all_alike(scores: Sequence[float]) -> bool:
+    return len(scores) >= _ENOUGH_TO_DIFFER and len(set(scores)) == 1
+
+
+def _mean_valid(details: Sequence[Mapping[str, Any]]) -> float:
+    """The share of the judge's probability that fell on valid answers."""
+    shares = [each["valid_probability"] for each in details if "valid_probability" in each]
+    return statistics.fmean(shares) if shares else 1.0
 
 
 def _span_is_real(error: ErrorSpan) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from offline_eval.methods.gemba.scales import MQM_FLOOR
-from offline_eval.thinking import without_thinking
+from offline_eval.text.thinking import without_thinking
 
 WEIGHTS = {"critical": 25, "major": 5, "minor": 1}
 _WORST_COUNTED = 5
@@ -72,9 +72,9 @@ def mqm_score(errors: Sequence[MqmError]) -> float:
 def parse_errors(text: str) -> list[MqmError] | None:
     """An empty list needs the judge to say that there is no error. Silence gives None."""
     answer = without_thinking(text).removeprefix("Errors:").strip()
-    own = list(map(_OWN_LINE.fullmatch, answer.split("\n")))
-    if all(own):
-        return [MqmError(line[3], line[2], line[1]) for line in filter(None, own)]
+    in_our_layout = list(map(_OWN_LINE.fullmatch, answer.split("\n")))
+    if all(in_our_layout):
+        return [MqmError(line[3], line[2], line[1]) for line in filter(None, in_our_layout)]
     unfenced = re.sub(r"^```\w*|```$", "", answer).strip()
     return _from_json(unfenced) if unfenced.startswith("{") else _from_lines(answer)
 
@@ -86,7 +86,8 @@ def _from_lines(answer: str) -> list[MqmError] | None:
     for raw_line in answer.split("\n"):
         line = re.sub(r"^(?:[\s#>•*`-]|\d+[.)])+", "", raw_line.replace("**", "")).strip()
         if heading := _HEADING.match(line):
-            severity, line = heading[1].lower(), (heading[2] or "").strip()
+            severity = heading[1].lower()
+            line = (heading[2] or "").strip()
         if line:
             sections.setdefault(severity, []).append(line)
     if severity in ("critical", "major") and severity not in sections:

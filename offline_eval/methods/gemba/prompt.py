@@ -4,14 +4,14 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from offline_eval.dataset import Hypothesis, LanguagePair
 from offline_eval.errors import InputError
-from offline_eval.head import Head
 from offline_eval.methods.gemba import features
 from offline_eval.methods.gemba.scales import DEFAULT_PROMPT, Scale, scale_of
-from offline_eval.request import Message, ask
-from offline_eval.result import short_hash
-from offline_eval.templates import built_in, check_placeholders, fill, placeholders
+from offline_eval.results.result import short_hash
+from offline_eval.text.templates import built_in, check_placeholders, fill, placeholders
+from offline_eval.values.dataset import Hypothesis, LanguagePair
+from offline_eval.values.head import Head
+from offline_eval.values.request import Message, ask
 
 PLACEHOLDERS = ("source_lang", "target_lang", "source_seg", "reference_seg", "target_seg")
 SCORINGS = ("expected", "paper", "fitted")
@@ -88,7 +88,8 @@ def build_prompt(
     body, _, cue = text.rpartition("\n")
     # The texts belong in the question, even where they stand on a line that ends in a colon.
     if not cue.endswith((":", "：")) or any(name.endswith("_seg") for name in placeholders(cue)):
-        body, cue = text, scale.cue if scoring == "expected" else ""
+        body = text
+        cue = scale.cue if scoring == "expected" else ""
     return Prompt(name, scoring, body.rstrip(), cue.strip(), custom=template is not None)
 
 

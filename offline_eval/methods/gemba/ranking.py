@@ -10,10 +10,10 @@ from offline_eval.methods.gemba.mqm import WEIGHTS
 from offline_eval.methods.gemba.schema import GembaItem, MeanScore, SystemRow
 from offline_eval.methods.gemba.settings import GembaSettings
 from offline_eval.methods.verdict import grouped, means
-from offline_eval.notice import Notice, warning
+from offline_eval.results.notice import Notice, warning
 from offline_eval.stats.intervals import ALPHA, mean_interval
 from offline_eval.stats.paired import Sample, Test, against, clusters
-from offline_eval.words import counted, listing
+from offline_eval.text.words import counted, listing
 
 
 def rank_systems(
@@ -22,17 +22,19 @@ def rank_systems(
     """The summary rows, best first, and a warning about what the comparison leaves out."""
     compared, common = compared_items(items)
     by_system = grouped(items, lambda item: item["system"])
-    rows = [system_row(own, compared[system], settings) for system, own in by_system.items()]
+    rows = [
+        system_row(of_system, compared[system], settings) for system, of_system in by_system.items()
+    ]
     rows.sort(key=lambda row: (row["score"] is None, -(row["score"] or 0)))
     ranked = [row for row in rows if row["score"] is not None]
-    if common:
-        scores = np.array([_scores(compared[row["system"]]) for row in ranked])
-        for row, cluster in zip(ranked, clusters(scores), strict=True):
-            row["cluster"] = cluster
+    in_order = [_scores(compared[row["system"]]) if common else [] for row in ranked]
+    for row, cluster in zip(ranked, clusters_of(in_order), strict=True):
+        row["cluster"] = cluster
     tests = baseline_tests(compared, settings.baseline)
     for row in ranked:
         if (test := tests.get(row["system"])) and test.gaps is not None:
-            row["difference"], row["p"] = test.difference, test.p
+            row["difference"] = test.difference
+            row["p"] = test.p
             row["difference_ci"] = mean_interval(test.gaps, alpha=ALPHA / len(tests))
     missing = sorted({item["segment"] for item in items} - common)
     if len(ranked) < 2 or not common or not missing:
@@ -44,14 +46,16 @@ def rank_systems(
 def compared_items(items: Sequence[GembaItem]) -> tuple[dict[str, list[GembaItem]], set[int]]:
     """Each system's items on the segments that all have scored, and those segments."""
     scored = {
-        system: [item for item in own if item["score"] is not None]
-        for system, own in grouped(items, lambda item: item["system"]).items()
+        system: [item for item in of_system if item["score"] is not None]
+        for system, of_system in grouped(items, lambda item: item["system"]).items()
     }
     # A system with no score at all must not take the others' segments with it.
-    segments = [{item["segment"] for item in own} for own in scored.values() if own]
+    segments = [
+        {item["segment"] for item in of_system} for of_system in scored.values() if of_system
+    ]
     common = set.intersection(*segments) if segments else set()
-    for system, own in scored.items():
-        kept = (item for item in own if item["segment"] in common or not common)
+    for system, of_system in scored.items():
+        kept = (item for item in of_system if item["segment"] in common or not common)
         scored[system] = sorted(kept, key=lambda item: item["segment"])
     return scored, common
 
@@ -62,47 +66,58 @@ def baseline_tests(compared: Mapping[str, list[GembaItem]], name: str | None) ->
         return {}
     # With the scores negated, the baseline's lead over a system is that system's over it.
     samples = {
-        system: Sample(0, None, means((i["segment"], -(i["score"] or 0)) for i in own))
-        for system, own in compared.items()
+        system: Sample(0, None, means((i["segment"], -(i["score"] or 0)) for i in items))
+        for system, items in compared.items()
     }
     return against(name, samples)
 
 
-def _scores(items: Sequence[GembaItem]) -> np.ndarray:
-    return np.array([item["score"] for item in items], float)
+def mean_score(scores: Sequence[float], scale: Sequence[int]) -> MeanScore:
+    lowest, highest = scale
+    return {
+        "score": statistics.fmean(scores) if scores else None,
+        "ci": mean_interval(np.array(scores), (lowest, highest)),
+        "n": len(scores),
+    }
 
 
-def _mean(items: Sequence[GembaItem], settings: GembaSettings) -> MeanScore:
-    scores, (lowest, highest) = _scores(items), settings.scale
-    mean = statistics.fmean(scores) if items else None
-    return {"score": mean, "ci": mean_interval(scores, (lowest, highest)), "n": len(items)}
+def clusters_of(in_rank_order: Sequence[Sequence[float]]) -> Sequence[int | None]:
+    """From each system's scores on the same segments."""
+    scores = np.array(in_rank_order, float)
+    return clusters(scores) if scores.size else [None] * len(in_rank_order)
+
+
+def _scores(items: Sequence[GembaItem]) -> list[float]:
+    return [item["score"] for item in items if item["score"] is not None]
 
 
 def system_row(
-    own: list[GembaItem], compared: list[GembaItem], settings: GembaSettings
+    judged: list[GembaItem], compared: list[GembaItem], settings: GembaSettings
 ) -> SystemRow:
-    mean = _mean(compared, settings)
+    mean = mean_score(_scores(compared), settings.scale)
     row: SystemRow = {
-        "system": own[0]["system"],
+        "system": judged[0]["system"],
         "score": mean["score"],
         "ci": mean["ci"],
         "n": mean["n"],
         "cluster": None,
-        "failed": sum(item["score"] is None for item in own),
+        "failed": sum(item["score"] is None for item in judged),
     }
-    if "retries" in own[0]:
-        row["retried"] = sum(item["retries"] > 0 for item in own)
-    if "valid_probability" in own[0]:
-        row["valid_probability"] = statistics.fmean(item["valid_probability"] for item in own)
-    if "errors" in own[0]:
+    if "retries" in judged[0]:
+        row["retried"] = sum(item["retries"] > 0 for item in judged)
+    if "valid_probability" in judged[0]:
+        row["valid_probability"] = statistics.fmean(item["valid_probability"] for item in judged)
+    if "errors" in judged[0]:
         found = Counter((e["category"], e["severity"]) for i in compared for e in i["errors"] or [])
         row["errors"] = {
             category: {severity: found[category, severity] for severity in WEIGHTS}
             for category in sorted({category for category, _ in found})
         }
-    if "domain" in own[0]:
+    if "domain" in judged[0]:
         row["domains"] = {
-            domain: _mean([item for item in compared if item["domain"] == domain], settings)
-            for domain in sorted({item["domain"] for item in own})
+            domain: mean_score(
+                _scores([i for i in compared if i["domain"] == domain]), settings.scale
+            )
+            for domain in sorted({item["domain"] for item in judged})
         }
     return row

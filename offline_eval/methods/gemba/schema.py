@@ -1,18 +1,18 @@
-"""The rows of `gemba` and `check-judge`."""
+"""The rows of `gemba`."""
 
 from typing import Annotated, NotRequired, TypedDict
 
 from offline_eval.methods.gemba.mqm import KNOWN_CATEGORIES
 from offline_eval.methods.lint.schema import Fault
-from offline_eval.privacy import ColumnName, DomainName, Label, Ours, SystemName, Text
-from offline_eval.result import Interval
+from offline_eval.results.privacy import ColumnName, DomainName, Label, Public, SystemName, Text
+from offline_eval.results.result import Interval
 
 # A judge with a user's template can call an error anything.
 Category = Annotated[str, Label("category", KNOWN_CATEGORIES)]
 
 
 class ErrorSpan(TypedDict):
-    severity: Ours
+    severity: Public
     category: Category
     span: Text
     in_translation: bool
@@ -55,23 +55,11 @@ class SystemRow(MeanScore):
     cluster: int | None
     failed: int
     chrf: NotRequired[float]
-    findings: NotRequired[dict[Ours, int]]
+    findings: NotRequired[dict[Public, int]]
     retried: NotRequired[int]
     valid_probability: NotRequired[float]
-    errors: NotRequired[dict[Category, dict[Ours, int]]]
+    errors: NotRequired[dict[Category, dict[Public, int]]]
     domains: NotRequired[dict[DomainName, MeanScore]]
     difference: NotRequired[float]
     difference_ci: NotRequired[Interval | None]
     p: NotRequired[float]
-
-
-class DamageItem(TypedDict):
-    segment: int
-    id: NotRequired[Text]
-    damage: Ours
-    detected: bool
-    good_score: float | None
-    damaged_score: float | None
-    source: Text
-    reference: Text
-    damaged: Text

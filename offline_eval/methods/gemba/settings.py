@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self, TypedDict
 
-from offline_eval.dataset import Hypothesis
 from offline_eval.methods.gemba.judging import Judge
-from offline_eval.privacy import Ours, SystemName, Text
-from offline_eval.result import ModelFacts, Settings, model_facts, setting, short_hash
+from offline_eval.results.privacy import Public, SystemName, Text
+from offline_eval.results.result import ModelFacts, Settings, model_facts, setting, short_hash
+from offline_eval.values.dataset import Hypothesis
 
 
 class Stop(TypedDict):
@@ -29,18 +29,18 @@ def _test_set(hypotheses: Sequence[Hypothesis]) -> tuple[int, str]:
 
 @dataclass(frozen=True, kw_only=True)
 class JudgeSettings(Settings):
-    metric: Ours
+    metric: Public
     model: ModelFacts = setting("model", condition=True)
-    pair: Ours = setting("lang", condition=True)
+    pair: Public = setting("lang", condition=True)
     # By name, which may be the user's own.
     languages: Text = None
-    prompt: Ours
-    prompt_hash: Ours = setting("prompt", condition=True)
+    prompt: Public
+    prompt_hash: Public = setting("prompt", condition=True)
     template: bool
-    scoring: Ours = setting("scoring", condition=True)
+    scoring: Public = setting("scoring", condition=True)
     scale: list[int]
     segments: int = setting("data")
-    data_hash: Ours = setting("data", condition=True)
+    data_hash: Public = setting("data", condition=True)
     last_segment: int
     seed: int = setting("seed")
 
@@ -84,7 +84,7 @@ class JudgeSettings(Settings):
 @dataclass(frozen=True, kw_only=True)
 class GembaSettings(JudgeSettings):
     baseline: SystemName | None = None
-    until: Ours | None = setting("until", None, condition=True)
+    until: Public | None = setting("until", None, condition=True)
     tolerance: float | None = setting("until", None, spell="{:g}".format)
     stop: Stop | None = None
     # What `show` was asked to list.

@@ -3,10 +3,10 @@
 import statistics
 from collections.abc import Iterator, Mapping
 
-from offline_eval.methods.gemba import settled
-from offline_eval.methods.gemba.evaluate import Gemba
-from offline_eval.methods.gemba.judge_check import JudgeCheck, fitness
+from offline_eval.methods.gemba.items import Gemba
 from offline_eval.methods.gemba.ranking import baseline_tests, compared_items
+from offline_eval.methods.gemba.stopping import verdict as settled
+from offline_eval.methods.gemba.trust import judge_caveats
 from offline_eval.methods.lint.verdict import tally
 from offline_eval.methods.verdict import (
     Cell,
@@ -21,10 +21,9 @@ from offline_eval.methods.verdict import (
     means,
     rank,
 )
-from offline_eval.notice import Notice, caveat, sentence
-from offline_eval.result import RunFacts
+from offline_eval.results.notice import Notice, caveat
 from offline_eval.stats.paired import Finding, Test, finding
-from offline_eval.words import listing
+from offline_eval.text.words import listing
 
 _AGAINST: dict[Finding, str] = {
     "better": "Better than {baseline}, beyond chance: {systems}.",
@@ -35,7 +34,8 @@ _AGAINST: dict[Finding, str] = {
 
 
 def figures(result: Gemba) -> list[Figure]:
-    settings, (compared, _) = result.settings, compared_items(result.items)
+    settings = result.settings
+    compared, _ = compared_items(result.items)
     measure = Measure(f"{settings.metric} {settings.pair}", "segment", ".2f")
     if settings.stop:  # a test for a fixed sample does not hold after a sequential stop
         return [
@@ -112,13 +112,13 @@ def _caveats(result: Gemba) -> list[Notice]:
     settings = result.settings
     caveats = judge_caveats(settings.model["name"], settings.pair, settings.metric, result.run)
     counts = {row["system"]: row.get("findings", {}) for row in result.summary}
-    (leader, own), fewest = (
-        next(iter(counts.items())),
-        min(sum(c.values()) for c in counts.values()),
-    )
-    if sum(own.values()) > fewest:
+    leader, of_leader = next(iter(counts.items()))
+    fewest = min(sum(c.values()) for c in counts.values())
+    if sum(of_leader.values()) > fewest:
         others = sorted(name for name in counts if sum(counts[name].values()) == fewest)
-        text = f"$system scores highest, but the checks give it {tally(own)}, against {fewest:,}"
+        text = (
+            f"$system scores highest, but the checks give it {tally(of_leader)}, against {fewest:,}"
+        )
         caveats.insert(0, caveat(f"{text} for $systems.", system=leader, systems=others))
     return caveats
 
@@ -134,39 +134,3 @@ def not_shown_as_good(result: Gemba) -> list[str]:
         for name, (found, _) in baseline_findings(result).items()
         if found in ("worse", "untested")
     ]
-
-
-def judge_caveats(judge: str, pair: str, metric: str, run: RunFacts) -> list[Notice]:
-    caveats, checked = [], run.get("judge_check")
-    if not checked:
-        caveats.append(caveat(f"$model is untested as a judge of {pair}.", model=judge))
-    elif not checked["fit"]:
-        caveats.append(fitness(judge, pair, checked))
-    if metric.endswith("[noref]"):
-        caveats.append(
-            caveat("The judge saw no reference, which makes small judges less reliable.")
-        )
-    if metric.startswith("Fitted-MQM"):
-        # Measured on WMT22: see docs/choosing-a-judge.md.
-        caveats.append(caveat("This judge can underrate translations made by people."))
-    return caveats
-
-
-def check_figures(result: JudgeCheck) -> list[Figure]:
-    settings, pooled = result.settings, result.summary[0]
-    scores = means((item["segment"], item["detected"]) for item in result.items)
-    measure = Measure(f"damage detected, {settings.pair}", "segment")
-    terms = settings.conditions("model") | {"seed": settings.seed}
-    share = pooled["detected"], pooled["ci"], settings.segments
-    return [Figure(settings.model["name"], measure, *share, terms, scores)]
-
-
-def check_outcomes(result: JudgeCheck) -> Iterator[Outcome]:
-    for item in result.items:
-        place, texts = (item["segment"], item["damage"]), (item["reference"], item["damaged"])
-        yield Outcome("", place, float(item["detected"]), *texts)
-
-
-def check_verdict(result: JudgeCheck) -> Verdict:
-    settings = result.settings
-    return Verdict([sentence(fitness(settings.model["name"], settings.pair, result.summary[0]))])

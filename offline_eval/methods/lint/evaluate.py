@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from offline_eval.dataset import Hypothesis, LanguagePair
 from offline_eval.methods.lint.markup import is_icu, placeholder_faults, prose, tag_faults
 from offline_eval.methods.lint.numbers import number_faults
 from offline_eval.methods.lint.schema import CHECKS, Fault, FindingItem, Lint, LintRow, LintSettings
 from offline_eval.methods.lint.wording import Glossary, untranslated_part
-from offline_eval.repetition import looping_part
-from offline_eval.result import Evaluation, short_hash
+from offline_eval.results.result import Evaluation, short_hash
+from offline_eval.text.repetition import looping_part
+from offline_eval.values.dataset import Hypothesis, LanguagePair
 
 Terms = Mapping[str, Sequence[str]]
 
@@ -25,7 +25,8 @@ class Linter:
     def faults(self, each: Hypothesis) -> list[Fault]:
         if not each.translation:
             return [Fault(check="empty", detail="the translation is empty")]
-        source, translation = prose(each.source), prose(each.translation)
+        source = prose(each.source)
+        translation = prose(each.translation)
         placeholders = placeholder_faults(each.source, each.translation)
         numbers = number_faults(source, translation)
         if each.other_form:  # "one file" may be "%d Datei"
@@ -43,7 +44,9 @@ class Linter:
             "glossary": self._glossary.faults(source, translation) if self._glossary else [],
             "repetition": [f"it repeats: {loop}"] if loop and not looping_part(source) else [],
         }
-        return [Fault(check=check, detail="; ".join(own)) for check, own in details.items() if own]
+        return [
+            Fault(check=check, detail="; ".join(found)) for check, found in details.items() if found
+        ]
 
 
 def lint(

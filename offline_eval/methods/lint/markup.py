@@ -36,7 +36,8 @@ def is_icu(text: str) -> bool:
 def tag_faults(source: str, translation: str) -> list[str]:
     if "<" not in source and "<" not in translation:
         return []
-    wanted, found = _tags(source), _tags(translation)
+    wanted = _tags(source)
+    found = _tags(translation)
     if faults := _differences(wanted, found, counted=not is_icu(source)):
         return faults
     return ["the tags are in a broken order"] if _nests(wanted) and not _nests(found) else []
@@ -45,7 +46,8 @@ def tag_faults(source: str, translation: str) -> list[str]:
 def placeholder_faults(source: str, translation: str) -> list[str]:
     if not any(mark in text for mark in "%{}" for text in (source, translation)):
         return []
-    wanted, found = _placeholders(source), _placeholders(translation)
+    wanted = _placeholders(source)
+    found = _placeholders(translation)
     # A language has as many plural forms as it needs, and a named value may come twice.
     return _differences(wanted, found, counted=False)
 
@@ -54,7 +56,8 @@ def _differences(wanted: list[str], found: list[str], counted: bool) -> list[str
     first, second = (
         Counter(each if counted else dict.fromkeys(each, 1)) for each in (wanted, found)
     )
-    lost, added = first - second, second - first
+    lost = first - second
+    added = second - first
     return [f"{each} is lost" for each in lost] + [
         each if " is " in each else f"{each} is added" for each in added
     ]
@@ -83,7 +86,9 @@ def _nests(tags: list[str]) -> bool:
 
 
 def _placeholders(text: str) -> list[str]:
-    text, found, unnamed = _URL.sub(" ", text), [], 0
+    text = _URL.sub(" ", text)
+    found = []
+    unnamed = 0
     for position, name, kind in _PRINTF.findall(text):
         if name:
             found.append(f"%({name}){kind}")

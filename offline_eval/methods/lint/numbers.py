@@ -27,7 +27,8 @@ class _Number(NamedTuple):
 
 
 def number_faults(source: str, translation: str) -> list[str]:
-    wanted, found = _numbers(source), _numbers(translation)
+    wanted = _numbers(source)
+    found = _numbers(translation)
     if [each.written for each in wanted] == [each.written for each in found]:
         return []
     both = f"{source} {translation}"
@@ -86,7 +87,8 @@ def _unmatched(
         hours = one.parts[0], other.parts[0]
         return max(map(len, hours)) < 3 and abs(int(hours[0]) - int(hours[1])) == 12
 
-    lost, added = list(wanted), list(found)
+    lost = list(wanted)
+    added = list(found)
     for alike in [same, *([same_digits] if scaled else []), *([same_hour] if clock else [])]:
         for number in list(lost):
             if match := next((other for other in added if alike(number, other)), None):
@@ -95,10 +97,12 @@ def _unmatched(
     return _not_split_otherwise(lost, added), _not_split_otherwise(added, lost)
 
 
-def _not_split_otherwise(own: list[_Number], others: list[_Number]) -> list[str]:
+def _not_split_otherwise(numbers: list[_Number], others: list[_Number]) -> list[str]:
     """What is left may be a date or a list that the other side splits at other places."""
-    ours = Counter(part for each in own for part in each.parts)
+    number_parts = Counter(part for each in numbers for part in each.parts)
     # A date's month may be spelled out. Half of a decimal such as 0.5 matches nothing.
-    usable = [each for each in others if len(each.parts) != 2 or not Counter(each.parts) - ours]
-    theirs = Counter(part for each in usable for part in each.parts)
-    return [each.written for each in own if Counter(each.parts) - theirs]
+    usable = [
+        each for each in others if len(each.parts) != 2 or not Counter(each.parts) - number_parts
+    ]
+    other_parts = Counter(part for each in usable for part in each.parts)
+    return [each.written for each in numbers if Counter(each.parts) - other_parts]

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import NotRequired, TypedDict
 
-from offline_eval.privacy import ColumnName, Ours, SystemName, Text
-from offline_eval.result import Evaluation, Settings, setting
+from offline_eval.results.privacy import ColumnName, Public, SystemName, Text
+from offline_eval.results.result import Evaluation, Settings, setting
 
 CHECKS = ("number", "tag", "placeholder", "untranslated", "glossary", "empty", "repetition")
 
@@ -13,20 +13,20 @@ CHECKS = ("number", "tag", "placeholder", "untranslated", "glossary", "empty", "
 class LintSettings(Settings):
     title = "lint"
 
-    pair: Ours | None = setting("lang")
+    pair: Public | None = setting("lang")
     segments: int = setting("data")
-    data_hash: Ours = setting("data")
-    glossary_hash: Ours | None = setting("glossary")
+    data_hash: Public = setting("data")
+    glossary_hash: Public | None = setting("glossary")
 
 
 class Fault(TypedDict):
-    check: Ours
+    check: Public
     detail: Text
 
 
 class LintRow(TypedDict):
     system: SystemName
-    check: Ours
+    check: Public
     count: int
 
 

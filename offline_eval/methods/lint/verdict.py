@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from offline_eval.methods.lint.schema import Lint
 from offline_eval.methods.verdict import Verdict, grouped
-from offline_eval.notice import caveat
-from offline_eval.words import counted, listing
+from offline_eval.results.notice import caveat
+from offline_eval.text.words import counted, listing
 
 
 def by_check(counts: Mapping[str, int]) -> str:
@@ -19,7 +19,7 @@ def tally(counts: Mapping[str, int]) -> str:
 
 def verdict(result: Lint) -> Verdict:
     systems = grouped(result.summary, lambda row: row["system"])
-    counts = {name: {row["check"]: row["count"] for row in own} for name, own in systems.items()}
+    counts = {name: {row["check"]: row["count"] for row in rows} for name, rows in systems.items()}
     faulty = sorted(
         (name for name in counts if any(counts[name].values())),
         key=lambda name: -sum(counts[name].values()),

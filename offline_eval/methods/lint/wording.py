@@ -8,7 +8,9 @@ from collections.abc import Iterator, Mapping, Sequence
 _HAN_OR_KANA = "\u3040-\u30ff\u3400-\u9fff"
 _UNSPACED = re.compile(f"[{_HAN_OR_KANA}]{{4,}}")
 _WORD = re.compile(rf"[^\W\d_{_HAN_OR_KANA}]+|[^\s\w,'’-]|\d+")
-_RUN, _LEAST_LETTERS, _LONGEST_ENDING = 3, 12, 2
+_RUN = 3
+_LEAST_LETTERS = 12
+_LONGEST_ENDING = 2
 # They stand as they are in any language.
 _LATIN = re.compile(r"\b(?:in (?:vitro|vivo|situ|silico)|et al|a priori|ad hoc|de novo|per os)\b")
 
@@ -41,9 +43,10 @@ def _shared_runs(source: str, translation: str) -> Iterator[str]:
         f"[{_HAN_OR_KANA}]", _UNSPACED.sub("", translation)
     ):
         yield from (run for run in left if run in source)
-    ours, theirs = _WORD.findall(_LATIN.sub("|", source)), _WORD.findall(translation)
-    known = set(zip(*(ours[shift:] for shift in range(_RUN)), strict=False))
-    runs = zip(*(theirs[shift:] for shift in range(_RUN)), strict=False)
+    source_words = _WORD.findall(_LATIN.sub("|", source))
+    target_words = _WORD.findall(translation)
+    known = set(zip(*(source_words[shift:] for shift in range(_RUN)), strict=False))
+    runs = zip(*(target_words[shift:] for shift in range(_RUN)), strict=False)
     for run in filter(known.__contains__, runs):
         # A name has capitals, and a formula short words.
         if (
@@ -64,7 +67,10 @@ class Glossary:
             self._by_start[_folded(term)[:2]].append((_folded(term), term, terms[term], stems))
 
     def faults(self, source: str, translation: str) -> list[str]:
-        text, target, faults, end = _folded(source), _folded(translation), [], 0
+        text = _folded(source)
+        target = _folded(translation)
+        faults = []
+        end = 0
         for start in (match.start() for match in re.finditer(rf"(?<!\w)\S|[{_HAN_OR_KANA}]", text)):
             entries = [
                 *self._by_start.get(text[start : start + 2], []),
@@ -73,7 +79,7 @@ class Glossary:
             for folded, term, allowed, stems in entries if start >= end else []:
                 if length := _length_at(text, start, folded):
                     end = start + length  # the longest term counts, and none inside it
-                    if not any(all(stem in target for stem in own) for own in stems):
+                    if not any(all(stem in target for stem in of_term) for of_term in stems):
                         faults.append(f"{term} should be {' or '.join(allowed)}")
                     break
         return list(dict.fromkeys(faults))

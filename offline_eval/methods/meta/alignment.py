@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from offline_eval.dataset import Hypothesis, ScoreSet
 from offline_eval.errors import InputError
-from offline_eval.notice import Notice, warning
-from offline_eval.words import listing
+from offline_eval.results.notice import Notice, warning
+from offline_eval.text.words import listing
+from offline_eval.values.dataset import Hypothesis, ScoreSet
 
 UNKNOWN_PAIR = "unnamed pair"
 
@@ -40,8 +40,8 @@ def align(
     excluded = _exclusions(exclude, groups)
     notices: list[Notice] = []
     aligned = [
-        _align_pair(pair, human, own, excluded[pair], notices)
-        for pair, (human, *own) in groups.items()
+        _align_pair(pair, human, of_metrics, excluded[pair], notices)
+        for pair, (human, *of_metrics) in groups.items()
     ]
     return aligned, notices
 
@@ -70,8 +70,8 @@ def _by_pair(humans: Sequence[ScoreSet], metrics: Sequence[ScoreSet]) -> dict[st
         if index >= len(humans) and pair not in groups:
             raise InputError(f"{each.origin} is for {pair}, and no `human` file is. Add one.")
         groups.setdefault(pair, []).append(each)
-    for pair, (_, *own) in groups.items():
-        names = [each.name for each in own]
+    for pair, (_, *of_metrics) in groups.items():
+        names = [each.name for each in of_metrics]
         for name in dict.fromkeys(each.name for each in metrics):
             if names.count(name) != 1:
                 raise InputError(
@@ -165,11 +165,14 @@ def _common_systems(
         )
     # mt-metrics-eval ends a metric's name with the references that it saw.
     references = {name for each in metrics for name in re.split(r"[.]", each.name.split("-")[-1])}
-    if own := sorted(name for name in common & references if name.startswith("ref")):
+    if seen_as_reference := sorted(name for name in common & references if name.startswith("ref")):
         notices.append(
-            warning(f"{pair}: left out, as a metric's own reference: $systems.", systems=own)
+            warning(
+                f"{pair}: left out, as a metric's own reference: $systems.",
+                systems=seen_as_reference,
+            )
         )
-    systems = sorted(common - set(own))
+    systems = sorted(common - set(seen_as_reference))
     if len(systems) < 2:
         raise InputError(
             f"{human.origin} and {listing([each.origin for each in metrics])} have "

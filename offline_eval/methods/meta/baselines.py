@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from offline_eval.dataset import Hypothesis
 from offline_eval.methods.chrf import sentence_chrf
 from offline_eval.methods.meta.alignment import Aligned, Scores, from_matrix
+from offline_eval.values.dataset import Hypothesis
 
 
 def baselines(aligned: Aligned) -> dict[str, Scores]:

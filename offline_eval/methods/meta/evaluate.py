@@ -7,18 +7,18 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from offline_eval.dataset import ScoreSet
 from offline_eval.methods.meta.alignment import Aligned, Scores, align
 from offline_eval.methods.meta.baselines import baselines
 from offline_eval.methods.meta.schema import AgreementFigures, Lead, MetricRow, SegmentItem
 from offline_eval.methods.meta.settings import Coverage, MetaSettings
-from offline_eval.notice import Notice, caveat, warning
-from offline_eval.request import stable_seed
-from offline_eval.result import Evaluation, short_hash
+from offline_eval.results.notice import Notice, caveat, warning
+from offline_eval.results.result import Evaluation, short_hash
 from offline_eval.stats import metric_agreement as agreement
 from offline_eval.stats.intervals import ALPHA, Interval, Z, clipped
 from offline_eval.stats.metric_agreement import Estimate
-from offline_eval.words import counted
+from offline_eval.text.words import counted
+from offline_eval.values.dataset import ScoreSet
+from offline_eval.values.request import stable_seed
 
 Meta = Evaluation[MetaSettings, MetricRow, SegmentItem]
 _FEW_SEGMENTS = 20
@@ -87,7 +87,8 @@ def meta(
 
 
 def measure(human: Scores, metric: Scores, weights: np.ndarray, seed: int) -> _Measured:
-    people, scores = human.segments, metric.segments
+    people = human.segments
+    scores = metric.segments
     resampled = [
         # Centred on the system scores as given, which need not be the segments' means.
         agreement.system_means(side.segments, weights) + side.systems - np.nanmean(side.segments, 1)
@@ -123,7 +124,8 @@ def measure(human: Scores, metric: Scores, weights: np.ndarray, seed: int) -> _M
 
 
 def _notices(aligned: Aligned, metrics: dict[str, _Measured]) -> Iterator[Notice]:
-    pair, size = aligned.pair, _coverage(aligned)
+    pair = aligned.pair
+    size = _coverage(aligned)
     if size["segments"] < _FEW_SEGMENTS:
         text = f"{pair}: on {counted(size['segments'], 'segment')}, intervals are too narrow."
         yield warning(text, f"Rate at least {_FEW_SEGMENTS}.")
@@ -137,7 +139,8 @@ def _notices(aligned: Aligned, metrics: dict[str, _Measured]) -> Iterator[Notice
         if missing := one.counts["missing"]:
             text = f"{pair}: $metric has no score for {missing} rated translations."
             yield warning(f"{text} They are left out of its figures.", metric=name)
-        tau, correlation = interval("tau_b", one.estimates["tau_b"]), one.details["segment_pearson"]
+        tau = interval("tau_b", one.estimates["tau_b"])
+        correlation = one.details["segment_pearson"]
         if (correlation or 0) < _CLEARLY_REVERSED or (tau and tau[1] < 0):
             text = f"{pair}: $metric falls where people's ratings rise. Lower may be better in one."
             yield caveat(text, "If so, name its file with `lower_is_better`.", metric=name)
@@ -166,13 +169,15 @@ def _pool(parts: Sequence[_Measured]) -> _Measured:
 def _figures(measured: _Measured) -> AgreementFigures:
     row: dict[str, object] = {**measured.counts, **measured.details}
     for name, estimate in measured.estimates.items():
-        row[name], row[f"{name}_ci"] = _number(estimate.value), interval(name, estimate)
+        row[name] = _number(estimate.value)
+        row[f"{name}_ci"] = interval(name, estimate)
     return cast(AgreementFigures, row)
 
 
 def _lead(metric: _Measured, baseline: _Measured) -> Lead:
     """Both were resampled on the same segments, so this interval is a paired one."""
-    first, second = metric.estimates["acc_eq"], baseline.estimates["acc_eq"]
+    first = metric.estimates["acc_eq"]
+    second = baseline.estimates["acc_eq"]
     gap = Estimate(first.value - second.value, first.resampled - second.resampled)
     return {"difference": _number(gap.value), "ci": interval("difference", gap)}
 

@@ -2,8 +2,8 @@
 
 from typing import NotRequired, TypedDict
 
-from offline_eval.privacy import MetricName, Ours
-from offline_eval.result import Interval
+from offline_eval.results.privacy import MetricName, Public
+from offline_eval.results.result import Interval
 
 
 class AgreementFigures(TypedDict):
@@ -35,7 +35,7 @@ class Lead(TypedDict):
 class MetricRow(AgreementFigures):
     metric: MetricName
     baseline: bool
-    by_pair: dict[Ours, AgreementFigures]
+    by_pair: dict[Public, AgreementFigures]
     acc_eq_leads: NotRequired[dict[MetricName, Lead]]
 
 
@@ -43,6 +43,6 @@ class SegmentItem(TypedDict):
     """The share of one segment's pairs of translations that a metric orders as people do."""
 
     metric: MetricName
-    pair: Ours
+    pair: Public
     segment: int
     acc_eq: float

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import NotRequired, TypedDict
 
-from offline_eval.privacy import MetricName, Ours, SystemName
-from offline_eval.result import Settings, setting
+from offline_eval.results.privacy import MetricName, Public, SystemName
+from offline_eval.results.result import Settings, setting
 from offline_eval.stats.metric_agreement import RESAMPLES
 
 
@@ -16,15 +16,15 @@ class Coverage(TypedDict):
 
 
 def _sizes(pairs: dict[str, Coverage]) -> str:
-    return "+".join(f"{p},{own['segments']}x{len(own['systems'])}" for p, own in pairs.items())
+    return "+".join(f"{p},{size['segments']}x{len(size['systems'])}" for p, size in pairs.items())
 
 
 @dataclass(frozen=True, kw_only=True)
 class MetaSettings(Settings):
     title = "meta"
 
-    pairs: dict[Ours, Coverage] = setting("data", {}, spell=_sizes)
-    ratings_hash: Ours | None = setting("ratings", None, condition=True)
+    pairs: dict[Public, Coverage] = setting("data", {}, spell=_sizes)
+    ratings_hash: Public | None = setting("ratings", None, condition=True)
     lower_is_better: list[MetricName] = setting("negated", [])
     # For a table of ratings: how many were used, and whether systems can be ranked by them.
     ratings: int | None = None

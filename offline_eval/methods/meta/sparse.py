@@ -4,7 +4,7 @@ import dataclasses
 import random
 from collections.abc import Mapping, Sequence
 
-from offline_eval.dataset import Hypothesis, ScoreSet
+from offline_eval.values.dataset import Hypothesis, ScoreSet
 
 # Where each segment has one translation, those of this many segments are compared with each other.
 _GROUP = 4
@@ -29,10 +29,11 @@ def score_sets(
         places = [(str(n % _GROUP), n // _GROUP + 1) for n in order]
     pairs = zip(hypotheses, places, strict=True)
     texts = tuple(dataclasses.replace(h, system=system, segment=n) for h, (system, n) in pairs)
-    size, found = max(n for _, n in places), []
-    for name, own in scores.items():
+    size = max(n for _, n in places)
+    found = []
+    for name, values in scores.items():
         table: dict[str, list[float | None]] = {system: [None] * size for system, _ in places}
-        for (system, number), score in zip(places, own, strict=True):
+        for (system, number), score in zip(places, values, strict=True):
             table[system][number - 1] = score
         # A result without its text has no baselines to give.
         found.append(

@@ -17,32 +17,36 @@ from offline_eval.methods.verdict import (
     grouped,
     rank,
 )
-from offline_eval.result import Evaluation, short_hash
+from offline_eval.results.result import Evaluation, short_hash
 from offline_eval.stats.paired import Mark
-from offline_eval.words import listing
+from offline_eval.text.words import listing
 
-_FEWEST_RATINGS, _USEFUL_TAU = 30, 0.15
-_ACC_EQ, _SPA = Measure("acc_eq*", "segment", ".3f"), Measure("SPA", "segment", ".3f")
+_FEWEST_RATINGS = 30
+_USEFUL_TAU = 0.15
+_ACC_EQ = Measure("acc_eq*", "segment", ".3f")
+_SPA = Measure("SPA", "segment", ".3f")
 
 
 def figures(result: Meta) -> list[Figure]:
     found = segment_figures(result)
-    size, terms = found[0].n, found[0].conditions
+    size = found[0].n
+    terms = found[0].conditions
     return found + [
         Figure(r["metric"], _SPA, r["spa"], r["spa_ci"], size, terms) for r in result.summary
     ]
 
 
 def segment_figures(result: Evaluation[Any, MetricRow, SegmentItem]) -> list[Figure]:
-    settings, rows = result.settings, result.summary
+    settings = result.settings
+    rows = result.summary
     # An older result does not say whose ratings it holds, so it is like no other.
     terms = {"ratings": settings.ratings_hash or short_hash(json.dumps(rows))}
-    size = sum(own["segments"] for own in settings.pairs.values())
+    size = sum(each_pair["segments"] for each_pair in settings.pairs.values())
     items = grouped(result.items, lambda item: item["metric"])
     found = [
-        Figure(r["metric"], _ACC_EQ, r["acc_eq"], r["acc_eq_ci"], size, terms, _scores(own))
+        Figure(r["metric"], _ACC_EQ, r["acc_eq"], r["acc_eq_ci"], size, terms, _scores(each_pair))
         for r in rows
-        for own in [items.get(r["metric"], [])]
+        for each_pair in [items.get(r["metric"], [])]
     ]
     # A constant gets people's ties right. Random scores get half of the other pairs.
     constant = next(row for row in rows if row["baseline"])
@@ -82,7 +86,8 @@ def verdict(result: Meta) -> Verdict:
 
 def _trust(row: MetricRow, mark: Mark | None, ratings: int) -> str:
     """Whether the user's own ratings show that a judge can be relied on."""
-    name, (low, high) = row["metric"], row["tau_b_ci"] or [row["tau_b"] or 0.0] * 2
+    name = row["metric"]
+    low, high = row["tau_b_ci"] or [row["tau_b"] or 0.0] * 2
     few = f"The ratings are too few to say whether to trust {name}"
     if ratings < _FEWEST_RATINGS:
         return f"{few}: {ratings} are given, and it takes at least {_FEWEST_RATINGS}."

@@ -7,14 +7,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from offline_eval.dataset import Prediction, Question
 from offline_eval.methods.qa.matching import words
 from offline_eval.methods.qa.settings import QaSettings
 from offline_eval.methods.replies import finished_part
-from offline_eval.request import Generate, Generation, Message, Model, ask, stable_seed
-from offline_eval.result import short_hash
-from offline_eval.templates import built_in, fill
-from offline_eval.thinking import without_thinking
+from offline_eval.results.result import short_hash
+from offline_eval.text.templates import built_in, fill
+from offline_eval.text.thinking import without_thinking
+from offline_eval.values.dataset import Prediction, Question
+from offline_eval.values.request import Generate, Generation, Message, Model, ask, stable_seed
 
 CALIBRATIONS = ("stated", "frequency")
 _CONFIDENCE_TOKENS = 12

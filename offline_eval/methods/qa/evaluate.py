@@ -3,7 +3,6 @@
 import dataclasses
 from collections.abc import Sequence
 
-from offline_eval.dataset import TOTAL, Prediction, Question
 from offline_eval.methods.qa.answering import Answering
 from offline_eval.methods.qa.grading import Grade, Grader
 from offline_eval.methods.qa.matching import contains_gold
@@ -11,10 +10,11 @@ from offline_eval.methods.qa.schema import QaItem, RatesRow
 from offline_eval.methods.qa.settings import QaSettings
 from offline_eval.methods.qa.summary import summarize
 from offline_eval.methods.replies import thinking_caveat
-from offline_eval.methods.rounds import one_at_a_time
-from offline_eval.notice import Notice, caveat, warning
-from offline_eval.request import Model
-from offline_eval.result import Evaluation, model_facts, short_hash
+from offline_eval.methods.taking_turns import one_at_a_time
+from offline_eval.results.notice import Notice, caveat, warning
+from offline_eval.results.result import Evaluation, model_facts, short_hash
+from offline_eval.values.dataset import TOTAL, Prediction, Question
+from offline_eval.values.request import Model
 
 Qa = Evaluation[QaSettings, RatesRow, QaItem]
 
@@ -22,10 +22,12 @@ Qa = Evaluation[QaSettings, RatesRow, QaItem]
 def qa(
     models: Sequence[Model], questions: Sequence[Question], judge: Model, settings: QaSettings
 ) -> Qa:
-    answering, grader = Answering(settings), Grader(judge, settings.grader)
+    answering = Answering(settings)
+    grader = Grader(judge, settings.grader)
     grader.check([Prediction(each, "", answering.longest_answer) for each in questions])
     longest = [answering.longest_request(each) for each in questions]
-    predictions, thinking = [], []
+    predictions = []
+    thinking = []
     for model in one_at_a_time(models, longest):
         predictions += (answers := answering.answer(model, questions))
         if sum(not each.text for each in answers) > len(answers) / 4:
@@ -41,8 +43,8 @@ def qa(
         text = "$model grades its own answers, and may favour them."
         notices.append(caveat(text, "Use another `judge`.", model=info.name))
     for total in (row for row in summary if row["topic"] == TOTAL):
-        own = [each.confidence for each in predictions if each.model == total["model"]]
-        notices += _notices(total, [each for each in own if each is not None], settings.n)
+        confidences = [each.confidence for each in predictions if each.model == total["model"]]
+        notices += _notices(total, [each for each in confidences if each is not None], settings.n)
     facts = [model_facts(model.info) for model in models]
     settings = dataclasses.replace(settings, models=facts, prompt=answering.hash)
     return Evaluation("qa", _with_data(settings, grader, questions), summary, items, notices)
@@ -53,7 +55,8 @@ def grade(predictions: Sequence[Prediction], judge: Model, settings: QaSettings)
     grades, notices = grader.grade(predictions)
     items = _items(predictions, grades)
     for item, each in zip(items, predictions, strict=True):
-        item["human"], item["contains_gold"] = each.human, contains_gold(each)
+        item["human"] = each.human
+        item["contains_gold"] = contains_gold(each)
     unrated = sum(each.human is None for each in predictions)
     if 0 < unrated < len(items):
         notices.append(warning(f"Agreement leaves out the {unrated} rows with no human verdict."))
@@ -82,7 +85,9 @@ def _items(predictions: Sequence[Prediction], grades: Sequence[Grade]) -> list[Q
 
 
 def _notices(total: RatesRow, confidences: list[float], samples: int | None) -> list[Notice]:
-    notices, model, size = [], total["model"], total["n"]
+    notices = []
+    model = total["model"]
+    size = total["n"]
     if cut := total["cut_off"]:
         text = f"{cut} of {size} answers of $model were cut off, and are graded as far as they go."
         notices.append(warning(text, "Raise `max_tokens` for longer ones.", model=model))

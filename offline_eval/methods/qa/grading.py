@@ -9,22 +9,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from offline_eval.dataset import CORRECT, GRADES, NOT_ATTEMPTED, Prediction, Question
 from offline_eval.methods.qa import second_look
 from offline_eval.methods.qa.correction import fit_correction
 from offline_eval.methods.qa.matching import is_exact, is_unsupported, match, restates_question
 from offline_eval.methods.replies import thinking_caveat
-from offline_eval.notice import Notice, caveat
-from offline_eval.request import Model, Weigh, ask
-from offline_eval.result import short_hash
-from offline_eval.templates import built_in, fill
+from offline_eval.results.notice import Notice, caveat
+from offline_eval.results.result import short_hash
+from offline_eval.text.templates import built_in, fill
+from offline_eval.values.dataset import CORRECT, GRADES, NOT_ATTEMPTED, Prediction, Question
+from offline_eval.values.request import Model, Weigh, ask
 
 GRADERS = ("corrected", "plain")
 _LABELS = (" Correct", " Incorrect", " Not attempted")
 _CANDIDATES = (*_LABELS, *map(str.lower, _LABELS))
 _PRUNE = 0.05
 _ADVICE = "Use a larger `judge`."
-_PROMPT, _EXAMPLES = "qa-grade.txt", "qa-grader-examples.toml"
+_PROMPT = "qa-grade.txt"
+_EXAMPLES = "qa-grader-examples.toml"
 # A judge below this on the built-in examples is too near to guessing, which gets about 0.45.
 _LEAST_SKILL = 0.6
 
@@ -81,10 +82,12 @@ class Grader:
         grades = [
             Grade(
                 GRADES[grade],
-                "judge" if grade == own else "judge and matching",
+                "judge" if grade == first_choice else "judge and matching",
                 dict(zip(GRADES, row.tolist(), strict=True)),
             )
-            for grade, own, row in zip(final.argmax(1), alone.argmax(1), probabilities, strict=True)
+            for grade, first_choice, row in zip(
+                final.argmax(1), alone.argmax(1), probabilities, strict=True
+            )
         ]
         for index in self._overturned(predictions, grades):
             runner_up = GRADES[1 + final[index, 1:].argmax()]

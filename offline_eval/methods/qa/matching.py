@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from offline_eval.dataset import Prediction
+from offline_eval.values.dataset import Prediction
 
 # A number keeps its sign, point and power, "C++" its pluses, and "O-" its minus.
 # Han and kana go letter by letter.
@@ -71,7 +71,8 @@ def _undressed(text: str) -> str:
 
 def _caseless(match: re.Match[str]) -> str:
     """Symbols keep their case: mW and MW, Co and CO, mPa and MPa."""
-    word, lower = match[0], match[0].lower()
+    word = match[0]
+    lower = match[0].lower()
     symbol = len(word) < 3 or (len(word) == 3 and word[1:] != lower[1:])
     return word if symbol and lower not in _SHORT_WORDS else lower
 
@@ -91,7 +92,8 @@ def is_unsupported(prediction: Prediction) -> bool:
     golds = [words(answer) for answer in prediction.question.answers]
     if any(not gold or gold[0] in _POLAR for gold in golds):  # "It is." holds no "yes"
         return False
-    asked, said = set(words(prediction.question.text)), set(words(prediction.text))
+    asked = set(words(prediction.question.text))
+    said = set(words(prediction.text))
     return not any(said & (set(gold) - asked - _FILLERS or set(gold)) for gold in golds)
 
 

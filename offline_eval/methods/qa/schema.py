@@ -2,8 +2,8 @@
 
 from typing import NotRequired, TypedDict
 
-from offline_eval.privacy import ModelName, Ours, Text, TopicName
-from offline_eval.result import Interval
+from offline_eval.results.privacy import ModelName, Public, Text, TopicName
+from offline_eval.results.result import Interval
 from offline_eval.stats.calibration import Reliability
 
 
@@ -17,11 +17,11 @@ class QaItem(TypedDict):
     answer: list[Text]
     prediction: Text
     cut_off: bool
-    grade: Ours
-    decided_by: Ours
-    judge_probabilities: dict[Ours, float] | None
+    grade: Public
+    decided_by: Public
+    judge_probabilities: dict[Public, float] | None
     confidence: NotRequired[float | None]
-    human: NotRequired[Ours | bool | None]
+    human: NotRequired[Public | bool | None]
     contains_gold: NotRequired[bool]
 
 
@@ -52,5 +52,5 @@ class RatesRow(Agreement):
     f_score_ci: Interval | None
     calibration: NotRequired[Calibration]
     rated: NotRequired[int]
-    confusion: NotRequired[dict[Ours, dict[Ours, int]]]
+    confusion: NotRequired[dict[Public, dict[Public, int]]]
     containment: NotRequired[Agreement]

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from offline_eval.dataset import CORRECT, INCORRECT, Prediction
 from offline_eval.methods.qa.matching import is_unsupported
-from offline_eval.request import Model, Weigh, ask
-from offline_eval.templates import built_in, fill
+from offline_eval.text.templates import built_in, fill
+from offline_eval.values.dataset import CORRECT, INCORRECT, Prediction
+from offline_eval.values.request import Model, Weigh, ask
 
 PROMPT = "qa-second-look.txt"
 _CANDIDATES = ("Yes", "yes", "No", "no")
@@ -24,9 +24,11 @@ def mentions_gold(
     """The line lies midway between this judge's mean odds on right and on wrong `examples`."""
     examples = [each for each in examples if is_unsupported(each)]
     known = [each for each in examples if each.human in (CORRECT, INCORRECT)]
-    odds, right = _log_odds(judge, known), np.array([each.human == CORRECT for each in known])
-    high, low = odds[right].mean(), odds[~right].mean()
-    return [bool(high > low and own > (high + low) / 2) for own in _log_odds(judge, predictions)]
+    odds = _log_odds(judge, known)
+    right = np.array([each.human == CORRECT for each in known])
+    high = odds[right].mean()
+    low = odds[~right].mean()
+    return [bool(high > low and each > (high + low) / 2) for each in _log_odds(judge, predictions)]
 
 
 def _log_odds(judge: Model, predictions: Sequence[Prediction]) -> np.ndarray:

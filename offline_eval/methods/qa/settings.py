@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from offline_eval.privacy import Ours
-from offline_eval.result import ModelFacts, Settings, setting
+from offline_eval.results.privacy import Public
+from offline_eval.results.result import ModelFacts, Settings, setting
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -12,13 +12,13 @@ class QaSettings(Settings):
 
     models: list[ModelFacts] = setting("model", [])
     judge: ModelFacts = setting("judge", condition=True)
-    grader: Ours = setting("grader", "corrected", condition=True)
-    grader_hash: Ours = setting("grader", "", condition=True)
+    grader: Public = setting("grader", "corrected", condition=True)
+    grader_hash: Public = setting("grader", "", condition=True)
     questions: int = setting("data", 0)
-    data_hash: Ours = setting("data", "", condition=True)
-    prompt: Ours | None = setting("prompt", None, condition=True)
+    data_hash: Public = setting("data", "", condition=True)
+    prompt: Public | None = setting("prompt", None, condition=True)
     max_tokens: int | None = setting("max_tokens", None, condition=True)
-    calibration: Ours | None = setting("calibration", None, condition=True)
+    calibration: Public | None = setting("calibration", None, condition=True)
     n: int | None = setting("n", None, condition=True)
     seed: int | None = setting("seed", None)
 

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import cast
 
-from offline_eval.dataset import CORRECT, GRADES, INCORRECT, TOTAL
 from offline_eval.methods.qa.schema import Agreement, QaItem, RatesRow
 from offline_eval.methods.verdict import grouped
 from offline_eval.stats.calibration import calibration
 from offline_eval.stats.intervals import clustered_share_interval, share_interval
 from offline_eval.stats.rater_agreement import cohens_kappa
+from offline_eval.values.dataset import CORRECT, GRADES, INCORRECT, TOTAL
 
 # People's "false": either grade that is not correct.
 NOT_CORRECT = "not_correct"
@@ -21,14 +21,14 @@ def summarize(items: Sequence[QaItem]) -> list[RatesRow]:
     groups = grouped(items, lambda item: (item["model"], TOTAL))
     groups |= grouped(topical, lambda item: (item["model"], str(item["topic"])))
     rows = []
-    for (model, topic), own in groups.items():
-        rows.append(row := _rates(model, topic, own))
-        if "confidence" in own[0] and topic == TOTAL:
-            readable = [item for item in own if item["confidence"] is not None]
+    for (model, topic), members in groups.items():
+        rows.append(row := _rates(model, topic, members))
+        if "confidence" in members[0] and topic == TOTAL:
+            readable = [item for item in members if item["confidence"] is not None]
             stated = [item["confidence"] or 0 for item in readable]
             table = calibration(stated, [item["grade"] == CORRECT for item in readable])
-            row["calibration"] = {**table, "unreadable": len(own) - len(readable)}
-        if rated := [item for item in own if item.get("human") is not None]:
+            row["calibration"] = {**table, "unreadable": len(members) - len(readable)}
+        if rated := [item for item in members if item.get("human") is not None]:
             rows[-1] = _with_agreement(row, rated)
     return rows
 

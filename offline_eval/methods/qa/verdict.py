@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from offline_eval.dataset import CORRECT, TOTAL
 from offline_eval.methods.qa.evaluate import Qa
 from offline_eval.methods.qa.schema import QaItem
 from offline_eval.methods.verdict import Figure, Measure, Outcome, Verdict, conclude, means, rank
-from offline_eval.notice import caveat
+from offline_eval.results.notice import caveat
+from offline_eval.values.dataset import CORRECT, TOTAL
 
-_CORRECT, _F_SCORE = Measure("correct", "question"), Measure("F-score", "question")
+_CORRECT = Measure("correct", "question")
+_F_SCORE = Measure("F-score", "question")
 _BRIER = Measure("Brier score", "question", ".3f", "lower")
 _AGREEMENT = Measure("agreement with people", "answer")
 # The grader passes about this share of wrong answers: see docs/factuality.md.
@@ -16,15 +17,17 @@ _GRADER_NOISE = 0.02
 
 
 def figures(result: Qa) -> Iterator[Figure]:
-    settings, terms = result.settings, result.settings.conditions()
+    settings = result.settings
+    terms = result.settings.conditions()
     for row in (row for row in result.summary if row["topic"] == TOTAL):
-        model, n = row["model"], row["n"]
-        own = [item for item in result.items if item["model"] == model]
-        scores = means((_question(item), item["grade"] == CORRECT) for item in own)
+        model = row["model"]
+        n = row["n"]
+        answers = [item for item in result.items if item["model"] == model]
+        scores = means((_question(item), item["grade"] == CORRECT) for item in answers)
         yield Figure(model, _CORRECT, row["correct"], row["correct_ci"], n, terms, scores)
         yield Figure(model, _F_SCORE, row["f_score"], row["f_score_ci"], n, terms)
         if stated := row.get("calibration"):
-            errors = means((_question(item), _squared_error(item)) for item in own)
+            errors = means((_question(item), _squared_error(item)) for item in answers)
             yield Figure(model, _BRIER, stated["brier"], stated["brier_ci"], n, terms, errors)
         if "agreement" in row:
             share = row["agreement"], row["agreement_ci"], row["rated"]
@@ -42,7 +45,8 @@ def outcomes(result: Qa) -> Iterator[Outcome]:
 
 def verdict(result: Qa) -> Verdict:
     cells = rank({each.subject: each for each in figures(result) if each.measure == _CORRECT})
-    conclusions, caveats = conclude(cells, _CORRECT), []
+    conclusions = conclude(cells, _CORRECT)
+    caveats = []
     for row in (row for row in result.summary if row["topic"] == TOTAL):
         if "calibration" in row and (ece := row["calibration"]["ece"]) is not None:
             off = f"{100 * ece:.0f} points"

@@ -1,23 +1,27 @@
 """Each model translates each segment alone, greedily. A reply is kept whole, on one line."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
-from offline_eval.dataset import Hypothesis, LanguagePair
 from offline_eval.errors import InputError
-from offline_eval.methods.translate.schema import Translation, TranslationItem, TranslatorRow
-from offline_eval.methods.verdict import grouped
-from offline_eval.notice import Notice, caveat, warning
-from offline_eval.repetition import looping_part
-from offline_eval.request import Generate, Generation, ask
-from offline_eval.result import short_hash
-from offline_eval.stats.intervals import mean_interval
-from offline_eval.stats.paired import clusters
-from offline_eval.templates import check_placeholders, fill, placeholders
-from offline_eval.thinking import without_thinking
-from offline_eval.words import listing
+from offline_eval.methods.gemba.judging import Judge
+from offline_eval.methods.replies import thinking_caveat
+from offline_eval.methods.taking_turns import one_at_a_time
+from offline_eval.methods.translate.ranking import rank_models
+from offline_eval.methods.translate.schema import (
+    TranslateSettings,
+    Translation,
+    TranslationItem,
+    TranslatorRow,
+)
+from offline_eval.results.notice import Notice, caveat, warning
+from offline_eval.results.result import Evaluation, model_facts, short_hash
+from offline_eval.text.repetition import looping_part
+from offline_eval.text.templates import check_placeholders, fill, placeholders
+from offline_eval.text.thinking import without_thinking
+from offline_eval.text.words import listing
+from offline_eval.values.dataset import Hypothesis, LanguagePair
+from offline_eval.values.request import Generate, Generation, Model, ask
 
 # A token for each byte of the source leaves room for a script that takes three times as many.
 _SPARE_TOKENS = 16
@@ -38,6 +42,47 @@ class Wording(NamedTuple):
     @property
     def hash(self) -> str:
         return short_hash(*self)
+
+
+def segments_of(lines: Sequence[str], references: Sequence[str] | None) -> list[Hypothesis]:
+    """Those to translate. A blank line stays blank."""
+    return [
+        Hypothesis("", number, text, "", references[number - 1] if references else None)
+        for number, text in enumerate(lines, 1)
+        if text
+    ]
+
+
+def translate(
+    models: Sequence[Model],
+    segments: Sequence[Hypothesis],
+    languages: LanguagePair,
+    words: Wording,
+    judge: Judge | None,
+    save: Callable[[Sequence[TranslationItem]], str | None],
+) -> Translation:
+    """`save` gets each model's translations as soon as they are done, and names their file."""
+    settings = TranslateSettings(
+        models=[model_facts(model.info) for model in models],
+        pair=languages.tag,
+        languages=f"{languages.source.name} to {languages.target.name}",
+        prompt_hash=words.hash,
+        segments=len(segments),
+        data_hash=short_hash(*(t for s in segments for t in (s.source, s.reference or ""))),
+    )
+    result: Translation = Evaluation("translate", settings, [], [])
+    requests = [request(each, languages, words) for each in segments]
+    for model in one_at_a_time(models, requests):
+        replies = model.generate(requests, "translating")
+        items = [item_of(model.info.name, *both) for both in zip(segments, replies, strict=True)]
+        row, notices = summarize(items, save(items))
+        if row["empty"] > len(items) / 4:
+            result.notices += thinking_caveat(model, requests[0])
+        result.summary.append(row)
+        result.items += items
+        result.notices += notices
+    rank_models(result, judge, [model.info for model in models])
+    return result
 
 
 def wording(template: str, origin: str) -> Wording:
@@ -87,7 +132,8 @@ def item_of(model: str, segment: Hypothesis, reply: Generation) -> TranslationIt
 def summarize(
     items: Sequence[TranslationItem], file: str | None
 ) -> tuple[TranslatorRow, list[Notice]]:
-    model, notices = items[0]["model"], []
+    model = items[0]["model"]
+    notices = []
     flagged = {flag: [i["segment"] for i in items if flag in i["flags"]] for flag in _FLAGS}
     for flag, segments in flagged.items():
         if segments:
@@ -104,28 +150,3 @@ def summarize(
         file=file,
     )
     return row, notices
-
-
-def add_scores(result: Translation, scores: Sequence[float | None], scale: Sequence[int]) -> None:
-    """One for each item. As in GEMBA, the means are over the segments that all have scored."""
-    for item, score in zip(result.items, scores, strict=True):
-        item["score"] = score
-    shared = shared_scores(result.items)
-    for row in result.summary:
-        own = np.array(list(shared[row["model"]].values()))
-        row["system"], row["n"], row["cluster"] = row["model"], len(own), None
-        row["score"] = float(own.mean()) if len(own) else None
-        row["ci"] = mean_interval(own, (scale[0], scale[1]))
-        row["failed"] = sum(i["model"] == row["model"] and i["score"] is None for i in result.items)
-    result.summary.sort(key=lambda row: -(row["score"] or 0))
-    ranked = np.array([list(shared[row["model"]].values()) for row in result.summary])
-    for row, cluster in zip(result.summary, clusters(ranked) if ranked.size else [], strict=False):
-        row["cluster"] = cluster
-
-
-def shared_scores(items: Sequence[TranslationItem]) -> Mapping[str, dict[Hashable, float]]:
-    lost = {item["segment"] for item in items if item["score"] is None}
-    return {
-        model: {i["segment"]: i["score"] or 0.0 for i in own if i["segment"] not in lost}
-        for model, own in grouped(items, lambda item: item["model"]).items()
-    }

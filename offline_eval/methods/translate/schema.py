@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import NotRequired, TypedDict
 
-from offline_eval.privacy import ModelName, Ours, Text
-from offline_eval.result import Evaluation, Interval, ModelFacts, Settings, setting
+from offline_eval.results.privacy import ModelName, Public, Text
+from offline_eval.results.result import Evaluation, Interval, ModelFacts, Settings, setting
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -12,15 +12,15 @@ class TranslateSettings(Settings):
     title = "translate"
 
     models: list[ModelFacts] = setting("model")
-    pair: Ours = setting("lang", condition=True)
+    pair: Public = setting("lang", condition=True)
     languages: Text = None
-    prompt_hash: Ours = setting("prompt", condition=True)
+    prompt_hash: Public = setting("prompt", condition=True)
     segments: int = setting("data")
-    data_hash: Ours = setting("data", condition=True)
+    data_hash: Public = setting("data", condition=True)
     judge: ModelFacts | None = setting("judge", None, condition=True)
     # What ranks the models, if anything does: a judge's metric, or chrF.
-    metric: Ours | None = setting("metric", None, condition=True)
-    judge_prompt: Ours | None = setting("metric", None, condition=True)
+    metric: Public | None = setting("metric", None, condition=True)
+    judge_prompt: Public | None = setting("metric", None, condition=True)
 
     def models_run(self) -> list[ModelFacts]:
         return self.models
@@ -50,7 +50,7 @@ class TranslationItem(TypedDict):
     translation: Text
     reference: Text
     cut_off: bool
-    flags: list[Ours]
+    flags: list[Public]
     score: NotRequired[float | None]
 
 

@@ -1,21 +1,19 @@
 """Which model translates best, if anything has ranked them."""
 
-from offline_eval.methods.gemba.verdict import judge_caveats
-from offline_eval.methods.translate.evaluate import shared_scores
+from offline_eval.methods.gemba.trust import judge_caveats
+from offline_eval.methods.translate.ranking import shared_scores
 from offline_eval.methods.translate.schema import Translation
 from offline_eval.methods.verdict import Figure, Measure, Verdict, conclude, rank
-from offline_eval.notice import caveat
-from offline_eval.words import counted, listing
+from offline_eval.results.notice import caveat
+from offline_eval.text.words import counted, listing
 
 
 def figures(result: Translation) -> list[Figure]:
     settings = result.settings
     if not settings.metric:
         return []
-    measure, scores = (
-        Measure(f"{settings.metric} {settings.pair}", "segment", ".2f"),
-        shared_scores(result.items),
-    )
+    measure = Measure(f"{settings.metric} {settings.pair}", "segment", ".2f")
+    scores = shared_scores(result.items)
     return [
         Figure(
             r["model"],
@@ -31,7 +29,8 @@ def figures(result: Translation) -> list[Figure]:
 
 
 def verdict(result: Translation) -> Verdict:
-    settings, found = result.settings, figures(result)
+    settings = result.settings
+    found = figures(result)
     if not found:
         models = listing([row["model"] for row in result.summary])
         done = f"{models} translated {counted(settings.segments, 'segment')}."

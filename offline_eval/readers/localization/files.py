@@ -5,7 +5,6 @@ import os
 import re
 from pathlib import Path
 
-from offline_eval.dataset import LanguagePair
 from offline_eval.errors import InputError
 from offline_eval.readers.localization.po import read_po
 from offline_eval.readers.localization.tmx import read_tmx
@@ -20,8 +19,10 @@ from offline_eval.readers.text import (
     clean,
     read_bytes,
 )
+from offline_eval.values.dataset import LanguagePair
 
-_XML, _PO = (".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".tmx"), (".po", ".pot")
+_XML = (".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".tmx")
+_PO = (".po", ".pot")
 _XML_START = re.compile(r"\s*(<[?!][^>]*>\s*)*<(xliff|tmx)[\s>]")
 _PO_START = re.compile(r'\s*(#.*\s+)*msgid "".*\s+msgstr "')
 

@@ -2,12 +2,12 @@
 
 from xml.etree.ElementTree import Element
 
-from offline_eval.dataset import LanguagePair
 from offline_eval.errors import InputError
 from offline_eval.readers.localization.units import Bilingual, Unit
 from offline_eval.readers.localization.xml import inline_text
 from offline_eval.readers.text import File, ReadContext
-from offline_eval.words import counted, listing
+from offline_eval.text.words import counted, listing
+from offline_eval.values.dataset import LanguagePair
 
 
 def read_tmx(
@@ -23,7 +23,8 @@ def read_tmx(
             f"{path} holds {listing(languages) or 'no language'}. "
             "Name the source and the target among them with `languages`."
         )
-    units, entries = [], root.findall("body/tu")
+    units = []
+    entries = root.findall("body/tu")
     for entry in entries:
         texts = [(_language(each), inline_text(each.find("seg"))) for each in entry.findall("tuv")]
         first = dict(reversed(texts))

@@ -8,13 +8,15 @@ from offline_eval.errors import InputError
 from offline_eval.readers.localization.units import Bilingual, Unit
 from offline_eval.readers.localization.xml import inline_text
 from offline_eval.readers.text import File, ReadContext
-from offline_eval.words import counted
+from offline_eval.text.words import counted
 
 _INHERITED = ("translate", "space")
 
 
 def read_xliff(root: Element, path: File, context: ReadContext) -> Bilingual:
-    files, by_file, locked = root.findall("file"), [], 0
+    files = root.findall("file")
+    by_file = []
+    locked = 0
     for file in files:
         units: list[Unit] = []
         for unit, flags in _units(file, {"space": root.get("space", "")}):
@@ -73,8 +75,10 @@ def _segments(unit: Element, preserve: bool, path: File) -> Iterator[Unit]:
     notes = " ".join(map(inline_text, [*unit.findall("note"), *unit.findall("notes/note")]))
     extra = {"name": unit.get("resname") or unit.get("name"), "note": notes}
     for number, (key, source, target) in enumerate(parts, 1):
-        own = f"{name}:{key or number}" if len(parts) > 1 else name
-        yield Unit(own, text(source), text(target), tuple((k, v) for k, v in extra.items() if v))
+        identifier = f"{name}:{key or number}" if len(parts) > 1 else name
+        yield Unit(
+            identifier, text(source), text(target), tuple((k, v) for k, v in extra.items() if v)
+        )
 
 
 def _marked(element: Element | None) -> dict[str | None, Element]:

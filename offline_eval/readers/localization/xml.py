@@ -23,7 +23,9 @@ def read_declared(path: File, declaration: re.Pattern[bytes], context: ReadConte
 
 def parse_xml(path: File, context: ReadContext) -> Element:
     """Names lose their prefixes: `xml:lang` is `lang`."""
-    parser, builder, depth = expat.ParserCreate(), TreeBuilder(), 0
+    parser = expat.ParserCreate()
+    builder = TreeBuilder()
+    depth = 0
 
     def refuse(cause: str) -> NoReturn:
         raise InputError(
@@ -42,7 +44,8 @@ def parse_xml(path: File, context: ReadContext) -> Element:
         depth -= 1
         builder.end(name.rpartition(":")[2])
 
-    parser.StartElementHandler, parser.EndElementHandler = start, end
+    parser.StartElementHandler = start
+    parser.EndElementHandler = end
     parser.CharacterDataHandler = builder.data
     parser.EntityDeclHandler = lambda *_: refuse("it declares an entity, which is not expanded")
     parser.SkippedEntityHandler = lambda name, _: refuse(f"the entity &{name}; is not defined")
@@ -64,7 +67,8 @@ def inline_text(element: Element | None) -> str:
 
 
 def _inline_tag(tag: Element) -> str:
-    inner, named = inline_text(tag), tag.get("id") or tag.get("startRef") or tag.get("x") or ""
+    inner = inline_text(tag)
+    named = tag.get("id") or tag.get("startRef") or tag.get("x") or ""
     if tag.tag in ("mrk", "hi", "sub", "sm", "em"):
         return "" if tag.get("mtype") == "x-sdl-deleted" else inner
     if tag.tag == "cp" and re.fullmatch("0*[0-9a-fA-F]{1,4}", tag.get("hex", "")):

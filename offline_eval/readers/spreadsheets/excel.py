@@ -17,7 +17,8 @@ _UNCALCULATED = re.compile(
     rb'<c r="(\w+)"(?![^>]* t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
 )
 # The first release wrote panes that only Excel opens. Strict files differ in their namespaces.
-_STRICT, _USUAL = b"purl.oclc.org/ooxml/", b"schemas.openxmlformats.org/"
+_STRICT = b"purl.oclc.org/ooxml/"
+_USUAL = b"schemas.openxmlformats.org/"
 _REPAIRS = {
     b'ySplit="True"': b'ySplit="1"',
     _STRICT + b"spreadsheetml/main": _USUAL + b"spreadsheetml/2006/main",

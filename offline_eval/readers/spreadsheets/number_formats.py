@@ -120,7 +120,8 @@ def _date(value: Moment, code: str) -> str:
     kinds = [unit[0] if re.fullmatch("y+|m+|d+|h+|s+", unit) else "" for unit in units]
     texts = []
     for index, (part, unit) in enumerate(zip(parts, units, strict=True)):
-        before, after = "".join(kinds[:index]), "".join(kinds[index + 1 :])
+        before = "".join(kinds[:index])
+        after = "".join(kinds[index + 1 :])
         if kinds[index] and part.startswith("["):
             seconds = {"h": 3600, "m": 60, "s": 1}.get(unit[0], 86400)
             texts.append(f"{int((moment - _EPOCH).total_seconds() // seconds):0{len(unit)}}")
@@ -136,11 +137,13 @@ def _date(value: Moment, code: str) -> str:
 
 
 def _calendar_field(moment: datetime.datetime, unit: str, twelve_hours: bool) -> str:
-    kind, size = unit[0], len(unit)
+    kind = unit[0]
+    size = len(unit)
     if kind == "y":
         return f"{moment.year:04}"[-2 if size < 3 else 0 :]
     if size > 2 and kind in "md":
-        months, days = get_month_names(locale="en"), get_day_names(locale="en")
+        months = get_month_names(locale="en")
+        days = get_day_names(locale="en")
         name = months[moment.month] if kind == "m" else days[moment.weekday()]
         return str(name)[: {3: 3, 5: 1}.get(size)]
     hour = (moment.hour - 1) % 12 + 1 if twelve_hours else moment.hour

@@ -31,9 +31,11 @@ def ods_sheets(parts: zipfile.ZipFile, place: str) -> Iterator[Sheet]:
 
 
 def _read_cells(table: Element, sheet: Sheet) -> None:
-    top, merged = 1, []
+    top = 1
+    merged = []
     for row in table.iter(f"{_TABLE}table-row"):
-        left, height = 1, _count(row, "rows-repeated")
+        left = 1
+        height = _count(row, "rows-repeated")
         for cell in row:
             width = _count(cell, "columns-repeated")
             if cell.tag == f"{_TABLE}table-cell" and (text := _cell_text(cell)):
@@ -42,7 +44,8 @@ def _read_cells(table: Element, sheet: Sheet) -> None:
                 for down in range(height):
                     for across in range(width):
                         sheet.put(top + down, left + across, text, doubt)
-                down, across = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
+                down = _count(cell, "rows-spanned")
+                across = _count(cell, "columns-spanned")
                 if down * across > 1:
                     merged.append((top, left, top + down - 1, left + across - 1))
             left += width

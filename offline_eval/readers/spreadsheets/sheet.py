@@ -29,7 +29,8 @@ class Sheet:
     _last_column: int = 0
 
     def reach(self, row: int, column: int) -> None:
-        self._last_row, self._last_column = max(self._last_row, row), max(self._last_column, column)
+        self._last_row = max(self._last_row, row)
+        self._last_column = max(self._last_column, column)
         if self._last_row * self._last_column > MAX_CELLS:
             raise InputError(
                 f"{self.place}, sheet {self.name} spans over {MAX_CELLS:,} cells. "

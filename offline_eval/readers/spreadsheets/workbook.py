@@ -11,7 +11,7 @@ from offline_eval.readers.spreadsheets.excel import xls_sheets, xlsx_sheets
 from offline_eval.readers.spreadsheets.ods import ods_sheets
 from offline_eval.readers.spreadsheets.sheet import HIDDEN, Sheet
 from offline_eval.readers.text import MAX_FILE_BYTES, File, ReadContext, read_bytes
-from offline_eval.words import listing
+from offline_eval.text.words import listing
 
 
 def sheet_tables(
@@ -31,7 +31,8 @@ def sheet_tables(
     places = {name: f"{path}, sheet {name}" if len(sheets) > 1 else str(path) for name in visible}
     rows = {name: visible[name].numbered_rows() for name in context.sheets or visible}
     merits = {
-        name: columns.find_header([cells for _, cells in own])[1] for name, own in rows.items()
+        name: columns.find_header([cells for _, cells in sheet_rows])[1]
+        for name, sheet_rows in rows.items()
     }
     # A sheet that was asked for, or the nearest fit, is read so that its error names the columns.
     chosen = [name for name in rows if merits[name].fits or context.sheets]
@@ -76,4 +77,4 @@ def _doubts(sheet: Sheet, header: NumberedCells, place: str, columns: Columns) -
     for (row, column), doubt in sorted(sheet.doubts.items()):
         if row > top and (column in used or doubt == HIDDEN):
             cells[doubt].append(f"{get_column_letter(column)}{row}")
-    return [f"{place}: these cells {doubt}: {listing(own)}." for doubt, own in cells.items()]
+    return [f"{place}: these cells {doubt}: {listing(places)}." for doubt, places in cells.items()]

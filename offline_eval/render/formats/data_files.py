@@ -10,7 +10,7 @@ from typing import Any
 from offline_eval.errors import RunError
 from offline_eval.methods.verdict import Verdict
 from offline_eval.render.views.table import VIEWS
-from offline_eval.result import AnyEvaluation
+from offline_eval.results.result import AnyEvaluation
 
 Row = Mapping[str, Any]
 _WIDEST_COLUMN = 60

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 
 from offline_eval.methods.verdict import Verdict
-from offline_eval.notice import sentence
 from offline_eval.render.layout import Table, harmless
 from offline_eval.render.views.table import tables
-from offline_eval.result import AnyEvaluation
+from offline_eval.results.notice import sentence
+from offline_eval.results.result import AnyEvaluation
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]|#~$!]|(?<=:)/|(?<=www)\.")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})

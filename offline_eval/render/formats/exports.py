@@ -4,12 +4,13 @@ import functools
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from offline_eval.dataset import score_file_name
-from offline_eval.methods.gemba.evaluate import Gemba, score_set
+from offline_eval.methods.gemba.items import Gemba
+from offline_eval.methods.gemba.score_files import score_set
 from offline_eval.methods.verdict import Verdict
 from offline_eval.render.formats import data_files, documents
-from offline_eval.result import AnyEvaluation
+from offline_eval.results.result import AnyEvaluation
 from offline_eval.storage import check_writable, writing
+from offline_eval.values.dataset import score_file_name
 
 _SEGMENT_SCORES = ".seg.score"
 
@@ -54,7 +55,7 @@ def _write(path: Path, text: str) -> None:
 def _write_score_files(result: Gemba, path: Path) -> None:
     """mt-metrics-eval's layout: a block a system in segment order, and system scores beside."""
     blocks = sorted(score_set(result, str(path)).segments.items())
-    _write(path, "".join(f"{name}\t{score}\n" for name, own in blocks for score in own))
+    _write(path, "".join(f"{name}\t{score}\n" for name, scores in blocks for score in scores))
     means = sorted((score_file_name(row["system"]), row["score"]) for row in result.summary)
     beside = path.with_name(path.name[: -len(_SEGMENT_SCORES)] + ".sys.score")
     _write(beside, "".join(f"{name}\t{mean}\n" for name, mean in means))

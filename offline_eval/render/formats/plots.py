@@ -30,7 +30,8 @@ _WIDTH = 5
 
 def svg(chart: Chart, salt: str) -> str:
     """`salt` keeps the ids in one plot apart from another's."""
-    text, style = io.StringIO(), _STYLE | {"svg.hashsalt": salt}
+    text = io.StringIO()
+    style = _STYLE | {"svg.hashsalt": salt}
     with matplotlib.rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # the browser draws the text, with its own fonts
         metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])

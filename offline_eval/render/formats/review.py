@@ -4,14 +4,15 @@ import io
 import random
 from pathlib import Path
 
-from offline_eval.methods.gemba.evaluate import Gemba
+from offline_eval.methods.gemba.items import Gemba
 from offline_eval.methods.gemba.ranking import compared_items
 from offline_eval.methods.gemba.schema import GembaItem
 from offline_eval.render.formats.data_files import write_sheet
-from offline_eval.request import stable_seed
 from offline_eval.storage import writing
+from offline_eval.values.request import stable_seed
 
-_MOST_DOUBTED, _RANDOM_SEGMENTS = 30, 30
+_MOST_DOUBTED = 30
+_RANDOM_SEGMENTS = 30
 _HEADINGS = (
     "ID",
     "System",

@@ -23,7 +23,8 @@ def draw(table: Table) -> Group:
         if heading.startswith(">"):  # names and text give way before a figure does
             figures = [len(line) for row in table.rows for line in row[index].split("\n")]
             titles = [min(len(line), _WIDEST_HEADING) for line in name.plain.split("\n")]
-            grid.columns[-1].justify, grid.columns[-1].width = "right", max(figures + titles)
+            grid.columns[-1].justify = "right"
+            grid.columns[-1].width = max(figures + titles)
     for index, row in enumerate(table.rows):
         grid.add_row(*map(plain, row), end_section=table.ruled(index))
     return Group(plain(table.title, "bold"), grid, *map(plain, table.notes))

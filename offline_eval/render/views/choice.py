@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from offline_eval.dataset import TOTAL
 from offline_eval.methods.choice.evaluate import Choice
 from offline_eval.methods.choice.schema import AccuracyRow
 from offline_eval.methods.choice.verdict import QuestionSet
@@ -18,7 +17,8 @@ from offline_eval.render.layout import (
     shortened,
     without_empty_columns,
 )
-from offline_eval.words import interval, listing, number
+from offline_eval.text.words import interval, listing, number
+from offline_eval.values.dataset import TOTAL
 
 _UNREADABLE_SHOWN = 5
 
@@ -29,7 +29,8 @@ def _title(result: Choice) -> str:
 
 
 def _tables(result: Choice, verdict: Verdict) -> Iterator[Table]:
-    cells, totals = verdict.ranks[""], [row for row in result.summary if row["level"] == "total"]
+    cells = verdict.ranks[""]
+    totals = [row for row in result.summary if row["level"] == "total"]
     totals.sort(key=lambda row: (cells[row["model"]]["mark"] != "best", -row["accuracy"]))
     rows = [
         [r["model"], cells[r["model"]]["mark"] or "", *_figures(r), p_value(cells[r["model"]]["p"])]
@@ -42,8 +43,8 @@ def _tables(result: Choice, verdict: Verdict) -> Iterator[Table]:
     if sum(level == "task" for level, _ in parts) > 1:
         rows = [
             [f"{TOTAL} {task}" if level == "category" else task, row["model"], *_figures(row)]
-            for (level, task), own in parts.items()
-            for row in own
+            for (level, task), part in parts.items()
+            for row in part
         ]
         groups = [row[0] for row in rows] if len(totals) > 1 else []
         yield Table("By task", ["Task", "Model", *figures], rows, groups=groups)
@@ -60,7 +61,8 @@ def _tables(result: Choice, verdict: Verdict) -> Iterator[Table]:
 
 
 def _figures(row: AccuracyRow) -> list[str]:
-    accuracy, chance = number(row["accuracy"], ".1%"), number(row["chance"], ".0%")
+    accuracy = number(row["accuracy"], ".1%")
+    chance = number(row["chance"], ".0%")
     return [accuracy, interval(row["ci"], ".0%"), chance, f"{row['n']:,}"]
 
 

@@ -6,7 +6,6 @@ from offline_eval.comparison.compare import Comparison
 from offline_eval.comparison.schema import Column, CorrelationRow, ModelRow
 from offline_eval.comparison.validate import Validation
 from offline_eval.comparison.verdict import variant_name
-from offline_eval.dataset import TOTAL
 from offline_eval.methods.verdict import Cell, Verdict, grouped
 from offline_eval.render.layout import (
     Chart,
@@ -21,7 +20,8 @@ from offline_eval.render.layout import (
     with_interval,
     without_empty_columns,
 )
-from offline_eval.words import file_size, listing, number
+from offline_eval.text.words import file_size, listing, number
+from offline_eval.values.dataset import TOTAL
 
 _COLUMNS_A_TABLE = 3
 _CHANGES_SHOWN = 10
@@ -40,7 +40,8 @@ def _compare_tables(result: Comparison, verdict: Verdict) -> Iterator[Table]:
             f">{c['measure']}" + ("\n(lower wins)" if c["better"] == "lower" else "")
             for c in columns
         ]
-        headings, groups = ["Name", ">File", *titles], range(len(rows))
+        headings = ["Name", ">File", *titles]
+        groups = range(len(rows))
         yield without_empty_columns(
             Table("Comparison, with 95% intervals", headings, rows, (), groups)
         )
@@ -56,7 +57,8 @@ def _facts(row: ModelRow) -> str:
 def _cell(cell: Cell | None, column: Column) -> str:
     if cell is None:
         return ""
-    form, finding = column["form"], cell["flag"] or cell["mark"]
+    form = column["form"]
+    finding = cell["flag"] or cell["mark"]
     figure = with_interval(cell["value"], cell["ci"], form, ".0%" if "%" in form else "")
     return f"{finding}: {figure}" if finding else figure
 
@@ -84,7 +86,8 @@ def _changes(result: Comparison, scored: bool, compared: int) -> Table:
 
 def _compare_charts(result: Comparison) -> Iterator[Chart]:
     for column in result.settings.measures:
-        name, better = column["measure"], column["better"]
+        name = column["measure"]
+        better = column["better"]
         cells = {r["model"]: r["figures"][name] for r in result.summary if name in r["figures"]}
         dots = [Dot(model, cell["value"], cell["ci"]) for model, cell in cells.items()]
         if len(dots) > 1 and better != "neither":
@@ -119,8 +122,13 @@ def _validate_tables(result: Validation, _: Verdict) -> Iterator[Table]:
     topics = grouped((row for row in result.summary if row["topic"] != TOTAL), lambda r: r["topic"])
     for start in range(0, len(totals), _COLUMNS_A_TABLE):
         names = [variant_name(row) for row in totals[start : start + _COLUMNS_A_TABLE]]
-        cells = {t: {variant_name(r): _spearman(r) for r in own} for t, own in topics.items()}
-        rows = [[topic, *(own.get(name, "") for name in names)] for topic, own in cells.items()]
+        cells = {
+            t: {variant_name(r): _spearman(r) for r in of_topic} for t, of_topic in topics.items()
+        }
+        rows = [
+            [topic, *(of_topic.get(name, "") for name in names)]
+            for topic, of_topic in cells.items()
+        ]
         yield Table(
             "Spearman by topic", ["Topic", *(f">{n}" for n in names)], rows, (), list(cells)
         )
@@ -133,8 +141,8 @@ def _spearman(row: CorrelationRow) -> str:
 def _validate_charts(result: Validation) -> Iterator[Chart]:
     for variant, points in grouped(result.items, variant_name).items():
         series = {
-            model: Series([p["dispersion"] for p in own], [p["accuracy"] for p in own])
-            for model, own in grouped(points, lambda point: point["model"]).items()
+            model: Series([p["dispersion"] for p in of_model], [p["accuracy"] for p in of_model])
+            for model, of_model in grouped(points, lambda point: point["model"]).items()
         }
         caption = f"Dispersion by {variant} against accuracy: a point for each model and topic"
         yield ShareChart(caption, ("Dispersion", "Accuracy"), series, "o")

@@ -17,7 +17,7 @@ from offline_eval.render.layout import (
     with_interval,
     without_empty_columns,
 )
-from offline_eval.words import listing
+from offline_eval.text.words import listing
 
 _COMMONEST_SHOWN = 3
 _MOST_TOPIC_PLOTS = 12
@@ -29,9 +29,9 @@ def _title(result: Dispersion) -> str:
 
 
 def _tables(result: Dispersion, verdict: Verdict) -> Iterator[Table]:
-    for topic, own in grouped(result.summary, lambda row: row["topic"]).items():
+    for topic, of_topic in grouped(result.summary, lambda row: row["topic"]).items():
         rows = []
-        for row in own:
+        for row in of_topic:
             cell = verdict.ranks.get(f"{row['embedding']} {topic}", {}).get(row["model"])
             finding = row["flag"] or (cell["mark"] if cell else None) or ""
             exact = with_interval(row["interpolated"], row["interpolated_ci"], ".1f")
@@ -49,7 +49,7 @@ def _tables(result: Dispersion, verdict: Verdict) -> Iterator[Table]:
         yield without_empty_columns(Table(title, headings, rows, groups=[row[2] for row in rows]))
         rows = [
             [model, str(entry["count"]), shortened(entry["response"], 100) or "(empty)"]
-            for model, (row, *_) in grouped(own, lambda row: row["model"]).items()
+            for model, (row, *_) in grouped(of_topic, lambda row: row["model"]).items()
             for entry in row["commonest"][:_COMMONEST_SHOWN]
             if entry["response"] is not None
         ]
@@ -63,12 +63,15 @@ def _charts(result: Dispersion) -> Iterator[Chart]:
         dots = [Dot(r["topic"], r["interpolated"], r["interpolated_ci"], r["model"]) for r in rows]
         yield DotChart(f"Dispersion by {embedding}, with 95% intervals", "Interpolated count", dots)
     embedding, rows = next(iter(embeddings.items()))
-    for topic, own in list(grouped(rows, lambda row: row["topic"]).items())[:_MOST_TOPIC_PLOTS]:
+    for topic, of_topic in list(grouped(rows, lambda row: row["topic"]).items())[
+        :_MOST_TOPIC_PLOTS
+    ]:
         curves = {
-            r["model"]: Series(range(len(r["explained"]) + 1), [0, *r["explained"]]) for r in own
+            r["model"]: Series(range(len(r["explained"]) + 1), [0, *r["explained"]])
+            for r in of_topic
         }
         line = Series(
-            [0, max(len(r["explained"]) for r in own)], [result.settings.variance_share] * 2
+            [0, max(len(r["explained"]) for r in of_topic)], [result.settings.variance_share] * 2
         )
         caption = f"{topic}, by {embedding}: the count is where a curve meets the line"
         yield ShareChart(caption, ("Singular values", "Variance explained"), curves, "-", line)

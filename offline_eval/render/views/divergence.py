@@ -14,7 +14,7 @@ from offline_eval.render.layout import (
     with_interval,
     without_empty_columns,
 )
-from offline_eval.words import number
+from offline_eval.text.words import number
 
 
 def _title(result: Divergence) -> str:
@@ -32,8 +32,11 @@ def _tables(result: Divergence, verdict: Verdict) -> Iterator[Table]:
         ]
         for row in result.summary
     ]
-    own = number(result.summary[0]["reference_perplexity"])
-    note = f"A KL divergence of 0 means the same predictions. The reference's perplexity is {own}."
+    perplexity = number(result.summary[0]["reference_perplexity"])
+    note = (
+        "A KL divergence of 0 means the same predictions. "
+        f"The reference's perplexity is {perplexity}."
+    )
     headings = [
         "Model",
         "Finding",

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from offline_eval.methods.dry_run import DryRun
 from offline_eval.render.layout import Table, View
-from offline_eval.words import duration, file_size, number
+from offline_eval.text.words import duration, file_size, number
 
 
 def _tables(result: DryRun, _: object) -> Iterator[Table]:

@@ -6,7 +6,7 @@ from pathlib import PurePath
 from offline_eval.methods.fit.training import FOLDS
 from offline_eval.methods.fit.verdict import Fit
 from offline_eval.render.layout import Table, View, with_interval, without_empty_columns
-from offline_eval.words import listing
+from offline_eval.text.words import listing
 
 
 def _tables(result: Fit, _: object) -> Iterator[Table]:

@@ -1,12 +1,11 @@
-"""The views of `gemba` and `check-judge`."""
+"""The view of `gemba`."""
 
 from collections.abc import Iterator
 
-from offline_eval.methods.gemba import settled
-from offline_eval.methods.gemba.evaluate import Gemba
-from offline_eval.methods.gemba.judge_check import JudgeCheck
+from offline_eval.methods.gemba.items import Gemba
 from offline_eval.methods.gemba.mqm import WEIGHTS
 from offline_eval.methods.gemba.schema import GembaItem, SystemRow
+from offline_eval.methods.gemba.stopping import verdict as settled
 from offline_eval.methods.gemba.verdict import baseline_findings
 from offline_eval.methods.lint.verdict import by_check
 from offline_eval.methods.verdict import Verdict, grouped
@@ -23,7 +22,7 @@ from offline_eval.render.layout import (
     with_interval,
     without_empty_columns,
 )
-from offline_eval.words import counted, interval, number
+from offline_eval.text.words import counted, interval, number
 
 _FITTED = {
     "Fitted-MQM": "Each score estimates people's MQM score: 0 is no error, -1 a minor one and -5 a "
@@ -50,7 +49,8 @@ def _tables(result: Gemba, verdict: Verdict) -> Iterator[Table]:
 
 
 def _ranking(result: Gemba, verdict: Verdict) -> Table:
-    settings, cells = result.settings, verdict.ranks[""]
+    settings = result.settings
+    cells = verdict.ranks[""]
     rows = [
         [
             row["system"],
@@ -96,8 +96,8 @@ def _chrf(row: SystemRow) -> str:
 
 def _findings(result: Gemba) -> Table:
     counts = {row["system"]: row.get("findings", {}) for row in result.summary}
-    rows = [[name, by_check(own) or "none"] for name, own in counts.items()]
-    found = any(any(own.values()) for own in counts.values())
+    rows = [[name, by_check(by_kind) or "none"] for name, by_kind in counts.items()]
+    found = any(any(by_kind.values()) for by_kind in counts.values())
     return Table(
         "Checks that need no model",
         ["System", "Findings"],
@@ -219,24 +219,8 @@ def _charts(result: Gemba) -> Iterator[Chart]:
     scores = {
         d.row: [i["score"] for i in items.get(d.row, []) if i["score"] is not None] for d in dots
     }
-    if spread := {system: own for system, own in scores.items() if own}:
+    if spread := {system: values for system, values in scores.items() if values}:
         yield BoxChart("The segments' scores: range, quartiles and median", "Score", spread)
-
-
-def _check_tables(result: JudgeCheck, _: Verdict) -> Iterator[Table]:
-    settings = result.settings
-    title = f"Damage caught by {settings.model['name']}: {settings.metric}, {settings.direction}"
-    rows = [
-        [row["damage"], number(row["detected"], ".0%"), interval(row["ci"], ".0%"), str(row["n"])]
-        for row in result.summary
-    ]
-    headings = ["Damage", ">Detected", ">95% interval", ">Trials"]
-    yield Table(title, headings, rows, groups=["all", "one kind"])
-
-
-def _check_charts(result: JudgeCheck) -> Iterator[Chart]:
-    dots = [Dot(row["damage"], row["detected"], row["ci"]) for row in result.summary]
-    yield DotChart("Damage detected, with 95% intervals", "Scored lower", dots, percent=True)
 
 
 VIEW = View(
@@ -258,22 +242,5 @@ VIEW = View(
             "extra",
         ),
         ("system", "segment", "score"),
-    ),
-)
-CHECK_VIEW = View(
-    lambda result: f"Can {result.settings.model['name']} judge {result.settings.direction}?",
-    _check_tables,
-    _check_charts,
-    ItemColumns(
-        (
-            "segment",
-            "id",
-            "damage",
-            "detected",
-            "good_score",
-            "damaged_score",
-            "reference",
-            "damaged",
-        )
     ),
 )

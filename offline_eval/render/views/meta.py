@@ -6,21 +6,22 @@ from offline_eval.methods.meta.evaluate import Meta
 from offline_eval.methods.meta.schema import AgreementFigures
 from offline_eval.methods.verdict import Verdict
 from offline_eval.render.layout import Chart, Dot, DotChart, Table, View, with_interval
-from offline_eval.words import counted, listing
+from offline_eval.text.words import counted, listing
 
 _LEGEND = "Higher is better. 95% intervals stand under the figures."
 
 
 def _tables(result: Meta, verdict: Verdict) -> Iterator[Table]:
-    pairs, pooled = result.settings.pairs, {row["metric"]: _cells(row) for row in result.summary}
+    pairs = result.settings.pairs
+    pooled = {row["metric"]: _cells(row) for row in result.summary}
     for name, cell in verdict.ranks[""].items():  # random scores have only this figure
         pooled.setdefault(
             name, ["", "", "", "", with_interval(cell["value"], cell["ci"], ".3f", ".2f")]
         )
     for pair, size in pairs.items():
         scope = f"{pair}, {len(size['systems'])} systems, {counted(size['segments'], 'segment')}"
-        own = {row["metric"]: _cells(row["by_pair"][pair]) for row in result.summary}
-        yield from _levels(scope, pooled if len(pairs) == 1 else own, result.settings.by_system)
+        of_pair = {row["metric"]: _cells(row["by_pair"][pair]) for row in result.summary}
+        yield from _levels(scope, pooled if len(pairs) == 1 else of_pair, result.settings.by_system)
     if len(pairs) > 1:
         yield from _levels(f"{listing(list(pairs))} pooled", pooled, result.settings.by_system)
 
@@ -35,10 +36,10 @@ def _cells(row: AgreementFigures) -> list[str]:
 
 def _levels(scope: str, cells: dict[str, list[str]], by_system: bool) -> Iterator[Table]:
     if by_system:
-        rows = [[name, *own[:3]] for name, own in cells.items() if own[0]]
+        rows = [[name, *figures[:3]] for name, figures in cells.items() if figures[0]]
         title = f"Agreement with people on whole systems: {scope}"
         yield Table(title, ["Metric", ">Pairs", ">Pearson", ">SPA"], rows, (), range(len(rows)))
-    rows = [[name, *own[3:]] for name, own in cells.items()]
+    rows = [[name, *figures[3:]] for name, figures in cells.items()]
     title = f"Agreement with people on single segments{f': {scope}' if by_system else ''}"
     yield Table(title, ["Metric", ">tau-b", ">acc_eq*"], rows, [_LEGEND], list(cells))
 

@@ -6,7 +6,7 @@ from offline_eval.comparison.compare import Comparison
 from offline_eval.methods.divergence.verdict import KL
 from offline_eval.methods.verdict import Verdict
 from offline_eval.render.layout import Chart, Series, ShareChart, Table, View
-from offline_eval.words import file_size, number
+from offline_eval.text.words import file_size, number
 
 
 def _tables(result: Comparison, verdict: Verdict) -> Iterator[Table]:
@@ -15,7 +15,8 @@ def _tables(result: Comparison, verdict: Verdict) -> Iterator[Table]:
         lines = []
         for column in result.settings.measures:
             if cell := verdict.ranks[column["measure"]].get(row["model"]):
-                name, form = column["measure"].partition(" #")[0], column["form"]
+                name = column["measure"].partition(" #")[0]
+                form = column["form"]
                 finding = cell["flag"] or cell["mark"]
                 lines.append(
                     f"{name}: {number(cell['value'], form)}" + (f", {finding}" if finding else "")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from offline_eval.dataset import GRADES, TOTAL
 from offline_eval.methods.qa.evaluate import Qa
 from offline_eval.methods.qa.schema import Calibration, RatesRow
 from offline_eval.methods.verdict import Verdict
@@ -17,7 +16,8 @@ from offline_eval.render.layout import (
     View,
     with_interval,
 )
-from offline_eval.words import interval, number
+from offline_eval.text.words import interval, number
+from offline_eval.values.dataset import GRADES, TOTAL
 
 _RATES = {
     "correct": "Correct",
@@ -29,7 +29,8 @@ _RATES = {
 
 
 def _tables(result: Qa, verdict: Verdict) -> Iterator[Table]:
-    totals, cells = [row for row in result.summary if row["topic"] == TOTAL], verdict.ranks[""]
+    totals = [row for row in result.summary if row["topic"] == TOTAL]
+    cells = verdict.ranks[""]
     marks = {name: f"\n{cell['mark']}" for name, cell in cells.items() if cell["mark"]}
     title = f"Factuality, graded by {result.settings.judge['name']}, with 95% intervals"
     yield _rates(title, "Model", {r["model"] + marks.get(r["model"], ""): r for r in totals})

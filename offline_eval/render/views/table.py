@@ -3,6 +3,7 @@
 from offline_eval.methods.verdict import Verdict
 from offline_eval.render.layout import Table, View
 from offline_eval.render.views import (
+    check_judge,
     choice,
     comparison,
     dispersion,
@@ -16,11 +17,11 @@ from offline_eval.render.views import (
     qa,
     translate,
 )
-from offline_eval.result import AnyEvaluation
+from offline_eval.results.result import AnyEvaluation
 
 VIEWS: dict[str, View] = {
     "gemba": gemba.VIEW,
-    "check-judge": gemba.CHECK_VIEW,
+    "check-judge": check_judge.VIEW,
     "lint": lint.VIEW,
     "meta": meta.VIEW,
     "fit": fit.VIEW,

@@ -14,7 +14,7 @@ from offline_eval.render.layout import (
     with_interval,
     without_empty_columns,
 )
-from offline_eval.words import number
+from offline_eval.text.words import number
 
 
 def _title(result: Translation) -> str:
@@ -22,7 +22,8 @@ def _title(result: Translation) -> str:
 
 
 def _tables(result: Translation, verdict: Verdict) -> Iterator[Table]:
-    settings, cells = result.settings, verdict.ranks.get("", {})
+    settings = result.settings
+    cells = verdict.ranks.get("", {})
     rows = [
         [
             row["model"],

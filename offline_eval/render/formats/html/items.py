@@ -23,7 +23,8 @@ _FILTERED = (
     "damage",
     "detected",
 )
-_SHARED, _OWN = ("source", "reference", "id"), ("translation", "errors", "findings")
+_SHARED = ("source", "reference", "id")
+_OWN = ("translation", "errors", "findings")
 
 
 def item_table(items: Sequence[Mapping[str, Any]], view: ItemColumns) -> dict[str, object] | None:

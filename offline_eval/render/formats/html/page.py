@@ -12,12 +12,12 @@ from typing import NamedTuple
 import jinja2
 
 from offline_eval.methods.verdict import Verdict
-from offline_eval.notice import Notice, sentence
 from offline_eval.render.formats import plots
 from offline_eval.render.formats.html.items import item_table
 from offline_eval.render.layout import Table, harmless
 from offline_eval.render.views.table import VIEWS, tables
-from offline_eval.result import AnyEvaluation
+from offline_eval.results.notice import Notice, sentence
+from offline_eval.results.result import AnyEvaluation
 from offline_eval.version import __version__
 
 # The folders of a full path, which mean nothing to a reader and can name the author.
@@ -41,7 +41,8 @@ def report_page(results: Sequence[tuple[AnyEvaluation, Verdict]]) -> str:
     environment.filters["harmless"] = harmless
     sections = [_section(number, *each) for number, each in enumerate(results)]
     words = str([(s.verdict, [(t.title, t.headings, t.notes) for t in s.tables]) for s in sections])
-    terms, script = tomllib.loads(_asset("terms.toml")), _asset("items.js")
+    terms = tomllib.loads(_asset("terms.toml"))
+    script = _asset("items.js")
     return environment.from_string(_asset("page.html")).render(
         sections=sections,
         terms={

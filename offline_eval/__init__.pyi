@@ -1,0 +1,26 @@
+# The public API. lazy_loader reads this file, and so do type checkers.
+from .api.check_judge import check_judge as check_judge
+from .api.choice import choice as choice
+from .api.comparison import compare as compare
+from .api.comparison import export as export
+from .api.comparison import report as report
+from .api.comparison import show as show
+from .api.comparison import validate as validate
+from .api.dispersion import dispersion as dispersion
+from .api.divergence import divergence as divergence
+from .api.fit import fit as fit
+from .api.gemba import gemba as gemba
+from .api.lint import lint as lint
+from .api.loaded import load as load
+from .api.make_choices import make_choices as make_choices
+from .api.meta import meta as meta
+from .api.pick import pick as pick
+from .api.qa import grade as grade
+from .api.qa import qa as qa
+from .api.result import Result as Result
+from .api.translate import translate as translate
+from .errors import InputError as InputError
+from .errors import OfflineEvalError as OfflineEvalError
+from .errors import RunError as RunError
+from .methods.gemba.answers import parse_gemba_answer as parse_gemba_answer
+from .version import __version__ as __version__

@@ -1,0 +1,1 @@
+"""A test of a judge that needs no human ratings."""

@@ -1,0 +1,47 @@
+"""Whether a head can serve a run, and where it has not been checked."""
+
+from collections.abc import Sequence
+
+from offline_eval.errors import InputError
+from offline_eval.methods.gemba import features
+from offline_eval.results.notice import Notice, caveat, warning
+from offline_eval.values.dataset import Hypothesis, LanguagePair
+from offline_eval.values.head import Head
+from offline_eval.values.request import ModelInfo
+
+
+def check_head(head: Head, name: str, model: ModelInfo, hypotheses: Sequence[Hypothesis]) -> None:
+    fits = len(head.vector) == features.feature_count(head.layers, model)
+    if not head.is_for(model) or not fits:
+        raise InputError(
+            f"{name} was fitted on {head.model}, and {model.name} is another model. "
+            "Use that model, or fit a head on this one."
+        )
+    if head.prompt_hash != features.prompt_hash(head.reference):
+        raise InputError(f"{name} was fitted with a prompt that this version lacks. Fit it again.")
+    lacking = next((each.segment for each in hypotheses if not each.reference), None)
+    if head.reference and lacking:
+        raise InputError(
+            f"This head needs a reference, and has none for segment {lacking}. Give every segment "
+            "one, or score with no reference and a head that was fitted without."
+        )
+
+
+def head_notices(head: Head | None, model: ModelInfo, languages: LanguagePair) -> list[Notice]:
+    if head is None:
+        return []
+    notices = []
+    if not head.learned:
+        notices.append(
+            caveat("Do not trust these scores: the head learned nothing from its ratings.")
+        )
+    if languages.tag not in (each.pair for each in head.held_out):
+        text = f"The head was not checked against people's ratings of {languages.tag}."
+        notices.append(caveat(text, "`offline-eval meta` or `offline-eval fit` can check it."))
+    if head.quantization != model.quantization:
+        text = "The head was fitted on another quantization of this model, and not checked on"
+        notices.append(caveat(f"{text} {model.quantization}."))
+    elif head.sha256 != model.sha256:
+        text = "The head was fitted on another file of this model. Another conversion does no harm"
+        notices.append(warning(f"{text}, but a merged adapter does."))
+    return notices

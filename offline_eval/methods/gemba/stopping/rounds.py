@@ -1,0 +1,195 @@
+"""GEMBA in rounds: stop when the question is settled, or when the time is up."""
+
+import dataclasses
+import random
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import cast
+
+import numpy as np
+
+from offline_eval.errors import InputError
+from offline_eval.methods.gemba.items import Gemba, item_of, summarized
+from offline_eval.methods.gemba.judging import Judge, Scored, judging_notices
+from offline_eval.methods.gemba.ranking import system_row
+from offline_eval.methods.gemba.settings import GembaSettings, Stop
+from offline_eval.methods.gemba.stopping.deadline import Deadline
+from offline_eval.methods.gemba.stopping.race import QUESTIONS, Question, Race
+from offline_eval.methods.verdict import grouped
+from offline_eval.results.notice import caveat, warning
+from offline_eval.results.result import Evaluation
+from offline_eval.text.words import counted, listing
+from offline_eval.values.arguments import check_among
+from offline_eval.values.dataset import Hypothesis
+from offline_eval.values.request import stable_seed
+
+# Scores a round under the name of a step. None means that the time ran out.
+Round = Callable[[Sequence[Hypothesis], str], list[Scored] | None]
+_FIRST_TIMED_ROUND = 2
+_TIMED_GROWTH = 0.2
+
+
+def with_question(
+    settings: GembaSettings,
+    until: str | None,
+    tolerance: float | None,
+    hypotheses: Sequence[Hypothesis],
+) -> GembaSettings:
+    check_among(QUESTIONS, until, "until")
+    if until is None:
+        if tolerance is not None:
+            raise InputError("`tolerance` is for `until`. Give both, or neither.")
+        return settings
+    if (until == "baseline") != (settings.baseline is not None):
+        raise InputError("`until='baseline'` and `baseline` go together. Give both, or neither.")
+    systems = {h.system for h in hypotheses}
+    sizes = Counter(h.segment for h in hypotheses)
+    if len(systems) < 2 or len(systems) not in sizes.values():
+        raise InputError("`until` compares systems. Give two or more, with segments in common.")
+    span = settings.scale[1] - settings.scale[0]
+    if tolerance is not None and not 0 <= tolerance < span:
+        raise InputError(
+            f"`tolerance` must be at least 0, and less than the scale's {span} points."
+        )
+    return dataclasses.replace(
+        settings, until=until, tolerance=span / 100 if tolerance is None else tolerance
+    )
+
+
+def in_rounds(
+    judge: Judge, hypotheses: Sequence[Hypothesis], settings: GembaSettings, deadline: Deadline
+) -> Gemba:
+    def score(wanted: Sequence[Hypothesis], step: str) -> list[Scored] | None:
+        return deadline.within(lambda: dataclasses.replace(judge, step=step).score(wanted))
+
+    judge.check(hypotheses)
+    rounds = until_settled if settings.until else until_time_is_up
+    return rounds(score, hypotheses, settings)
+
+
+def until_time_is_up(
+    score: Round, hypotheses: Sequence[Hypothesis], settings: GembaSettings
+) -> Gemba:
+    """All systems get the same random segments. The clock knows no score, so the tests hold."""
+    segments = _in_seeded_order(hypotheses, settings.seed)
+    done: dict[Hypothesis, Scored] = {}
+    start = 0
+    while start < len(segments):
+        end = start + max(_FIRST_TIMED_ROUND, int(_TIMED_GROWTH * start))
+        wanted = [each for segment in segments[start:end] for each in segment]
+        scored = score(wanted, _standing(start, _by_mean(done)))
+        if scored is None:
+            break
+        done |= zip(wanted, scored, strict=True)
+        start = end
+    judged = [each for each in hypotheses if each in done]
+    if start >= len(segments):
+        return summarized(judged, [done[each] for each in judged], settings)
+    result = summarized(judged, [done[each] for each in judged], settings.on(judged))
+    text = f"Time ran out after {start:,} of {len(segments):,} segments, taken at random."
+    result.notices.append(
+        caveat(f"{text} The rest are still open.", "The same command goes on from here.")
+    )
+    return result
+
+
+def until_settled(score: Round, hypotheses: Sequence[Hypothesis], settings: GembaSettings) -> Gemba:
+    assert settings.tolerance is not None
+    systems = sorted({each.system for each in hypotheses})
+    segments = _in_seeded_order(hypotheses, settings.seed)
+    whole = [
+        sorted(segment_texts, key=lambda each: each.system)
+        for segment_texts in segments
+        if len(segment_texts) == len(systems)
+    ]
+    # The first system with the same texts stands for them all.
+    texts = np.array(
+        [
+            [_texts(segment_texts).index(text) for text in _texts(segment_texts)]
+            for segment_texts in whole
+        ]
+    ).T
+    lowest, highest = settings.scale
+    baseline = systems.index(settings.baseline) if settings.baseline else 0
+    race = Race(
+        texts, highest - lowest, settings.tolerance, cast(Question, settings.until), baseline
+    )
+    done: dict[Hypothesis, Scored] = {}
+    while (cells := race.next_round()).any():
+        wanted = [
+            whole[segment][system] for system, segment in zip(*np.nonzero(cells), strict=True)
+        ]
+        order = [systems[index] for index in race.order()] if done else []
+        scored = score(wanted, _standing(int(race.judged.any(axis=0).sum()), order))
+        if scored is None:
+            break
+        race.record(cells, np.array([each.score for each in scored], float))
+        done |= zip(wanted, scored, strict=True)
+    stop = Stop(
+        judged=len(done),
+        possible=texts.size,
+        open=[[systems[above], systems[below]] for above, below in race.open_claims()],
+    )
+    result = _raced(
+        race,
+        systems,
+        {h: done[h] for h in hypotheses if h in done},
+        dataclasses.replace(settings, stop=stop),
+    )
+    if partial := sorted(
+        segment_texts[0].segment for segment_texts in segments if len(segment_texts) < len(systems)
+    ):
+        text = f"Left out {counted(len(partial), 'segment')} that some system lacks"
+        result.notices.append(warning(f"{text}: {listing(partial)}."))
+    return result
+
+
+def _raced(
+    race: Race, systems: list[str], done: dict[Hypothesis, Scored], settings: GembaSettings
+) -> Gemba:
+    """Systems have segments of their own, so a score is the pivot's mean plus a paired lead."""
+    items = [item_of(*pair) for pair in done.items()]
+    by_system = grouped(items, lambda item: item["system"])
+    order = race.order()
+    leads = race.estimates()
+    pivot = systems.index(settings.baseline) if settings.baseline else order[0]
+    rows = []
+    for name in systems:
+        judged = by_system[name]
+        rows.append(
+            system_row(judged, [item for item in judged if item["score"] is not None], settings)
+        )
+    level = rows[pivot]["score"]
+    lowest, highest = settings.scale
+    for row, lead in zip(rows, leads - leads[pivot], strict=True):
+        row["ci"] = None
+        row.pop("domains", None)
+        row.pop("errors", None)
+        if level is not None and row["score"] is not None:
+            row["score"] = float(min(max(level + lead, lowest), highest))
+            row["difference"] = float(lead)
+    notices = judging_notices(list(done.values()))
+    return Evaluation("gemba", settings, [rows[index] for index in order], items, notices)
+
+
+def _in_seeded_order(hypotheses: Sequence[Hypothesis], seed: int) -> list[list[Hypothesis]]:
+    segments = grouped(hypotheses, lambda each: each.segment)
+    numbers = sorted(segments)
+    random.Random(stable_seed(seed, "rounds")).shuffle(numbers)
+    return [segments[number] for number in numbers]
+
+
+def _texts(segment: Sequence[Hypothesis]) -> list[tuple[str, str | None]]:
+    return [(each.translation, each.reference) for each in segment]
+
+
+def _by_mean(done: dict[Hypothesis, Scored]) -> list[str]:
+    scored = [each for each in done if done[each].score is not None]
+    by_system = grouped(scored, lambda each: each.system)
+    return sorted(
+        by_system, key=lambda name: -np.mean([done[h].score or 0 for h in by_system[name]])
+    )
+
+
+def _standing(segments: int, order: Sequence[str]) -> str:
+    return f"after {counted(segments, 'segment')}, {' > '.join(order)}" if order else "first round"

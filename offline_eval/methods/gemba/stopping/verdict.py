@@ -1,0 +1,73 @@
+"""The verdict of a run with `until`: what was settled, and what is still open."""
+
+from offline_eval.methods.gemba.items import Gemba
+from offline_eval.text.words import counted, listing, number
+
+
+def findings(result: Gemba) -> dict[str, str]:
+    """A word for each system. A lead within the tolerance is no win."""
+    settings = result.settings
+    first, *rest = result.summary
+    assert settings.stop and settings.tolerance is not None
+    unsettled = {name for pair in settings.stop["open"] for name in pair}
+    found = {}
+    for row in result.summary:
+        lead = row.get("difference")
+        if row["system"] == settings.baseline:
+            word = "baseline"
+        elif row["system"] in unsettled or lead is None:
+            word = "open"
+        elif row is first and not settings.baseline:
+            close = any(-other.get("difference", 0) <= settings.tolerance for other in rest)
+            word = "level" if close else "leads"
+        else:
+            word = "level" if abs(lead) <= settings.tolerance else "ahead" if lead > 0 else "behind"
+        found[row["system"]] = word
+    return found
+
+
+def conclusions(result: Gemba) -> list[str]:
+    settings = result.settings
+    stop = result.settings.stop
+    found = findings(result)
+    assert stop
+    margin = f"{settings.tolerance:g} point{'' if settings.tolerance == 1 else 's'}"
+    cost = f"{stop['judged']:,} of {counted(stop['possible'], 'judgement')}"
+    scope = f"This is about {settings.model['name']} as the judge, on this test set."
+    if unscored := [row["system"] for row in result.summary if row["score"] is None]:
+        return [f"Nothing was settled: the judge gave no score to {listing(unscored)}."]
+    if stop["open"]:
+        pairs = listing([" against ".join(pair) for pair in stop["open"]])
+        done = [name for name, word in found.items() if word not in ("open", "baseline")]
+        sentences = [f"Not settled: time ran out after {cost}. Still open: {pairs}."]
+        if done:
+            sentences.append(
+                f"Settled to within {margin}, at 95% confidence: the place of {listing(done)}."
+            )
+        return [*sentences, scope]
+    promise = (
+        f"At 95% confidence, judging every segment would not reverse that by more than {margin}."
+    )
+    return [f"{_answer(result, found, margin)} {promise}", f"That took {cost}. {scope}"]
+
+
+def _answer(result: Gemba, found: dict[str, str], margin: str) -> str:
+    settings = result.settings
+    names = list(found)
+    if settings.until == "ranking":
+        return f"The ranking is {' > '.join(names)}."
+    if settings.until == "best":
+        if close := [name for name in names if found[name] == "level"]:
+            return f"No system is ahead of {names[0]}, though {listing(close)} lie within {margin}."
+        lead = -result.summary[1].get("difference", 0)
+        return f"{names[0]} leads, by about {number(lead)} over the next, {names[1]}."
+    parts = []
+    for row in (row for row in result.summary if row["system"] != settings.baseline):
+        lead = row.get("difference", 0)
+        side = "ahead of" if lead > 0 else "behind" if lead < 0 else "equal to"
+        level = f"level with {settings.baseline}: " if found[row["system"]] == "level" else ""
+        amount = f", by about {number(abs(lead))}" if lead else ""
+        parts.append(
+            f"{row['system']} is {level}{side} {'it' if level else settings.baseline}{amount}."
+        )
+    return " ".join(parts)

@@ -1,0 +1,106 @@
+"""Rank the models by a judge's scores, or else by chrF, as GEMBA ranks systems."""
+
+import dataclasses
+import re
+from collections.abc import Hashable, Sequence
+
+from offline_eval.methods.chrf import corpus_chrf, sentence_chrf
+from offline_eval.methods.gemba.heads import head_notices
+from offline_eval.methods.gemba.judging import Judge, judging_notices
+from offline_eval.methods.gemba.ranking import clusters_of, mean_score
+from offline_eval.methods.translate.schema import Translation, TranslationItem
+from offline_eval.methods.verdict import grouped
+from offline_eval.results.notice import Notice, caveat
+from offline_eval.results.result import model_facts
+from offline_eval.values.dataset import Hypothesis
+from offline_eval.values.request import ModelInfo
+
+
+def rank_models(result: Translation, judge: Judge | None, models: Sequence[ModelInfo]) -> None:
+    hypotheses = list(map(_hypothesis, result.items))
+    has_reference = hypotheses[0].reference is not None
+    if has_reference:
+        for row in result.summary:
+            row["chrf"] = corpus_chrf([each for each in hypotheses if each.system == row["model"]])
+    if judge:
+        _rank_by_judge(result, judge, hypotheses, models)
+    elif has_reference:
+        _add_scores(result, list(map(sentence_chrf, hypotheses)), [0, 100])
+        result.settings = dataclasses.replace(result.settings, metric="chrF")
+
+
+def shared_scores(items: Sequence[TranslationItem]) -> dict[str, dict[Hashable, float]]:
+    """Each model's scores on the segments that all have scored."""
+    lost = {item["segment"] for item in items if item["score"] is None}
+    return {
+        model: {i["segment"]: i["score"] or 0.0 for i in of_model if i["segment"] not in lost}
+        for model, of_model in grouped(items, lambda item: item["model"]).items()
+    }
+
+
+def _hypothesis(item: TranslationItem) -> Hypothesis:
+    source = item["source"] or ""
+    translation = item["translation"] or ""
+    return Hypothesis(item["model"], item["segment"], source, translation, item["reference"])
+
+
+def _rank_by_judge(
+    result: Translation, judge: Judge, hypotheses: list[Hypothesis], models: Sequence[ModelInfo]
+) -> None:
+    scored = judge.score(hypotheses)
+    prompt = judge.prompt
+    info = judge.model.info
+    _add_scores(
+        result, [each.score for each in scored], [prompt.scale.lowest, prompt.scale.highest]
+    )
+    result.settings = dataclasses.replace(
+        result.settings, judge=model_facts(info), metric=prompt.title, judge_prompt=prompt.hash
+    )
+    result.notices += judge.cause_of_failure(hypotheses[0], [each.as_item() for each in scored])
+    result.notices += judging_notices(scored)
+    result.notices += _kinship(info, models)
+    result.notices += head_notices(prompt.head, info, judge.languages)
+
+
+def _add_scores(result: Translation, scores: Sequence[float | None], scale: list[int]) -> None:
+    for item, score in zip(result.items, scores, strict=True):
+        item["score"] = score
+    shared = {name: list(each.values()) for name, each in shared_scores(result.items).items()}
+    for row in result.summary:
+        mean = mean_score(shared[row["model"]], scale)
+        row["system"] = row["model"]
+        row["n"] = mean["n"]
+        row["cluster"] = None
+        row["score"] = mean["score"]
+        row["ci"] = mean["ci"]
+        row["failed"] = sum(i["model"] == row["model"] and i["score"] is None for i in result.items)
+    result.summary.sort(key=lambda row: -(row["score"] or 0))
+    ranked = [shared[row["model"]] for row in result.summary]
+    for row, cluster in zip(result.summary, clusters_of(ranked), strict=True):
+        row["cluster"] = cluster
+
+
+def _kinship(judge: ModelInfo, models: Sequence[ModelInfo]) -> list[Notice]:
+    itself = []
+    kin = []
+    for model in models:
+        if (model.fingerprint or model.sha256) == (judge.fingerprint or judge.sha256):
+            itself.append(model.name)
+        elif (
+            _family(model) == _family(judge) or model.vocabulary_hash == judge.vocabulary_hash != ""
+        ):
+            kin.append(model.name)
+    texts = {
+        "The judge scores its own translations": itself,
+        "The judge scores its own family": kin,
+    }
+    advice = "Use a `judge` of another family."
+    return [
+        caveat(f"{text}, and may favour them: $models.", advice, models=names)
+        for text, names in texts.items()
+        if names
+    ]
+
+
+def _family(model: ModelInfo) -> str:
+    return re.split(r"[^a-z]", model.name.lower().rpartition("/")[2])[0]

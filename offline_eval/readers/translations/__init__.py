@@ -1,0 +1,1 @@
+"""Read test sets, tables of systems, ratings and glossaries."""

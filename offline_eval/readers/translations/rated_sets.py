@@ -1,0 +1,60 @@
+"""Read what `fit` takes: ratings with their texts, in any of three forms."""
+
+from pathlib import Path
+
+from offline_eval.errors import InputError
+from offline_eval.readers.languages import pair_in, parse_pair
+from offline_eval.readers.lines import lines_of
+from offline_eval.readers.text import File, ReadContext
+from offline_eval.readers.translations.parallel import read_parallel
+from offline_eval.readers.translations.ratings import rated_by, rated_by_id, read_rated_table
+from offline_eval.readers.translations.scores import read_scores
+from offline_eval.readers.translations.test_set import TranslationFiles, read_test_set
+from offline_eval.values.dataset import LanguagePair, Rated, RatedSet
+
+
+def read_rated_sets(
+    files: list[File], texts: TranslationFiles, languages: str | None, context: ReadContext
+) -> list[RatedSet]:
+    if not files:
+        raise InputError("Give at least one file of ratings as `rated`.")
+    sets = []
+    for file in files:
+        pair = None
+        if texts.data is not None:
+            tables = TranslationFiles(reference=texts.reference, data=texts.data)
+            hypotheses, pair = read_test_set(tables, languages, context)
+            rows = [row for row, _ in rated_by_id(file, hypotheses, context)]
+        else:
+            rows = _with_texts(file, texts, len(files) == 1, context)
+        sets.append(RatedSet(pair or _pair(file, languages, context), rows))
+    return sets
+
+
+def _with_texts(
+    file: File, texts: TranslationFiles, alone: bool, context: ReadContext
+) -> list[Rated]:
+    is_score_file = Path(file).suffix.lower() == ".score"
+    parallel = texts.source, texts.translations, texts.reference, texts.docs
+    if not is_score_file and all(each is None for each in parallel):
+        return read_rated_table(file, context)
+    if not (alone and is_score_file) or texts.source is None or texts.translations is None:
+        raise InputError(
+            "Give tables alone, or one .seg.score file with `source` and `translations`."
+        )
+    documents = None if texts.docs is None else lines_of(texts.docs, "docs", context)
+    hypotheses = read_parallel(
+        texts.source, texts.translations, texts.reference, documents, context
+    )
+    return rated_by(read_scores(file, context), hypotheses, documents or [], context)
+
+
+def _pair(file: File, languages: str | None, context: ReadContext) -> LanguagePair:
+    named = pair_in(Path(file).name)
+    text = languages or named
+    if not text:
+        raise InputError(f"Cannot tell the languages of {file}. Give `languages`, as in de-en.")
+    pair = parse_pair(text, context.warnings)
+    if named and parse_pair(named) != pair:
+        context.warnings.append(f"{file} is named for {named}, and is read as {pair.tag}.")
+    return pair

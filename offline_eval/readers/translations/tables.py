@@ -1,0 +1,198 @@
+"""Read translations from a table with a row for each, or with a column for each system."""
+
+import dataclasses
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from offline_eval.errors import InputError
+from offline_eval.readers.columns import Columns, MissingColumnError, label_of
+from offline_eval.readers.tables import TableRow, as_text, read_table
+from offline_eval.readers.text import File, ReadContext
+from offline_eval.readers.translations.parallel import domain_of
+from offline_eval.text.words import listing
+from offline_eval.values.dataset import Hypothesis
+
+_MORE_REFERENCES = {
+    f"reference_{n}": tuple(
+        f"{stem}{gap}{key}"
+        for stem in ("reference", "ref")
+        for gap in ("", "_")
+        for key in (n, letter)
+    )
+    for n, letter in enumerate("bcd", 2)
+}
+_NO_SYSTEM = re.compile(
+    r"(^|_)(id|notes?|comments?|remarks?|context|description|status|state|file|url|date|author"
+    r"|translator|reviewer|rating|score|lang|language|locale|category|type|max_length)($|_)"
+)
+COLUMNS = Columns(
+    required={
+        "source": ("src", "source_text"),
+        "translation": ("mt", "hyp", "hypothesis", "target"),
+    },
+    optional={
+        "reference": (
+            "ref",
+            "reference_text",
+            "reference_1",
+            "reference1",
+            "ref1",
+            "refa",
+            "ref_a",
+        ),
+        "system": ("sys", "system_name"),
+        "segment": ("seg", "seg_id", "segment_id"),
+        "id": ("key", "string_id", "unit_id", "identifier"),
+        "domain": (),
+        **_MORE_REFERENCES,
+    },
+    keeps_others=True,
+)
+
+
+def read_translation_table(
+    path: File, context: ReadContext, systems: Sequence[str] = ()
+) -> list[Hypothesis]:
+    """`systems` names the columns of a wide table."""
+    if not systems:
+        trial = dataclasses.replace(context, warnings=[])
+        try:
+            rows = read_table(path, COLUMNS, trial)
+        except MissingColumnError:
+            if len(systems := _system_columns(path, context)) < 2:
+                raise
+            text = f"{path}: the columns {listing(systems, 30)} are taken as systems."
+            context.warnings.append(f"{text} `systems` names others.")
+        else:
+            context.warnings += trial.warnings
+    if systems:
+        rows = _unfolded(path, systems, context)
+    return [each for each, _ in hypotheses_in(rows, path, context)]
+
+
+def _system_columns(path: File, context: ReadContext) -> list[str]:
+    """Those whose name is not that of a note, and whose cells are words that vary."""
+    columns = Columns({"source": COLUMNS.required["source"]}, COLUMNS.optional, keeps_others=True)
+    rows = read_table(path, columns, dataclasses.replace(context, warnings=[]))
+    names: dict[str, str] = {}
+    texts = defaultdict(set)
+    for name, value in (cell for row in rows for cell in row.others.items()):
+        if any(map(str.isalpha, text := _extra_text(value))):
+            texts[names.setdefault(label_of(name), name)].add(text)
+    sources = len({row.text("source") for row in rows})
+    return [
+        name
+        for label, name in names.items()
+        if not _NO_SYSTEM.search(label) and 2 * len(texts[name]) >= sources
+    ]
+
+
+def _unfolded(path: File, systems: Sequence[str], context: ReadContext) -> list[TableRow]:
+    roles = {f"{name} (system)": (label_of(name),) for name in systems}
+    optional = {name: aliases for name, aliases in COLUMNS.optional.items() if name != "system"}
+    columns = Columns({**roles, "source": COLUMNS.required["source"]}, optional, keeps_others=True)
+    return [
+        dataclasses.replace(row, cells=row.cells | {"system": name, "translation": row.cells[role]})
+        for row in read_table(path, columns, context)
+        for name, role in zip(systems, roles, strict=False)
+    ]
+
+
+def hypotheses_in(
+    rows: list[TableRow], path: File, context: ReadContext
+) -> list[tuple[Hypothesis, TableRow]]:
+    """Each with the row that it came from."""
+    if textless := [row.place for row in rows if not _has_text(row)]:
+        rows = list(filter(_has_text, rows))
+        if not rows:
+            raise InputError(f"{path} has no text under source or translation. Fill them in.")
+        context.warnings.append(
+            f"Left out, with neither source nor translation: {listing(textless, 3)}."
+        )
+    filled = {name for name in COLUMNS.optional if any(row.text(name) for row in rows)}
+    if "reference" not in filled and any("reference" in row.cells for row in rows):
+        context.warnings.append(f"{path}: the reference column is empty, so none is used.")
+    stem = Path(path).stem
+    systems = [row.needed("system") if "system" in filled else stem for row in rows]
+    numbers = _given_numbers(rows, context) if "segment" in filled else _numbers(rows, systems)
+    hypotheses: dict[tuple[str, int], Hypothesis] = {}
+    first_rows: dict[int, TableRow] = {}
+    other_references = []
+    own_rows: dict[tuple[str, int], TableRow] = {}
+    for row, system, number in zip(rows, systems, numbers, strict=True):
+        first = first_rows.setdefault(number, row)
+        if (earlier := own_rows.setdefault((system, number), row)) is not row:
+            raise InputError(
+                f"{row.place}: this segment already has a translation by {system} "
+                f"(see {earlier.place}). Give each segment its own number."
+            )
+        for name in ("source", "reference") if first is not row else ():
+            texts = first.text(name), row.text(name)
+            if texts[0] != texts[1] and name == "source":
+                raise InputError(
+                    f"{row.place}: this segment already has another source (see {first.place}). "
+                    "Give each segment its own number."
+                )
+            if texts[0] != texts[1] and all(texts):
+                other_references.append(row.place)
+        hypotheses[system, number] = Hypothesis(
+            system,
+            number,
+            row.text("source"),
+            row.text("translation"),
+            (row.text("reference") or first.text("reference")) if "reference" in filled else None,
+            domain_of(first.text("domain")) if "domain" in filled else None,
+            row.text("id") or row.text("segment").removesuffix(".0") or None,
+            tuple((name, _extra_text(value)) for name, value in row.others.items()),
+            tuple(filter(None, map(row.text, _MORE_REFERENCES))),
+        )
+    if other_references:
+        text = "These rows have another reference than their segment's first row, and keep it"
+        context.warnings.append(f"{text}: {listing(other_references, 3)}.")
+    order = {system: index for index, system in enumerate(dict.fromkeys(systems))}
+    keys = sorted(hypotheses, key=lambda key: (order[key[0]], key[1]))
+    return [(hypotheses[key], own_rows[key]) for key in keys]
+
+
+def _has_text(row: TableRow) -> bool:
+    return bool(row.text("source") or row.text("translation"))
+
+
+def _extra_text(value: object) -> str:
+    return (
+        json.dumps(value, ensure_ascii=False, default=str)
+        if isinstance(value, list | dict)
+        else as_text(value, "")
+    )
+
+
+def _given_numbers(rows: list[TableRow], context: ReadContext) -> list[int]:
+    labels = [row.needed("segment").removesuffix(".0") for row in rows]
+    if all(label.isdecimal() and len(label) < 10 for label in labels):
+        numbers = list(map(int, labels))
+        if min(numbers) > 0:
+            return numbers
+        return [number + 1 for number in numbers]
+    stray = [row.place for row in rows if not any(map(str.isdecimal, row.text("segment")))]
+    if 0 < 2 * len(stray) < len(rows):
+        context.warnings.append(f"The segment is no number, unlike most: {listing(stray, 3)}.")
+    order = {label: number for number, label in enumerate(dict.fromkeys(labels), 1)}
+    return [order[label] for label in labels]
+
+
+def _numbers(rows: list[TableRow], systems: list[str]) -> list[int]:
+    """Pair the systems' rows by their source. A source that comes again is a new segment."""
+    seen: Counter[tuple[str, str]] = Counter()
+    order: dict[tuple[str, int], int] = {}
+    numbers = []
+    # An ID that names a row, and not a segment, cannot pair rows.
+    named = {(row.text("id"), system) for row, system in zip(rows, systems, strict=True)}
+    shared = len({identifier for identifier, _ in named}) < len(named)
+    for row, system in zip(rows, systems, strict=True):
+        source = row.text("source") + (f"\0{row.text('id')}" if shared else "")
+        seen[system, source] += 1
+        numbers.append(order.setdefault((source, seen[system, source]), len(order) + 1))
+    return numbers

@@ -1,0 +1,37 @@
+"""A plain file of translations for each model, with a line for each line of the source."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from offline_eval.errors import InputError
+from offline_eval.methods.translate.schema import TranslationItem
+from offline_eval.storage import check_writable, writing
+
+
+def translation_files(models: list[str], folder: Path, inputs: list[Path]) -> dict[str, Path]:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot make the folder {folder}: {error.strerror}. Name another."
+        ) from None
+    stems = [re.sub(r"[^\w.#+-]", "_", name) for name in models]
+    files = {}
+    for number, (model, stem) in enumerate(zip(models, stems, strict=True), 1):
+        suffix = f"#{number}" if stems.count(stem) > 1 else ""
+        files[model] = folder / f"{stem}{suffix}.txt"
+        check_writable(files[model], [".txt"], inputs)
+    return files
+
+
+def write_translations(
+    files: dict[str, Path], lines: int, items: Sequence[TranslationItem]
+) -> str | None:
+    path = files.get(items[0]["model"])
+    if path is None:
+        return None
+    texts = {item["segment"]: item["translation"] for item in items}
+    with writing(path) as scratch:
+        scratch.write_bytes("".join(f"{texts.get(n + 1, '')}\n" for n in range(lines)).encode())
+    return str(path)

@@ -1,0 +1,31 @@
+"""The types by which a result's field says what may leave the machine without the user's text.
+
+A plain `str` is private too, and so is a field that no schema declares.
+"""
+
+from typing import Annotated, NamedTuple
+
+from offline_eval.values.dataset import TOTAL
+
+
+class Label(NamedTuple):
+    """A name that becomes a label such as "system 1", unless it is one of ours."""
+
+    kind: str
+    public: tuple[str, ...] = ()
+
+
+PUBLIC = "public"
+BASELINES = ("constant", "chrF", "length", "shorter", "random")
+FIT_METRICS = ("the head", "the shipped head", "the prompted score")
+
+Public = Annotated[str, PUBLIC]
+Text = str | None
+SystemName = Annotated[str, Label("system")]
+ModelName = Annotated[str, Label("model", BASELINES)]
+MetricName = Annotated[str, Label("metric", BASELINES + FIT_METRICS)]
+TopicName = Annotated[str, Label("topic", (TOTAL,))]
+TaskName = Annotated[str, Label("task", (TOTAL, "speech", "sound", "music"))]
+DomainName = Annotated[str, Label("domain")]
+ColumnName = Annotated[str, Label("column")]
+ResultName = Annotated[str, Label("result")]

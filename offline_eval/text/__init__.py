@@ -1,0 +1,1 @@
+"""Words, templates, and what models do with them."""

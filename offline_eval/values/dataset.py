@@ -1,0 +1,159 @@
+"""The checked data that readers hand to methods."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from string import ascii_uppercase
+from typing import Literal, NamedTuple
+
+
+class Language(NamedTuple):
+    name: str
+    tag: str
+
+
+class LanguagePair(NamedTuple):
+    source: Language
+    target: Language
+
+    @property
+    def tag(self) -> str:
+        separator = ":" if "-" in self.source.tag + self.target.tag else "-"
+        return self.source.tag + separator + self.target.tag
+
+
+@dataclass(frozen=True, slots=True)
+class Hypothesis:
+    """One system's translation of one segment."""
+
+    system: str
+    segment: int
+    source: str
+    translation: str
+    reference: str | None = None
+    domain: str | None = None
+    # The user's own name for the segment, and their other columns.
+    identifier: str | None = None
+    extra: tuple[tuple[str, str], ...] = ()
+    more_references: tuple[str, ...] = ()
+    # The source's other number, where this is one form of a plural.
+    other_form: str | None = None
+    # A plural form for one number alone may spell it out, as in "an hour".
+    one_count: bool = False
+    # What the file tells the translator about it.
+    note: str | None = None
+
+
+class Span(NamedTuple):
+    """An error, by its place among the characters of a translation."""
+
+    start: int
+    end: int
+    severity: str
+
+
+@dataclass(frozen=True, slots=True)
+class Rated:
+    """A translation with people's rating. Higher is better."""
+
+    hypothesis: Hypothesis
+    rating: float
+    document: str | None = None
+    # Seeded damage is fitted on, and never evaluated.
+    damaged: bool = False
+    rater: str | None = None
+    # None where nobody looked for errors.
+    spans: tuple[Span, ...] | None = None
+
+
+class RatedSet(NamedTuple):
+    languages: LanguagePair
+    rows: list[Rated]
+
+
+class Response(NamedTuple):
+    model: str
+    topic: str
+    text: str
+    cut_off: bool = False
+
+
+@dataclass(frozen=True)
+class ScoreSet:
+    """One rater's scores for one language pair, people's or a metric's. Higher is better."""
+
+    name: str
+    origin: str
+    pair: str | None
+    segments: dict[str, list[float | None]]
+    systems: dict[str, float | None] | None = None
+    hypotheses: tuple[Hypothesis, ...] = ()
+
+    def negated(self) -> "ScoreSet":
+        segments = {name: [x and -x for x in scores] for name, scores in self.segments.items()}
+        systems = self.systems and {name: x and -x for name, x in self.systems.items()}
+        return replace(self, segments=segments, systems=systems)
+
+
+def score_file_name(system: str) -> str:
+    """mt-metrics-eval splits lines at any blank, so there a name cannot hold one."""
+    return "_".join(system.split())
+
+
+GRADES = CORRECT, INCORRECT, NOT_ATTEMPTED = ("correct", "incorrect", "not_attempted")
+# The name of the row for all topics together.
+TOTAL = "all"
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    number: int
+    text: str
+    answers: tuple[str, ...]
+    topic: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    question: Question
+    model: str
+    text: str
+    cut_off: bool = False
+    confidence: float | None = None
+    # People's verdict: a grade, or False for either grade that is not correct.
+    human: str | Literal[False] | None = None
+
+
+LETTERS = ascii_uppercase
+
+
+@dataclass(frozen=True, slots=True)
+class ChoiceQuestion:
+    task: str
+    # Its place among the questions of its file, from 1.
+    number: int
+    text: str
+    options: tuple[str, ...]
+    answer: str
+    clip: Path | None = None
+    # AIR-Bench's speech, sound or music.
+    category: str | None = None
+    identifier: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Labelled:
+    """A clip or a text with its label: the makings of a single-choice question."""
+
+    task: str
+    label: str
+    clip: Path | None = None
+    text: str = ""
+    question: str = ""
+    wrong: tuple[str, ...] = ()
+
+
+class Phrasing(NamedTuple):
+    text: str
+    author: str
+    # None stands for every task.
+    task: str | None = None
