@@ -18,6 +18,11 @@ def home() -> Path:
     return platformdirs.user_data_path("offline-eval", appauthor=False)
 
 
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """With ~ as the home folder, where no shell has seen to that."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path raises on ~nobody)
+
+
 def layers_folder() -> Path:
     """Holds copies of models' first layers. Each name starts with its model's hash."""
     return home() / "layers"

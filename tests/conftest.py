@@ -17,6 +17,7 @@ settings.load_profile("quick")
 
 PULLED = library_folder()
 ROOT = Path(__file__).parent.parent
+FAULTS = ROOT / "tests" / "data" / "faults"
 
 
 def pytest_configure():

@@ -10,7 +10,7 @@ from offline_eval.methods.gemba import evaluate
 from offline_eval.methods.gemba.judging import Judge
 from offline_eval.methods.gemba.prompt import build_prompt
 from offline_eval.methods.gemba.settings import GembaSettings
-from offline_eval.methods.lint.evaluate import Linter
+from offline_eval.methods.lint.checks import Linter
 from offline_eval.render.views.table import tables
 from offline_eval.values.dataset import Hypothesis, Language, LanguagePair
 from offline_eval.values.request import Generation, ModelInfo, States
@@ -82,7 +82,11 @@ def hypotheses(**systems):
 
 def gemba(judge, hypotheses, **options):
     return evaluate.gemba(
-        judge, hypotheses, GembaSettings.of(judge, hypotheses, **options), Linter(None, None)
+        judge,
+        hypotheses,
+        hypotheses,
+        GembaSettings.of(judge, hypotheses, **options),
+        Linter(None, None),
     )
 
 

@@ -31,6 +31,11 @@ from offline_eval.worker import Worker
 
 _REBUILD = "pip install --force-reinstall --no-deps --no-cache-dir llama-cpp-python=={version}"
 _FAST_FEATURES = ("avx2", "fma", "f16c", "avx512f", "avx512_vnni", "avx_vnni", "asimd", "asimddp")
+# llama.cpp's name for a feature, and Linux's.
+_FLAG_OF = {name: name.lower() for name in ("AVX", "AVX2", "F16C", "FMA", "BMI2", "AVX_VNNI")}
+_FLAG_OF |= {name: name.lower() for name in ("AVX512_VNNI", "AVX512_BF16", "AMX_INT8", "SVE")}
+_FLAG_OF |= {"AVX512": "avx512f", "AVX512_VBMI": "avx512vbmi", "DOTPROD": "asimddp"}
+_FLAG_OF |= {"FP16_VA": "asimdhp", "MATMUL_INT8": "i8mm"}
 _LEAST_SPACE = 200_000_000
 
 
@@ -79,6 +84,18 @@ def gpu_check(build: dict[str, Any], present: str | None, rebuild: str) -> Check
     return Check("GPU", f"a {present} GPU is present, but this build cannot use it", fix)
 
 
+def lacking_features(built_for: list[str], flags: list[str] | None, rebuild: str) -> list[Check]:
+    """Such a build starts, and crashes once it meets an instruction that the CPU lacks."""
+    needed = [_FLAG_OF[feature] for feature in built_for if feature in _FLAG_OF]
+    if flags is None or set(needed) <= set(flags):
+        return []
+    found = (
+        f"llama.cpp needs {listing([flag for flag in needed if flag not in flags])}, which it lacks"
+    )
+    fix = f"Make the bundle on a machine like this one, or build it here: {rebuild}"
+    return [Check("CPU", found, fix, problem=True)]
+
+
 def _hardware() -> Iterator[Check]:
     from importlib.metadata import version
 
@@ -95,6 +112,7 @@ def _hardware() -> Iterator[Check]:
         slow = "avx2" in fast and "AVX2" not in build["features"]
         fix = f"This build leaves AVX2 unused. Build it again: {rebuild}" if slow else None
         yield Check("llama.cpp", f"built for {', '.join(build['features'])}", fix)
+        yield from lacking_features(build["features"], flags, rebuild)
         yield gpu_check(build, gpu_present(), rebuild)
     yield Check("Threads", f"{default_threads()} of {os.cpu_count()} logical cores")
     yield Check("Memory", f"{file_size(memory_available())} available")

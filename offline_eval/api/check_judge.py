@@ -10,7 +10,7 @@ from offline_eval.library.verdicts import store_verdict
 from offline_eval.methods.check_judge import evaluate
 from offline_eval.methods.gemba.input_checks import input_warnings
 from offline_eval.methods.gemba.judging import Judge
-from offline_eval.methods.gemba.selection import select
+from offline_eval.methods.gemba.selection import select, within
 from offline_eval.readers.in_memory import Table, one_or_many
 from offline_eval.readers.lines import Lines
 from offline_eval.readers.text import File
@@ -52,7 +52,7 @@ def check_judge(
         chosen = read_prompt(PromptOptions(prompt, scoring, head, template), model, good, run)
         run.warnings += input_warnings(good)
         good = evaluate.with_both_sides(good, run.warnings)
-        selected = select(good, segments, limit, run.seed)
+        selected = select(within(good, segments), limit, run.seed)
         judge = Judge(run.model(model), chosen, pair, run.seed)
         result = evaluate.check_judge(judge, selected, [each.translation for each in good])
         if run.dry_run:

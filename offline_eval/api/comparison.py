@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from pathlib import Path
 
 from offline_eval.api.result import Result, public, read_results, typed
 from offline_eval.api.run import Run
@@ -17,7 +16,7 @@ from offline_eval.readers.text import File
 from offline_eval.render.formats import exports
 from offline_eval.render.redaction import Redaction
 from offline_eval.results.result import Evaluation
-from offline_eval.storage import check_writable, writing
+from offline_eval.storage import check_writable, expanded, writing
 
 Results = File | Result | Sequence[File | Result]
 
@@ -59,10 +58,10 @@ def report(results: Results, output: File, *, text: bool = True) -> Result:
     named = read_results(results)
     run = Run({})
     redaction = Redaction()
-    check_writable(Path(output), [".html", ".htm"])
+    check_writable(expanded(output), [".html", ".htm"])
     parts = [*map(run.complete, overviews_of(named)), *named.values()]
     decided = [(part, decide(part)) for part in (parts if text else map(redaction.apply, parts))]
-    with writing(Path(output)) as scratch:
+    with writing(expanded(output)) as scratch:
         scratch.write_bytes(report_page(decided).encode(errors="replace"))
     summary = [Finding(finding=each) for _, verdict in decided for each in verdict.sentences]
     settings = ReportSettings(
@@ -73,12 +72,12 @@ def report(results: Results, output: File, *, text: bool = True) -> Result:
 
 def export(result: Result, path: File, *, text: bool = True) -> None:
     """Write `result` in the format of the file's extension, whole or not at all."""
-    exports.check_output(Path(path), result.method)
+    exports.check_output(expanded(path), result.method)
     if not text:
         result = public(Redaction().apply(typed(result)))
-    if Path(path).suffix.lower() == ".json":
-        with writing(Path(path)) as scratch:
+    if expanded(path).suffix.lower() == ".json":
+        with writing(expanded(path)) as scratch:
             scratch.write_bytes(f"{result.to_json()}\n".encode())
     else:
         saved = typed(result)
-        exports.export(saved, decide(saved), Path(path))
+        exports.export(saved, decide(saved), expanded(path))

@@ -1,6 +1,5 @@
 """`fit`."""
 
-from pathlib import Path
 from typing import Unpack
 
 from offline_eval.api.result import Result
@@ -17,7 +16,7 @@ from offline_eval.readers.translations.parallel import Systems
 from offline_eval.readers.translations.rated_sets import read_rated_sets
 from offline_eval.readers.translations.test_set import TranslationFiles
 from offline_eval.results.result import model_facts
-from offline_eval.storage import check_writable
+from offline_eval.storage import check_writable, expanded
 
 
 def fit(
@@ -44,7 +43,7 @@ def fit(
     """
     with Run(options) as run:
         files = files_or_table(rated, "rated")
-        check_writable(Path(output), [".head"])
+        check_writable(expanded(output), [".head"])
         texts = TranslationFiles(source, translations, reference, data, docs)
         sets = read_rated_sets(files, texts, languages, run.files)
         sets = [sampled(each, limit, run.seed) for each in sets]
@@ -68,5 +67,5 @@ def fit(
             output=str(output),
         )
         result, head = evaluate.fit(judge, sets, start, settings)
-        write_head(head, Path(output))
+        write_head(head, expanded(output))
         return run.finish(result)

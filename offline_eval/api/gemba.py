@@ -1,35 +1,31 @@
 """`gemba`."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Unpack
 
 from offline_eval.api.judges import PromptOptions, read_prompt, stored_check
 from offline_eval.api.result import Result
 from offline_eval.api.run import Run, RunOptions
-from offline_eval.errors import InputError, RunError
+from offline_eval.errors import RunError
 from offline_eval.methods.gemba import evaluate
 from offline_eval.methods.gemba.input_checks import input_warnings
 from offline_eval.methods.gemba.judging import Judge
-from offline_eval.methods.gemba.score_files import check_score_lines
-from offline_eval.methods.gemba.selection import select
+from offline_eval.methods.gemba.selection import select, within
 from offline_eval.methods.gemba.settings import GembaSettings
 from offline_eval.methods.gemba.stopping.deadline import Deadline
 from offline_eval.methods.gemba.stopping.rounds import with_question
-from offline_eval.methods.lint.evaluate import Linter
+from offline_eval.methods.lint.checks import Linter
 from offline_eval.readers.in_memory import Table, one_or_many
 from offline_eval.readers.lines import Lines
-from offline_eval.readers.text import File, ReadContext
+from offline_eval.readers.text import File
 from offline_eval.readers.translations.glossary import read_glossary
 from offline_eval.readers.translations.parallel import Systems
-from offline_eval.readers.translations.ratings import is_blank_review
 from offline_eval.readers.translations.test_set import (
     TranslationFiles,
-    read_test_set,
     read_with_languages,
 )
-from offline_eval.render.formats.review import write_review
-from offline_eval.storage import check_writable
+from offline_eval.render.formats.review import check_review, write_review
+from offline_eval.storage import expanded
 from offline_eval.values.arguments import at_least, check_among
 
 
@@ -73,18 +69,20 @@ def gemba(
         hypotheses, pair = read_with_languages(files, languages, run.files)
         linter = Linter(pair, read_glossary(glossary, pair, run.files))
         if review:
-            _check_review(Path(review))
+            check_review(expanded(review))
         chosen = read_prompt(PromptOptions(prompt, scoring, head, template), model, hypotheses, run)
         check_among(list(dict.fromkeys(each.system for each in hypotheses)), baseline, "baseline")
         run.warnings += input_warnings(hypotheses)
         hypotheses = evaluate.as_judged(hypotheses, chosen, run.warnings)
-        selected = select(hypotheses, segments, limit, run.seed)
+        in_range = within(hypotheses, segments)
+        selected = select(in_range, limit, run.seed)
         judge = Judge(run.model(model), chosen, pair, run.seed)
         settings = GembaSettings.of(
             judge,
             selected,
             baseline=baseline,
             worst=at_least(0, worst, "worst"),
+            head_learned=chosen.head.learned if chosen.head else None,
             last_segment=max(each.segment for each in hypotheses),
         )
         settings = with_question(settings, until, tolerance, selected)
@@ -92,29 +90,13 @@ def gemba(
             judge.score(selected)
             every = "stopping early: this is the cost of judging every segment"
             return run.estimate(every if until or max_time else None)
-        result = evaluate.gemba(judge, selected, settings, linter, deadline if max_time else None)
+        result = evaluate.gemba(
+            judge, in_range, selected, settings, linter, deadline if max_time else None
+        )
         result.run["judge_check"] = stored_check(judge)
         if review:
             try:
-                write_review(result, Path(review))
+                run.warnings += write_review(result, expanded(review))
             except RunError as error:  # the result is worth more than the workbook
                 run.warnings.append(f"The review was not written. {error}")
         return run.finish(result)
-
-
-def check_fits_score_file(
-    files: TranslationFiles, languages: str | None, context: ReadContext, path: File
-) -> None:
-    """For the command line, which knows its outputs before the run."""
-    hypotheses, _ = read_test_set(files, languages, context)
-    numbers = {each.segment for each in hypotheses}
-    systems = {each.system for each in hypotheses}
-    check_score_lines(len(systems), max(numbers), str(path), len(numbers))
-
-
-def _check_review(path: Path) -> None:
-    check_writable(path, [".xlsx"])
-    if path.exists() and not is_blank_review(path):
-        raise InputError(
-            f"{path} exists, and may hold somebody's work. Give `review` another name."
-        )

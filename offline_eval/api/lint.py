@@ -7,9 +7,11 @@ from offline_eval.api.run import Run
 from offline_eval.methods.lint import evaluate
 from offline_eval.readers.in_memory import Table, one_or_many
 from offline_eval.readers.lines import Lines
+from offline_eval.readers.text import File
+from offline_eval.readers.translations.accepted import read_accepted
 from offline_eval.readers.translations.glossary import read_glossary
 from offline_eval.readers.translations.parallel import Systems
-from offline_eval.readers.translations.test_set import TranslationFiles, read_test_set
+from offline_eval.readers.translations.test_set import TranslationFiles, read_by_language
 
 
 def lint(
@@ -21,13 +23,18 @@ def lint(
     systems: str | Sequence[str] | None = None,
     languages: str | None = None,
     glossary: Table | None = None,
+    skip: str | Sequence[str] = (),
+    accept: File | None = None,
     encoding: str | None = None,
     sheet: str | Sequence[str] | None = None,
 ) -> Result:
     """Check numbers, tags, placeholders and terms, with no model. It takes what `gemba` does."""
     with Run({"encoding": encoding, "sheet": sheet}) as run:
-        given = TranslationFiles(
-            source, translations, reference, data, None, one_or_many(systems, "systems")
-        )
-        hypotheses, pair = read_test_set(given, languages, run.files)
-        return run.finish(evaluate.lint(hypotheses, pair, read_glossary(glossary, pair, run.files)))
+        columns = one_or_many(systems, "systems")
+        files = TranslationFiles(source, translations, reference, data, None, columns)
+        parts = [
+            evaluate.Part(hypotheses, pair, read_glossary(glossary, pair, run.files))
+            for hypotheses, pair in read_by_language(files, languages, run.files)
+        ]
+        accepted = read_accepted(accept, run.files)
+        return run.finish(evaluate.lint(parts, one_or_many(skip, "skip"), accepted))

@@ -24,7 +24,7 @@ from offline_eval.readers.labelled import read_labelled
 from offline_eval.readers.phrasings import format_phrasings, read_phrasings
 from offline_eval.readers.text import File, clean
 from offline_eval.results.result import Evaluation, model_facts
-from offline_eval.storage import check_writable, write_whole
+from offline_eval.storage import check_writable, expanded, write_whole
 from offline_eval.values.arguments import at_least, check_among
 from offline_eval.values.dataset import LETTERS, Labelled, Phrasing
 
@@ -57,10 +57,10 @@ def make_choices(
             choices=at_least(2, choices, "choices", len(LETTERS)), wrong=wrong, seed=run.seed
         )
         builder = SetBuilder(settings)
-        target = Path(output)
+        target = expanded(output)
         labelled = as_table(labelled, "labelled")
         check_writable(target, [".json"], [Path(labelled)])
-        file = Path(questions) if questions else target.with_suffix(".questions.txt")
+        file = expanded(questions) if questions else target.with_suffix(".questions.txt")
         everything = read_labelled(labelled, audio_root, run.files)
         builder.check(everything)
         labels = labels_by_task(everything)

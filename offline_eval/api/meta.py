@@ -6,12 +6,14 @@ from pathlib import Path
 from offline_eval.api.result import Result, checked, read_results
 from offline_eval.api.run import Run
 from offline_eval.errors import InputError
-from offline_eval.methods.gemba.items import hypotheses_of
+from offline_eval.methods.gemba.items import hypotheses_of, scores_by_text
+from offline_eval.methods.meta.evidence import Evidence
 from offline_eval.methods.meta.reviewed import against_ratings
-from offline_eval.methods.meta.score_sets import against_scores, scores_of
+from offline_eval.methods.meta.score_sets import against_scores, check_files_of_run, scores_of
 from offline_eval.readers.in_memory import one_or_many
 from offline_eval.readers.text import File
-from offline_eval.readers.translations.ratings import is_ratings_table, rated_by_id
+from offline_eval.readers.translations.rating_places import check_any, match_ratings
+from offline_eval.readers.translations.reviews import is_ratings_table, read_reviews
 from offline_eval.readers.translations.scores import read_scores
 from offline_eval.values.dataset import ScoreSet
 
@@ -36,10 +38,13 @@ def meta(
         metrics = list(map(Path, one_or_many(metric, "metric")))
         penalties = {str(Path(path)) for path in one_or_many(lower_is_better, "lower_is_better")}
         if not any(is_ratings_table(path, run.files) for path in humans):
-            people = [_read(path, run) for path in humans]
-            scores = [_read(path, run) for path in metrics]
+            evidence = Evidence()
+            people = [_read(path, evidence, run) for path in humans]
+            scores = [_read(path, evidence, run) for path in metrics]
             excluded = one_or_many(exclude, "exclude")
-            return run.finish(against_scores(people, scores, excluded, penalties, run.seed))
+            return run.finish(
+                against_scores(people, scores, excluded, penalties, evidence, run.seed)
+            )
         if len(humans) > 1 or exclude:
             raise InputError("Give one table of ratings as `human`, alone and with no `exclude`.")
         results = read_results(metrics)
@@ -47,13 +52,20 @@ def meta(
             raise InputError(
                 "Ratings in a table are matched by ID, so `metric` must be results of gemba."
             )
-        found = rated_by_id(humans[0], hypotheses_of(next(iter(results.values()))), run.files)
-        return run.finish(
-            against_ratings(found, str(humans[0]), results, bool(penalties), run.seed)
-        )
+        table = str(humans[0])
+        check_files_of_run(penalties, [table])
+        reviews = read_reviews(humans[0], run.files)
+        found = [
+            match_ratings(reviews, hypotheses_of(each), scores_by_text(each))
+            for each in results.values()
+        ]
+        fullest = max(found, key=lambda each: len(each.rated))
+        check_any(fullest, hypotheses_of(next(iter(results.values()))), table)
+        run.warnings += fullest.warnings
+        return run.finish(against_ratings(fullest, table, results, bool(penalties), run.seed))
 
 
-def _read(path: Path, run: Run) -> ScoreSet:
+def _read(path: Path, evidence: Evidence, run: Run) -> ScoreSet:
     if path.suffix.lower() != ".json":
         return read_scores(path, run.files)
-    return scores_of(checked(Result.load(path), str(path)), str(path), run.warnings)
+    return scores_of(checked(Result.load(path), str(path)), str(path), evidence, run.warnings)

@@ -1,7 +1,6 @@
 """`pick`."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Unpack
 
 from offline_eval.api.choice import choice
@@ -20,6 +19,7 @@ from offline_eval.readers.in_memory import one_or_many
 from offline_eval.readers.lines import Lines
 from offline_eval.readers.text import File
 from offline_eval.results.result import AnyEvaluation
+from offline_eval.storage import expanded
 from offline_eval.values.request import ModelInfo
 
 _METHODS: dict[str, Callable[..., Result]] = {
@@ -74,10 +74,10 @@ def pick(
 def _usable(given: Sequence[File], run: Run) -> list[ModelInfo]:
     wanted: list[File] = []
     for each in given:
-        if Path(each).is_dir():
-            wanted += ggufs_in(Path(each))
+        if expanded(each).is_dir():
+            wanted += ggufs_in(expanded(each))
         else:
-            if not Path(each).is_file():
+            if not expanded(each).is_file():
                 run.find_model(each)  # a mistyped name is an error, and no stray file
             wanted.append(each)
     found: dict[str, File] = {}

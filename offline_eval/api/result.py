@@ -14,7 +14,7 @@ from offline_eval.errors import InputError
 from offline_eval.readers.text import STANDARD_INPUT, File, read_bytes
 from offline_eval.results.notice import Notice, caveat, sentence, warning
 from offline_eval.results.result import AnyEvaluation, Evaluation, RunFacts
-from offline_eval.storage import write_whole
+from offline_eval.storage import expanded, write_whole
 from offline_eval.text.names import distinct_names
 
 FORMAT = 1
@@ -54,12 +54,12 @@ class Result:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write JSON that only its owner can read. The file is replaced whole or not at all."""
-        write_whole(Path(path), self.to_json() + "\n")
+        write_whole(expanded(path), self.to_json() + "\n")
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         try:
-            data = read_bytes(path) if Path(path) == STANDARD_INPUT else Path(path).read_bytes()
+            data = read_bytes(path) if Path(path) == STANDARD_INPUT else expanded(path).read_bytes()
             content = json.loads(data, parse_constant=int)  # int refuses NaN
             if content["format"] > FORMAT:
                 raise InputError(

@@ -17,6 +17,7 @@ from offline_eval.readers.lines import Lines, lines_of
 from offline_eval.readers.text import File, read_text, without_blank_end
 from offline_eval.readers.translations.parallel import aligned_lines
 from offline_eval.render.formats.translations import translation_files, write_translations
+from offline_eval.storage import expanded
 from offline_eval.text.templates import built_in
 
 
@@ -58,8 +59,10 @@ def translate(
         files = {}
         if out_dir is not None and not run.dry_run:
             inputs = [Path(f) for f in (source, reference, template) if isinstance(f, str | Path)]
-            files = translation_files([model.info.name for model in opened], Path(out_dir), inputs)
-        save = functools.partial(write_translations, files, len(lines))
+            files = translation_files(
+                [model.info.name for model in opened], expanded(out_dir), inputs
+            )
+        save = functools.partial(write_translations, files, len(lines), run.warnings)
         result = evaluate.translate(opened, segments, pair, words, judging, save)
         if judging:
             result.run["judge_check"] = stored_check(judging)

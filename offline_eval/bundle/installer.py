@@ -26,6 +26,11 @@ from typing import Any
 FORMAT = 1
 MANIFEST = "manifest.json"
 BASELINE = ("avx", "avx2", "bmi2", "f16c", "fma")
+# As `python -m pip`. Run by a file that is named pip, it refuses to install itself on Windows.
+RUN_PIP = (
+    "import runpy, sys; sys.path.insert(0, sys.argv.pop(1)); "
+    "runpy.run_module('pip', run_name='__main__', alter_sys=True)"
+)
 _MAX_MANIFEST_BYTES = 10_000_000
 # No part is "." or "..", or holds a separator of any system.
 _SAFE_NAME = re.compile(r"(wheels|models/(?!\.)[^/\\:\0]+)(/(?!\.\.?(/|$))[^/\\:\0]+)+")
@@ -247,10 +252,10 @@ def _install_program(target: Path) -> None:
     # With the bundle's own pip, since some systems ship Python without one.
     venv.create(target, with_pip=False, symlinks=os.name != "nt")
     wheels = sorted((target / "wheels").iterdir())
-    pip = next(wheel for wheel in wheels if wheel.name.startswith("pip-")) / "pip"
+    pip = next(wheel for wheel in wheels if wheel.name.startswith("pip-"))
     options = ["--isolated", "--no-index", "--no-deps", "--no-cache-dir", "--no-compile", "--quiet"]
     commands: list[list[Any]] = [
-        [pip, "install", *options, "--disable-pip-version-check", *wheels],
+        ["-c", RUN_PIP, pip, "install", *options, "--disable-pip-version-check", *wheels],
         ["-c", "import offline_eval, llama_cpp"],
     ]
     for command in commands:

@@ -4,6 +4,8 @@ import base64
 import hashlib
 import importlib.util
 import os
+import re
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -13,7 +15,7 @@ from importlib import metadata, resources
 from pathlib import Path
 
 from offline_eval.bundle.compile_llama import run_pip
-from offline_eval.bundle.installer import BASELINE, this_platform
+from offline_eval.bundle.installer import BASELINE, cpu_flags, this_platform
 from offline_eval.errors import InputError, RunError
 from offline_eval.results.result import short_hash
 from offline_eval.storage import home
@@ -28,6 +30,8 @@ EXTRAS = {
 _LLAMA = "llama-cpp-python"
 _TORCH_CPU_INDEX = "https://download.pytorch.org/whl/cpu"
 _PIP_FAILED = "pip failed. This command needs the network and a C++ compiler."
+_ARM_BASELINE = ("asimddp", "asimdhp")
+_CPU_SPECIFIC = re.compile(r"GGML_(AVX512|AVX_VNNI|AMX|CPU_ARM_ARCH)|-m(arch|cpu|avx|amx)|/arch:")
 _SHIPPED = (
     ".py",
     ".pyi",
@@ -46,14 +50,26 @@ _SHIPPED = (
 
 
 def cpu_baseline() -> list[str]:
-    return list(BASELINE) if this_platform()["machine"] in ("x86_64", "amd64") else []
+    """What a bundle's program needs of a CPU, as Linux names it."""
+    here = this_platform()
+    if here["machine"] in ("x86_64", "amd64"):
+        return list(BASELINE)
+    # Without its dot products, llama.cpp is several times slower on Arm. All of Apple's have them.
+    is_apples = (here["system"], here["machine"]) == ("Darwin", "arm64")
+    return list(_ARM_BASELINE) if is_apples or set(_ARM_BASELINE) <= (cpu_flags() or set()) else []
 
 
 def portable_cmake_arguments() -> str:
+    """The user's own, less those that would tie the build to this very CPU."""
+    given = shlex.split(os.environ.get("CMAKE_ARGS", ""), posix=False)
+    arguments = [each for each in given if not _CPU_SPECIFIC.search(each)]
     # OpenMP would need a library that machines without a compiler often lack.
-    arguments = ["-DGGML_NATIVE=OFF", "-DGGML_OPENMP=OFF"]
-    arguments += [f"-DGGML_{flag.upper()}=ON" for flag in cpu_baseline()]
-    return " ".join([os.environ.get("CMAKE_ARGS", ""), *arguments]).strip()
+    arguments += ["-DGGML_NATIVE=OFF", "-DGGML_OPENMP=OFF"]
+    if cpu_baseline() == list(_ARM_BASELINE):
+        arguments.append("-DGGML_CPU_ARM_ARCH=armv8.2-a+dotprod+fp16")
+    else:
+        arguments += [f"-DGGML_{flag.upper()}=ON" for flag in cpu_baseline()]
+    return " ".join(arguments)
 
 
 def check_can_collect(extras: Sequence[str]) -> None:

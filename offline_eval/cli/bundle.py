@@ -48,7 +48,8 @@ def create(
     python = manifest["platform"]["python"].split()[1] if manifest["platform"] else "3"
     size = file_size(path.stat().st_size)
     output.say(f"Wrote {size}. Install it with `python{python} {path.name}`. Its SHA-256:")
-    output.print_text(f"{read_sha256(path)}  {path}")
+    # By its name alone, so that sha256sum -c works wherever the file is carried.
+    output.print_text(f"{read_sha256(path)}  {path.name}")
 
 
 def install(

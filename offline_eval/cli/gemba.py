@@ -6,7 +6,6 @@ from typer import Option
 
 from offline_eval.cli import options, output
 from offline_eval.errors import InputError
-from offline_eval.text.words import listing
 
 
 @options.with_shared_options
@@ -38,7 +37,7 @@ def gemba(
         float | None,
         Option(
             metavar="POINTS",
-            help="For --until: a difference too small to matter.",
+            help="A difference too small to matter. With it, a gate must rule out a larger loss.",
             show_default="1% of the scale",
         ),
     ] = None,
@@ -53,7 +52,8 @@ def gemba(
         Option(metavar="FILE", help="Write an xlsx workbook of translations for a person to rate."),
     ] = None,
     fail_if_worse: Annotated[
-        bool, Option("--fail-if-worse", help="Exit with 3 if a system is worse than --baseline.")
+        bool,
+        Option("--fail-if-worse", help="Exit with 3 if a system may be worse than --baseline."),
     ] = False,
     segments: options.Segments = None,
     limit: options.Limit = None,
@@ -66,6 +66,10 @@ def gemba(
         raise InputError(
             "--review writes your text, in a file of its own. Drop --no-text, or rename it."
         )
+    if fail_if_worse and baseline:
+        from offline_eval.api.gates import check_can_compare
+
+        check_can_compare(*output.translation_files(parameters, shared), baseline)
     result = output.evaluate("gemba", **parameters)
     if result.method != "gemba":
         return
@@ -76,10 +80,12 @@ def gemba(
             output.say("This model has a fitted head, which is faster: add --scoring fitted.")
     if fail_if_worse:
         from offline_eval.api.result import typed
-        from offline_eval.methods.gemba.verdict import not_shown_as_good
+        from offline_eval.methods.gemba.gate import gate
 
-        if failing := not_shown_as_good(typed(result)):
-            output.fail_gate(f"Worse than the baseline, or not comparable: {listing(failing, 30)}.")
+        passes, why = gate(typed(result))
+        if not passes:
+            output.fail_gate(why)
+        output.say(f"The gate passes. {why}")
 
 
 def _check_command(parameters: dict[str, Any]) -> str:
@@ -98,7 +104,7 @@ def _check_command(parameters: dict[str, Any]) -> str:
 
 
 def _has_head(model: str, raw: bool) -> bool:
-    from offline_eval.library.find import chat_model
+    from offline_eval.api.run import Run
     from offline_eval.library.heads import shipped_head
 
-    return shipped_head(chat_model(model, raw), reference=True) is not None
+    return shipped_head(Run({"raw": raw}).find_model(model), reference=True) is not None

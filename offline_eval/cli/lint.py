@@ -16,6 +16,10 @@ def lint(
     data: options.Data = None,
     systems: options.Systems = None,
     glossary: options.Glossary = None,
+    skip: Annotated[
+        list[str] | None, Option(metavar="CHECK", help="Turn a check off. Can be repeated.")
+    ] = None,
+    accept: options.Accept = None,
     fail_on_findings: Annotated[
         bool, Option("--fail-on-findings", help="Exit with 3 if anything is found.")
     ] = False,
@@ -24,6 +28,10 @@ def lint(
 ) -> None:
     """Find changed numbers, broken tags and placeholders, and more. Needs no model."""
     parameters = {name: value for name, value in locals().items() if name != "fail_on_findings"}
+    if fail_on_findings:
+        from offline_eval.api.gates import check_no_system_is_left_out
+
+        check_no_system_is_left_out(*output.translation_files(parameters, shared))
     result = output.evaluate("lint", **parameters)
     if fail_on_findings and result.items:
         output.fail_gate(f"The checks gave {counted(len(result.items), 'finding')}.")

@@ -166,7 +166,10 @@ def main() -> None:
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # A file or a pipe would get the system's legacy encoding on Windows.
+            stream.reconfigure(
+                encoding=None if stream.isatty() else "utf-8", errors="backslashreplace"
+            )
     if not uses_network(sys.argv[1:]):
         refuse_network()
     warnings.showwarning = _show_warning

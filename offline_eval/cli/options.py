@@ -80,7 +80,12 @@ Reference = Annotated[
 ]
 Source = Annotated[
     Path | None,
-    Option("--source", "-s", metavar="FILE", help="The source text, one segment per line."),
+    Option(
+        "--source",
+        "-s",
+        metavar="FILE",
+        help="The source: a segment per line, or the source language's file of keys.",
+    ),
 ]
 Translations = Annotated[
     list[Path] | None,
@@ -88,7 +93,7 @@ Translations = Annotated[
         "--translations",
         "-t",
         metavar="FILE...",
-        help="One file per system: plain text, XLIFF, TMX or PO.",
+        help="One file per system: plain text, or a localization file.",
     ),
 ]
 References = Annotated[
@@ -104,7 +109,8 @@ Data = Annotated[
     list[Path] | None,
     Option(
         metavar="FILE...",
-        help="Instead of -s and -t: XLIFF, TMX or PO files, or a table with source and "
+        help="Instead of -s and -t: XLIFF, TMX or PO files, a folder for each "
+        "system, or a table with source and "
         "translation, or with a column per system.",
     ),
 ]
@@ -130,6 +136,10 @@ StatedLanguages = Annotated[
 Glossary = Annotated[
     Path | None,
     Option(metavar="FILE", help="A table of source and target terms, to check against."),
+]
+Accept = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Findings that a person has accepted, from lint -o NAME.accept."),
 ]
 Sheets = Annotated[
     list[str] | None,

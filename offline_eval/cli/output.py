@@ -18,10 +18,12 @@ from offline_eval.readers.text import STANDARD_INPUT, ReadContext
 from offline_eval.render.formats.terminal import draw, plain
 from offline_eval.render.layout import Table
 from offline_eval.results.notice import sentence
+from offline_eval.storage import expanded
 from offline_eval.worker import MODEL_SERVICE, starting_early
 
 if TYPE_CHECKING:
     from offline_eval.api.result import Result
+    from offline_eval.readers.translations.test_set import TranslationFiles
 
 _GATE_FAILED = 3
 # Those of the command that runs.
@@ -45,7 +47,7 @@ def evaluate(method: str, shared: Output, **parameters: Any) -> "Result":
         result = _redacted(result, shared.quiet)
     try:
         if result.method != "dry-run":
-            _save(result, shared.output or [])
+            _save(result, _outputs(shared))
     finally:
         _show(result, shared)  # a full disk must not cost the result
     return result
@@ -61,20 +63,31 @@ def run(method: str, shared: Output, parameters: dict[str, Any]) -> "Result":
         raise InputError(
             'Only one input can be "-", the standard input. Name a file for the others.'
         )
-    for path in shared.output or []:
+    for path in _outputs(shared):
         check_output(path, "gemba" if method == "show" else method, inputs)
         if path.name.lower().endswith(".seg.score") and "data" in keywords:
-            from offline_eval.api.gemba import check_fits_score_file
-            from offline_eval.readers.translations.test_set import TranslationFiles
+            from offline_eval.api.gates import check_fits_score_file
 
-            context = ReadContext(keywords.get("encoding"), sheets=keywords.get("sheet", []))
-            given = TranslationFiles(data=keywords["data"], systems=keywords.get("systems", ()))
-            check_fits_score_file(given, keywords.get("languages"), context, path)
+            check_fits_score_file(*translation_files(parameters, shared), path)
     with progress_display(console(stderr=True), shared.quiet) as progress:
         if isinstance(shared, WithEngine):
             keywords["progress"] = progress
         result: Result = getattr(offline_eval, method.replace("-", "_"))(**keywords)
     return result
+
+
+def translation_files(
+    parameters: Mapping[str, Any], shared: Output
+) -> tuple["TranslationFiles", str | None, ReadContext]:
+    """What a command is about to read, for a look before the run."""
+    from offline_eval.readers.translations.test_set import TranslationFiles
+
+    keywords = _as_keywords({**parameters, **shared.keywords()})
+    files = TranslationFiles(
+        **{name: keywords[name] for name in TranslationFiles._fields if name in keywords}
+    )
+    context = ReadContext(keywords.get("encoding"), sheets=keywords.get("sheet", []))
+    return files, keywords.get("languages"), context
 
 
 def fail_gate(reason: str) -> NoReturn:
@@ -88,12 +101,21 @@ def say_labels(labels: Mapping[str, str]) -> None:
         say("Labels, for your eyes only: " + "; ".join(map(" = ".join, labels.items())))
 
 
+def _outputs(shared: Output) -> list[Path]:
+    return list(map(expanded, shared.output or []))
+
+
 def _save(result: "Result", paths: Sequence[Path]) -> None:
     """Each output is tried, whatever became of the others."""
+    from offline_eval.render.formats.guarding import free_if_changed
+
     failures = []
     for path in paths:
         try:
-            offline_eval.export(result, path)
+            free, warnings = free_if_changed(path)
+            offline_eval.export(result, free)
+            for text in warnings:
+                say(f"Warning: {text}", "yellow")
         except OfflineEvalError as error:
             failures.append(str(error) if str(path) in str(error) else f"{path}: {error}")
     if failures:
@@ -117,6 +139,7 @@ def _matches(value: Any) -> list[Any]:
 
 
 def wildcard_matches(name: str) -> list[str]:
+    name = name if os.path.lexists(name) else os.path.expanduser(name)  # noqa: PTH111
     return [name] if os.path.lexists(name) else sorted(glob.glob(name)) or [name]  # noqa: PTH207
 
 

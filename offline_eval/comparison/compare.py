@@ -143,7 +143,19 @@ def _differences(groups: Sequence[_Group], results: Mapping[str, AnyEvaluation])
         notices.append(
             caveat(f"{text} That run's own verdict says what was settled.", results=early)
         )
-    engines = [r.settings.engine | {"chat": None} for r in results.values() if r.settings.engine]
+    engines = [
+        r.settings.engine | {"chat": None, "kernel": None}
+        for r in results.values()
+        if r.settings.engine
+    ]
+    # The kernel goes with the file and the job, so it can differ only between runs of the same.
+    alike = grouped(
+        results.values(), lambda r: repr((r.settings.conditions(), r.settings.models_run()))
+    )
+    if any(
+        len({(r.settings.engine or {}).get("kernel") for r in runs}) > 1 for runs in alike.values()
+    ):
+        notices.append(warning("The runs differ in kernel, which can move figures."))
     if names := max((differing(engines[0], each) for each in engines), key=len, default=""):
         notices.append(warning(f"The runs differ in {names}, which can move figures."))
     return notices

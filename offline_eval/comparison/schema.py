@@ -1,5 +1,6 @@
 """The settings and rows of `compare`, `validate` and `report`."""
 
+import json
 from dataclasses import dataclass
 from typing import NotRequired, TypedDict
 
@@ -9,7 +10,9 @@ from offline_eval.results.result import AnyEvaluation, Interval, Settings, setti
 
 
 def sources(results: list[AnyEvaluation]) -> str:
-    return f"{len(results)},{short_hash(*(result.signature for result in results))}"
+    """A signature says how a result was made, and not of which systems or answers."""
+    parts = (result.signature + json.dumps(result.summary, sort_keys=True) for result in results)
+    return f"{len(results)},{short_hash(*parts)}"
 
 
 class Column(TypedDict):

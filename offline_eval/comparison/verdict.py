@@ -59,8 +59,8 @@ def _by_measure(result: Comparison) -> Verdict:
         ranks[title] = _without_starred_ties(cells)
         if len(cells) > 1 and column["better"] != "neither":
             measure = Measure(title, column.get("unit", "item"), column["form"], column["better"])
-            lead, *rest = conclude(ranks[title], measure)
-            conclusions.append(f"By {title}: {lead}")
+            lead, *rest = conclude(ranks[title], measure, f"by {title}")
+            conclusions.append(lead)
             doubts += rest
     older = any(c["mark"] == "best" and "n" not in c for r in ranks.values() for c in r.values())
     sentences = list(dict.fromkeys(conclusions + doubts)) or [_NOTHING]

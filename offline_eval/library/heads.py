@@ -7,7 +7,7 @@ import numpy as np
 
 from offline_eval.errors import InputError
 from offline_eval.library.records import library_folder
-from offline_eval.storage import writing
+from offline_eval.storage import expanded, writing
 from offline_eval.values.head import FORMAT, Head
 from offline_eval.values.request import ModelInfo
 
@@ -16,6 +16,7 @@ _MOST_BYTES = 20_000_000
 
 def head_path(wanted: Path) -> Path:
     installed = library_folder() / wanted.name / wanted.name
+    wanted = expanded(wanted)
     return installed if not wanted.exists() and installed.is_file() else wanted
 
 

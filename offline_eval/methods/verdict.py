@@ -129,8 +129,11 @@ def rank(figures: Mapping[str, Figure]) -> dict[str, Cell]:
     return cells
 
 
-def conclude(cells: Mapping[str, Cell], measure: Measure) -> list[str]:
-    """Who is best, whether that could be chance, and on how many items."""
+def conclude(cells: Mapping[str, Cell], measure: Measure, where: str = "") -> list[str]:
+    """Who is best, whether that could be chance, and on how many items.
+
+    `where` is as in "on jazz".
+    """
     sign = 1 if measure.better == "lower" else -1
     names = sorted(cells, key=lambda name: (sign * (cells[name]["value"] or 0), name))
     scored = [name for name in names if cells[name]["value"] is not None]
@@ -138,10 +141,14 @@ def conclude(cells: Mapping[str, Cell], measure: Measure) -> list[str]:
     absent = [f"{name} has no score" for name in names if name not in scored]
     absent += [f"{name} {cells[name]['flag']}" for name in scored if name not in ranked]
     if len(ranked) < 2:
-        start = [f"Nothing was compared: {listing(absent)}."] if absent else []
+        start = (
+            [f"Nothing was compared{f' {where}' if where else ''}: {listing(absent)}."]
+            if absent
+            else []
+        )
         sentences = start + [_alone(name, cell, measure) for name, cell in ranked.items()]
     else:
-        sentences = [_contest(ranked, measure)]
+        sentences = [_contest(ranked, measure, f" {where}" if where else "")]
         if absent:
             sentences[0] += f" That leaves out {counted(len(absent), 'other')}: {listing(absent)}."
     return sentences + doubts(ranked, measure.unit)
@@ -180,7 +187,7 @@ def _alone(name: str, cell: Cell, measure: Measure) -> str:
     return f"{name} scores {value} on {size}{bounds}."
 
 
-def _contest(cells: Mapping[str, Cell], measure: Measure) -> str:
+def _contest(cells: Mapping[str, Cell], measure: Measure, where: str) -> str:
     by_mark = grouped(cells, lambda name: cells[name]["mark"])
     size = extent(cells, measure.unit)
     worse = by_mark.get("worse", [])
@@ -191,7 +198,8 @@ def _contest(cells: Mapping[str, Cell], measure: Measure) -> str:
         by = f" by {_amount(lead, measure.form)}" if lead else ""
         whom = rival if len(worse) == 1 else f"the next, {rival},"
         return (
-            f"{best[0]} is best: on {size} it leads {whom}{by}, which is unlikely to be chance "
+            f"{best[0]} is best{where}: on {size} it leads {whom}{by}, "
+            "which is unlikely to be chance "
             f"({'p < 0.001' if p < 0.001 else f'p = {p:.3f}'})."
         )
     tied = by_mark.get("tied", [])
@@ -199,11 +207,13 @@ def _contest(cells: Mapping[str, Cell], measure: Measure) -> str:
     if not tied:
         paired = any(not cell.get("same_items", True) for cell in cells.values())
         reason = f"share no {measure.unit}" if paired else "have too little data for a test"
-        text = f"No winner can be named: {listing(untested)} {reason}."
+        text = f"No winner can be named{where}: {listing(untested)} {reason}."
     elif all(not cells[name].get("behind", 1) for name in tied):
-        text = f"No clear winner: {listing(tied)} tie on {size}."
+        text = f"No clear winner{where}: {listing(tied)} tie on {size}."
     else:
-        text = f"No clear winner: with {size}, the gaps among {listing(tied)} could be chance."
+        text = (
+            f"No clear winner{where}: with {size}, the gaps among {listing(tied)} could be chance."
+        )
     if tied and untested:
         text += f" {listing(untested)} could not be tested against them."
     if worse:

@@ -14,6 +14,9 @@ from offline_eval.values.dataset import Language, LanguagePair
 
 _FORMS = "Write `languages` as zh-en, German:English or en:pt-BR."
 _NOT_LANGUAGES = ("und", "mul", "zxx", "root")
+_SCRIPTS = {"latin": "Latn", "Latn": "Latn", "cyrillic": "Cyrl", "devanagari": "Deva"}
+_SCRIPT_MODIFIER = re.compile(rf"^([a-z]+)((?:_[A-Z]+)?)@({'|'.join(_SCRIPTS)})$")
+_VARIANT = re.compile(r"(?<=^[a-z]{2})(?:_(?:valencia|tarask|19\d\d))$|(?<=_[A-Z]{2})_\w{5,8}$")
 _OWN_NAME = re.compile(r"(?:([a-z]{2,3})=)?([^\W\d_][^=\n{}]{0,59})")
 _TAG = r"([a-z]{2,3})((?:[-_][A-Z][a-z]{3})?(?:[-_](?:[A-Z]{2}|\d{3}))?)"
 _PAIR = re.compile(rf"(?<![A-Za-z])(?={_TAG}[-_]{_TAG}(?![A-Za-z\d]))")
@@ -46,7 +49,7 @@ def pair_in(text: str) -> str | None:
         if {source, target} <= _english().languages.keys():
             # In "en-de-DA", the last part is a metric's name.
             sides = [
-                _by_tag(code + more) or _by_tag(code)
+                language_by_tag(code + more) or language_by_tag(code)
                 for code, more in ((source, before), (target, after))
             ]
             if sides[0] and sides[1]:
@@ -61,7 +64,7 @@ def _english() -> babel.Locale:
 
 def _language(text: str, warnings: list[str]) -> Language:
     tags = {name.casefold(): tag for tag, name in _english().languages.items()}
-    language = _by_tag(text) or _by_tag(tags.get(text.casefold(), ""))
+    language = language_by_tag(text) or language_by_tag(tags.get(text.casefold(), ""))
     if language:
         return language
     if code := re.fullmatch(r"([a-z]{3})(?:[-_]([A-Z][a-z]{3}))?", text):
@@ -82,10 +85,12 @@ def _language(text: str, warnings: list[str]) -> Language:
     raise InputError(f'Unknown language "{text}".{hint} {_FORMS}')
 
 
-def _by_tag(text: str) -> Language | None:
+def language_by_tag(text: str) -> Language | None:
     english = _english()
+    # gettext writes sr@latin and de_DE.UTF-8. A variant, as in ca-ES-valencia, is left out.
+    text = _SCRIPT_MODIFIER.sub(lambda m: f"{m[1]}_{_SCRIPTS[m[3]]}{m[2]}", text)
     try:
-        code, region, script, variant, *_ = parse_locale(text.replace("-", "_"))
+        code, region, script, variant, *_ = parse_locale(_VARIANT.sub("", text.replace("-", "_")))
     except ValueError:
         return None
     if code not in english.languages:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from offline_eval.errors import InputError
 from offline_eval.readers.in_memory import listed
+from offline_eval.readers.localization.files import kind_of
 from offline_eval.readers.text import File, ReadContext, check_length, clean, read_lines
 
 # A file with one segment a line, or the segments themselves.
@@ -13,6 +14,10 @@ Lines = File | Iterable[str]
 
 def lines_of(lines: Lines, role: str, context: ReadContext) -> list[str]:
     if isinstance(lines, str | os.PathLike):
+        if kind_of(lines):
+            raise InputError(
+                f"{lines} is a localization file, and `{role}` takes a segment a line."
+            )
         return read_lines(lines, context)
     texts = listed(lines, role)
     for number, text in enumerate(texts, 1):

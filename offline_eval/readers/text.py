@@ -65,7 +65,7 @@ def read_bytes(path: File) -> bytes:
 
 def read_text(path: File, context: ReadContext) -> str:
     """The file's text, with \\n for every line end. It is never empty."""
-    text = unify_line_ends(_decode(read_bytes(path), path, context.encoding))
+    text = unify_line_ends(decode(read_bytes(path), path, context.encoding)[0])
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"{path}, line {line}: a NUL byte. {_NAME_IT}")
@@ -110,7 +110,8 @@ def without_blank_end(lines: list[str], keep: int = 0) -> list[str]:
     return lines[:end]
 
 
-def _decode(data: bytes, path: File, named: str | None) -> str:
+def decode(data: bytes, path: File, named: str | None) -> tuple[str, str]:
+    """The text, and its encoding."""
     if data.startswith(_NOT_TEXT):
         raise InputError(f"{path} is a document or an archive. Save its content as UTF-8 text.")
     encodings: list[str] = [json.detect_encoding(data)]
@@ -119,7 +120,7 @@ def _decode(data: bytes, path: File, named: str | None) -> str:
         encodings = [named] if data.isascii() or b"\0" in data else ["utf-8", named]
     for encoding in encodings:
         try:
-            return data.decode(encoding)
+            return data.decode(encoding), encoding
         except UnicodeDecodeError as error:
             line = data[: error.start].decode(encoding, "replace").count("\n") + 1
     raise InputError(f"{path}, line {line}: the text is not valid {encoding}. {_NAME_IT}")

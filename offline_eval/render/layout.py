@@ -1,5 +1,6 @@
 """Tables and charts as plain data, which any format can draw."""
 
+import itertools
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -92,6 +93,16 @@ def harmless(text: str) -> str:
     """Users' and models' text, less anything that a terminal would obey."""
     text = text.encode(errors="replace").decode()
     return _CONTROLS.sub(" ", _ESCAPE_SEQUENCES.sub("", text))
+
+
+def marked_parts(text: str, spans: Iterable[Mapping[str, Any]]) -> list[tuple[str, str]]:
+    """The text in parts, each with its severity or "". Of spans that overlap, the later shows."""
+    severities = [""] * len(text)
+    for span in spans:
+        covered = slice(span["start"], span["end"])
+        severities[covered] = [span["severity"]] * len(severities[covered])
+    runs = itertools.groupby(zip(text, severities, strict=True), lambda pair: pair[1])
+    return [("".join(letter for letter, _ in run), severity) for severity, run in runs]
 
 
 def with_interval(

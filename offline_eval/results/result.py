@@ -53,6 +53,8 @@ class RunFacts(TypedDict, total=False):
     tokens_per_second: dict[Public, float]
     input_warnings: int
     judge_check: Detection | None
+    # The head was held against people's ratings of these languages.
+    head_checked: bool
 
 
 def model_facts(model: ModelInfo) -> ModelFacts:

@@ -102,6 +102,11 @@ def sign_flip_p(gaps: np.ndarray) -> float:
     return min(1.0, 2 * float(patterns.sum()) / 2.0 ** len(steps))
 
 
+def could_reject(gaps: np.ndarray, tests: int = 1) -> bool:
+    """Whether so many differences could be significant at all, among so many tests."""
+    return tests * 2.0 ** (1 - int(np.count_nonzero(gaps))) < ALPHA
+
+
 def holm(p: Sequence[float]) -> list[float]:
     """Holm's correction: the chance of any false finding among them all stays within alpha."""
     adjusted = [0.0] * len(p)

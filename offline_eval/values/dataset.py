@@ -1,9 +1,15 @@
 """The checked data that readers hand to methods."""
 
+import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from string import ascii_uppercase
 from typing import Literal, NamedTuple
+
+from offline_eval.values.unit import UnitFacts
+
+_NO_FACTS = UnitFacts()
 
 
 class Language(NamedTuple):
@@ -35,12 +41,30 @@ class Hypothesis:
     identifier: str | None = None
     extra: tuple[tuple[str, str], ...] = ()
     more_references: tuple[str, ...] = ()
-    # The source's other number, where this is one form of a plural.
-    other_form: str | None = None
-    # A plural form for one number alone may spell it out, as in "an hour".
-    one_count: bool = False
     # What the file tells the translator about it.
     note: str | None = None
+    facts: UnitFacts = _NO_FACTS
+
+
+def lacking(hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:
+    """An empty stand-in for each segment that a system lacks, and a rival has.
+
+    Two systems are rivals where most segments of the smaller are in both. Others are files of
+    different parts of a project.
+    """
+    by_system: dict[str, dict[int, Hypothesis]] = {}
+    for each in hypotheses:
+        if each.facts.state != "extra":
+            by_system.setdefault(each.system, {})[each.segment] = each
+    absent = {}
+    for (system, present), rival in itertools.product(by_system.items(), by_system.values()):
+        if 2 * len(present.keys() & rival.keys()) > min(len(present), len(rival)):
+            for number in sorted(rival.keys() - present.keys()):
+                facts = UnitFacts("missing")
+                absent[system, number] = replace(
+                    rival[number], system=system, translation="", facts=facts
+                )
+    return list(absent.values())
 
 
 class Span(NamedTuple):
@@ -63,6 +87,32 @@ class Rated:
     rater: str | None = None
     # None where nobody looked for errors.
     spans: tuple[Span, ...] | None = None
+
+
+class Review(NamedTuple):
+    """A row of a table of ratings. What the table does not say is empty."""
+
+    place: str
+    name: str
+    segment: str
+    system: str
+    source: str
+    translation: str
+    # What the judge gave, where this is a review workbook.
+    score: float | None
+    rating: float
+    # It was chosen for being in doubt, and not at random.
+    doubtful: bool
+
+
+class Matched(NamedTuple):
+    """A table's ratings, with the translations that they are about."""
+
+    rated: list[Rated]
+    doubtful: set[Hypothesis]
+    # The rows of a known segment whose translation is not the one that was judged.
+    changed: list[Review]
+    warnings: list[str]
 
 
 class RatedSet(NamedTuple):

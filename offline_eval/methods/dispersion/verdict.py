@@ -10,7 +10,7 @@ from offline_eval.methods.dispersion.settings import DispersionSettings
 from offline_eval.methods.verdict import Cell, Figure, Measure, Verdict, conclude, grouped, rank
 from offline_eval.results.notice import caveat
 from offline_eval.results.result import Evaluation, short_hash
-from offline_eval.text.words import counted, listing
+from offline_eval.text.words import listing
 
 Dispersion = Evaluation[DispersionSettings, CountRow, ResponseItem]
 _HINT = "Dispersion is only a hint of knowledge: a low count goes with it, and does not prove it."
@@ -49,7 +49,7 @@ def verdict(result: Dispersion) -> Verdict:
     ranks = {}
     for embedding, rows in embeddings.items():
         topics = grouped(rows, lambda row: row["topic"])
-        by = f"By {embedding}, on" if len(embeddings) > 1 else "On"
+        by = f"by {embedding}, on" if len(embeddings) > 1 else "on"
         if len(topics) > 1:
             conclusions += _ranked(rows, result, f"{by} all {len(topics)} topics together")[0]
         for topic, of_topic in topics.items():
@@ -70,16 +70,15 @@ def _ranked(
     if len(groups) > 1:
         sizes = listing(sorted(f"{each.subject} has {each.n:,}" for each in found))
         sentences.append(
-            f"{scope}: models with other topics or unequal numbers of responses are not compared, "
+            f"Models with other topics or unequal numbers of responses are not compared {scope}, "
             f"since the count grows with that number ({sizes})."
         )
     for alike in groups:
         of_model = rank({each.subject: each for each in alike})
         cells |= of_model
         if len(alike) > 1:
-            lead, *doubts = conclude(of_model, alike[0].measure)
-            sentences += [f"{scope}: {lead}", *doubts]
-    return sentences or [f"{scope}: {counted(1, 'model')} alone has responses."], cells
+            sentences += conclude(of_model, alike[0].measure, scope)
+    return sentences or [f"One model alone has responses {scope}."], cells
 
 
 def _topic_hash(row: CountRow, result: Dispersion) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from offline_eval.errors import InputError
 from offline_eval.methods.chrf import corpus_chrf
+from offline_eval.methods.gemba.coverage import add_coverage
 from offline_eval.methods.gemba.heads import head_notices
 from offline_eval.methods.gemba.items import Gemba, summarized
 from offline_eval.methods.gemba.judging import Judge
@@ -14,27 +15,31 @@ from offline_eval.methods.gemba.ranking import rank_systems
 from offline_eval.methods.gemba.settings import GembaSettings
 from offline_eval.methods.gemba.stopping.deadline import Deadline
 from offline_eval.methods.gemba.stopping.rounds import in_rounds
-from offline_eval.methods.lint.evaluate import Linter
+from offline_eval.methods.lint.checks import Linter
 from offline_eval.methods.verdict import grouped
 from offline_eval.values.arguments import at_least, check_among
-from offline_eval.values.dataset import Hypothesis
+from offline_eval.values.dataset import Hypothesis, lacking
 
 
 def gemba(
     judge: Judge,
     hypotheses: Sequence[Hypothesis],
+    selected: Sequence[Hypothesis],
     settings: GembaSettings,
     linter: Linter,
     deadline: Deadline | None = None,
 ) -> Gemba:
-    """With a `deadline`, or a question in `settings`, it may stop before the last segment."""
+    """Judge the `selected` of the `hypotheses`. A deadline or a question may stop it early."""
     if deadline or settings.until:
-        result = in_rounds(judge, hypotheses, settings, deadline or Deadline(None, None))
+        result = in_rounds(judge, selected, settings, deadline or Deadline(None, None))
     else:
-        result = summarized(hypotheses, judge.score(hypotheses), settings)
-    result.notices[:0] = judge.cause_of_failure(hypotheses[0], result.items)
+        result = summarized(selected, judge.score(selected), settings)
+    if written := [each for each in selected if each.translation]:
+        result.notices[:0] = judge.cause_of_failure(written[0], result.items)
     result.notices += head_notices(judge.prompt.head, judge.model.info, judge.languages)
-    _add_checks(result, hypotheses, linter)
+    _add_checks(result, selected, linter)
+    if settings.baseline:
+        add_coverage(result, hypotheses, {each.segment for each in selected})
     return result
 
 
@@ -69,7 +74,11 @@ def ask_again(result: Gemba, baseline: str | None, worst: int, diff: Sequence[st
         diff=list(diff) or None,
     )
     if baseline:
+        before = {row["system"]: row for row in result.summary}
         result.summary, _ = rank_systems(result.items, result.settings)
+        for row in result.summary:
+            checks = {key: before[row["system"]].get(key) for key in ("chrf", "findings")}
+            row.update({key: value for key, value in checks.items() if value is not None})  # type: ignore[typeddict-item]
 
 
 def _add_checks(result: Gemba, hypotheses: Sequence[Hypothesis], linter: Linter) -> None:
@@ -78,14 +87,19 @@ def _add_checks(result: Gemba, hypotheses: Sequence[Hypothesis], linter: Linter)
     shared = set.intersection(
         *({each.segment for each in of_system} for of_system in by_system.values())
     )
-    faults = {(each.system, each.segment): linter.faults(each) for each in hypotheses}
+    faults = {
+        (each.system, each.segment): linter.faults(each)
+        for each in [*hypotheses, *lacking(hypotheses)]
+    }
     for item in result.items:
         item["findings"] = faults[item["system"], item["segment"]]
+    found = Counter(
+        (system, fault["check"]) for (system, _), listed in faults.items() for fault in listed
+    )
     for row in result.summary:
-        of_system = [
+        row["findings"] = {check: found[row["system"], check] for check in linter.checks}
+        compared = [
             each for each in by_system[row["system"]] if each.segment in shared or not shared
         ]
-        found = Counter(f["check"] for each in of_system for f in faults[each.system, each.segment])
-        row["findings"] = {check: found[check] for check in linter.checks}
-        if referenced := [each for each in of_system if each.reference]:
+        if referenced := [each for each in compared if each.reference]:
             row["chrf"] = corpus_chrf(referenced)

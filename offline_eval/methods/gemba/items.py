@@ -51,3 +51,7 @@ def hypotheses_of(result: Gemba) -> list[Hypothesis]:
         )
         for i in result.items
     ]
+
+
+def scores_by_text(result: Gemba) -> dict[Hypothesis, float | None]:
+    return dict(zip(hypotheses_of(result), (item["score"] for item in result.items), strict=True))

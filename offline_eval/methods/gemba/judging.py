@@ -74,9 +74,13 @@ class Judge:
         versions = [
             [each, *(replace(each, reference=text) for text in each.more_references)]
             for each in hypotheses
+            if each.translation
         ]
         scored = iter(self._score([each for by_reference in versions for each in by_reference]))
-        return [_averaged([next(scored) for _ in by_reference]) for by_reference in versions]
+        averaged = (_averaged([next(scored) for _ in by_reference]) for by_reference in versions)
+        # An empty translation has left everything out, whatever a judge would say.
+        lowest = self.prompt.head.lowest if self.prompt.head else float(self.prompt.scale.lowest)
+        return [next(averaged) if each.translation else Scored(lowest) for each in hypotheses]
 
     def _score(self, hypotheses: Sequence[Hypothesis]) -> list[Scored]:
         if self.prompt.head:

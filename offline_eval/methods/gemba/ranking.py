@@ -2,7 +2,7 @@
 
 import statistics
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -23,14 +23,15 @@ def rank_systems(
     compared, common = compared_items(items)
     by_system = grouped(items, lambda item: item["system"])
     rows = [
-        system_row(of_system, compared[system], settings) for system, of_system in by_system.items()
+        system_row(system, of_system, compared[system], settings)
+        for system, of_system in by_system.items()
     ]
-    rows.sort(key=lambda row: (row["score"] is None, -(row["score"] or 0)))
+    rows.sort(key=lambda row: (row["score"] is None, -(row["score"] or 0), row["system"]))
     ranked = [row for row in rows if row["score"] is not None]
     in_order = [_scores(compared[row["system"]]) if common else [] for row in ranked]
     for row, cluster in zip(ranked, clusters_of(in_order), strict=True):
         row["cluster"] = cluster
-    tests = baseline_tests(compared, settings.baseline)
+    tests = baseline_tests(items, settings.baseline)
     for row in ranked:
         if (test := tests.get(row["system"])) and test.gaps is not None:
             row["difference"] = test.difference
@@ -39,7 +40,8 @@ def rank_systems(
     missing = sorted({item["segment"] for item in items} - common)
     if len(ranked) < 2 or not common or not missing:
         return rows, []
-    text = f"Systems are compared on the {counted(len(common), 'segment')} that all have scored."
+    use = "The mean scores are" if settings.baseline else "Systems are compared"
+    text = f"{use} on the {counted(len(common), 'segment')} that all have scored."
     return rows, [warning(f"{text} That leaves out {len(missing)}: {listing(missing)}.")]
 
 
@@ -60,16 +62,23 @@ def compared_items(items: Sequence[GembaItem]) -> tuple[dict[str, list[GembaItem
     return scored, common
 
 
-def baseline_tests(compared: Mapping[str, list[GembaItem]], name: str | None) -> dict[str, Test]:
-    """Each system less the baseline."""
+def baseline_tests(items: Sequence[GembaItem], name: str | None) -> dict[str, Test]:
+    """Each system less the baseline, on what the baseline translates and those two share."""
     if name is None:
         return {}
+    blank = {
+        item["segment"] for item in items if item["system"] == name and item["translation"] == ""
+    }
+    counting = (i for i in items if i["score"] is not None and i["segment"] not in blank)
+    by_system = grouped(
+        sorted(counting, key=lambda item: item["segment"]), lambda item: item["system"]
+    )
     # With the scores negated, the baseline's lead over a system is that system's over it.
     samples = {
-        system: Sample(0, None, means((i["segment"], -(i["score"] or 0)) for i in items))
-        for system, items in compared.items()
+        system: Sample(0, None, means((item["segment"], -(item["score"] or 0)) for item in scored))
+        for system, scored in sorted(by_system.items())
     }
-    return against(name, samples)
+    return against(name, samples) if name in samples else {}
 
 
 def mean_score(scores: Sequence[float], scale: Sequence[int]) -> MeanScore:
@@ -92,28 +101,30 @@ def _scores(items: Sequence[GembaItem]) -> list[float]:
 
 
 def system_row(
-    judged: list[GembaItem], compared: list[GembaItem], settings: GembaSettings
+    system: str, judged: list[GembaItem], compared: list[GembaItem], settings: GembaSettings
 ) -> SystemRow:
     mean = mean_score(_scores(compared), settings.scale)
     row: SystemRow = {
-        "system": judged[0]["system"],
+        "system": system,
         "score": mean["score"],
         "ci": mean["ci"],
         "n": mean["n"],
         "cluster": None,
         "failed": sum(item["score"] is None for item in judged),
     }
-    if "retries" in judged[0]:
-        row["retried"] = sum(item["retries"] > 0 for item in judged)
-    if "valid_probability" in judged[0]:
-        row["valid_probability"] = statistics.fmean(item["valid_probability"] for item in judged)
-    if "errors" in judged[0]:
-        found = Counter((e["category"], e["severity"]) for i in compared for e in i["errors"] or [])
+    if retries := [item["retries"] for item in judged if "retries" in item]:
+        row["retried"] = sum(count > 0 for count in retries)
+    if valid := [item["valid_probability"] for item in judged if "valid_probability" in item]:
+        row["valid_probability"] = statistics.fmean(valid)
+    if any("errors" in item for item in judged):
+        found = Counter(
+            (e["category"], e["severity"]) for i in compared for e in i.get("errors") or []
+        )
         row["errors"] = {
             category: {severity: found[category, severity] for severity in WEIGHTS}
             for category in sorted({category for category, _ in found})
         }
-    if "domain" in judged[0]:
+    if judged and "domain" in judged[0]:
         row["domains"] = {
             domain: mean_score(
                 _scores([i for i in compared if i["domain"] == domain]), settings.scale

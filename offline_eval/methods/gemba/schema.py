@@ -19,6 +19,14 @@ class ErrorSpan(TypedDict):
     in_source: bool
 
 
+class MarkedSpan(TypedDict):
+    """Where a head sees an error, in characters of the translation."""
+
+    start: int
+    end: int
+    severity: Public
+
+
 class Judgement(TypedDict, total=False):
     """What a way of scoring adds to the score."""
 
@@ -28,6 +36,9 @@ class Judgement(TypedDict, total=False):
     cut_off: bool
     errors: list[ErrorSpan] | None
     repeats: int
+    spans: list[MarkedSpan]
+    # The head was fitted on a rating of this very translation.
+    fitted_on: bool
 
 
 class GembaItem(Judgement):
@@ -50,6 +61,18 @@ class MeanScore(TypedDict):
     n: int
 
 
+class Coverage(TypedDict):
+    """A system's counts, over the units of the baseline."""
+
+    missing: int
+    empty: int
+    both_empty: int
+    # Those with another text than the baseline's, and of those the ones with no score.
+    differing: int
+    failed: int
+    unjudged: int
+
+
 class SystemRow(MeanScore):
     system: SystemName
     cluster: int | None
@@ -63,3 +86,4 @@ class SystemRow(MeanScore):
     difference: NotRequired[float]
     difference_ci: NotRequired[Interval | None]
     p: NotRequired[float]
+    coverage: NotRequired[Coverage]

@@ -8,14 +8,15 @@ from offline_eval.stats.sampling import sample
 from offline_eval.values.dataset import Hypothesis
 
 
-def select(
-    hypotheses: Sequence[Hypothesis], span: str | None, limit: int | None, seed: int
-) -> list[Hypothesis]:
-    numbers = sorted({each.segment for each in hypotheses})
-    if span is not None:
-        first, last = _ends(span, max(numbers, default=0))
-        numbers = [number for number in numbers if first <= number <= last]
-    chosen = set(sample(numbers, limit, seed))
+def within(hypotheses: Sequence[Hypothesis], span: str | None) -> list[Hypothesis]:
+    if span is None:
+        return list(hypotheses)
+    first, last = _ends(span, max((each.segment for each in hypotheses), default=0))
+    return [each for each in hypotheses if first <= each.segment <= last]
+
+
+def select(hypotheses: Sequence[Hypothesis], limit: int | None, seed: int) -> list[Hypothesis]:
+    chosen = set(sample(sorted({each.segment for each in hypotheses}), limit, seed))
     if not chosen:
         raise InputError("No segment is left to score. Check the files, and `segments`.")
     return [each for each in hypotheses if each.segment in chosen]

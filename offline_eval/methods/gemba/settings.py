@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self, TypedDict
+from typing import Any, NotRequired, Self, TypedDict
 
 from offline_eval.methods.gemba.judging import Judge
 from offline_eval.results.privacy import Public, SystemName, Text
@@ -17,6 +17,8 @@ class Stop(TypedDict):
     possible: int
     # The pairs whose order is not settled.
     open: list[list[SystemName]]
+    # False where it was judgements that failed, and not the time.
+    timed_out: NotRequired[bool]
 
 
 def _test_set(hypotheses: Sequence[Hypothesis]) -> tuple[int, str]:
@@ -86,10 +88,17 @@ class GembaSettings(JudgeSettings):
     baseline: SystemName | None = None
     until: Public | None = setting("until", None, condition=True)
     tolerance: float | None = setting("until", None, spell="{:g}".format)
+    # The user has given the tolerance, so a larger loss against the baseline must be ruled out.
+    strict: bool = setting("strict", False, spell=lambda on: "yes" if on else "")
     stop: Stop | None = None
+    head_learned: bool | None = None
     # What `show` was asked to list.
     worst: int = 0
     diff: list[SystemName] | None = None
+
+    @property
+    def allowed_loss(self) -> float:
+        return (self.scale[1] - self.scale[0]) / 100 if self.tolerance is None else self.tolerance
 
     def heading(self) -> str:
         return self.metric

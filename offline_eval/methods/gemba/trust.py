@@ -46,18 +46,12 @@ def fitness(model: str, pair: str, pooled: Detection) -> Notice:
     return caveat(text, "Try a larger judge.", model=model)
 
 
-def judge_caveats(judge: str, pair: str, metric: str, run: RunFacts) -> list[Notice]:
-    caveats = []
+def judge_caveats(judge: str, pair: str, run: RunFacts) -> list[Notice]:
     checked = run.get("judge_check")
-    if not checked:
-        caveats.append(caveat(f"$model is untested as a judge of {pair}.", model=judge))
-    elif not checked["fit"]:
-        caveats.append(fitness(judge, pair, checked))
-    if metric.endswith("[noref]"):
-        caveats.append(
-            caveat("The judge saw no reference, which makes small judges less reliable.")
-        )
-    if metric.startswith("Fitted-MQM"):
-        # Measured on WMT22: see docs/choosing-a-judge.md.
-        caveats.append(caveat("This judge can underrate translations made by people."))
-    return caveats
+    if checked:
+        return [] if checked["fit"] else [fitness(judge, pair, checked)]
+    return (
+        []
+        if run.get("head_checked")
+        else [caveat(f"$model is untested as a judge of {pair}.", model=judge)]
+    )

@@ -1,34 +1,34 @@
 """Which system is best, and whether the judge can be believed."""
 
 import statistics
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from offline_eval.methods.gemba.items import Gemba
 from offline_eval.methods.gemba.ranking import baseline_tests, compared_items
+from offline_eval.methods.gemba.schema import SystemRow
 from offline_eval.methods.gemba.stopping import verdict as settled
 from offline_eval.methods.gemba.trust import judge_caveats
-from offline_eval.methods.lint.verdict import tally
 from offline_eval.methods.verdict import (
-    Cell,
     Figure,
     Measure,
     Outcome,
     Verdict,
     conclude,
-    doubts,
-    extent,
     grouped,
     means,
     rank,
 )
 from offline_eval.results.notice import Notice, caveat
-from offline_eval.stats.paired import Finding, Test, finding
-from offline_eval.text.words import listing
+from offline_eval.stats.paired import Test, could_reject, finding
+from offline_eval.text.words import counted, listing
 
-_AGAINST: dict[Finding, str] = {
+# A gap of one flag is no news.
+_NOTABLE_FLAGS = 2
+_AGAINST = {
     "better": "Better than {baseline}, beyond chance: {systems}.",
     "worse": "Worse than {baseline}, beyond chance: {systems}.",
     "tied": "No clear difference from {baseline}: {systems}.",
+    "too few": "Too few segments differ from {baseline} to tell: {systems}.",
     "untested": "Not compared with {baseline}, for want of shared scores: {systems}.",
 }
 
@@ -83,19 +83,33 @@ def verdict(result: Gemba) -> Verdict:
     found = figures(result)
     cells = rank({each.subject: each for each in found})
     conclusions = conclude(cells, found[0].measure)
-    if result.settings.baseline and sum(cell["value"] is not None for cell in cells.values()) > 1:
-        conclusions = _against_baseline(result, cells, result.settings.baseline)
+    if result.settings.baseline and len(cells) > 1:
+        conclusions = _against_baseline(result, result.settings.baseline)
     return Verdict(conclusions, _caveats(result), {"": cells})
 
 
-def baseline_findings(result: Gemba) -> dict[str, tuple[Finding, Test | None]]:
+def baseline_findings(result: Gemba) -> dict[str, tuple[str, Test | None]]:
+    """A word for each system, with its test."""
     baseline = result.settings.baseline
-    tests = baseline_tests(compared_items(result.items)[0], baseline)
-    others = [row["system"] for row in result.summary if row["system"] != baseline]
-    return {name: (finding(tests.get(name)), tests.get(name)) for name in others}
+    tests = baseline_tests(result.items, baseline)
+    found: dict[str, tuple[str, Test | None]] = {}
+    for row in (row for row in result.summary if row["system"] != baseline):
+        test = tests.get(row["system"])
+        is_thin = finding(test) == "tied" and test is not None and _is_thin(test, row, len(tests))
+        found[row["system"]] = "too few" if is_thin else finding(test), test
+    return found
 
 
-def _against_baseline(result: Gemba, cells: Mapping[str, Cell], baseline: str) -> list[str]:
+def _is_thin(test: Test, row: SystemRow, rivals: int) -> bool:
+    """A tie that the test could not have avoided, or that the interval speaks against."""
+    low, high = row.get("difference_ci") or (0, 0)
+    differs = (
+        test.gaps is not None and bool(test.gaps.any()) and not could_reject(test.gaps, rivals)
+    )
+    return differs or low * high > 0
+
+
+def _against_baseline(result: Gemba, baseline: str) -> list[str]:
     """It answers that question alone: a second family of tests could contradict the first."""
     findings = baseline_findings(result)
     groups = grouped(findings, lambda name: findings[name][0])
@@ -104,33 +118,37 @@ def _against_baseline(result: Gemba, cells: Mapping[str, Cell], baseline: str) -
         for kind, text in _AGAINST.items()
         if kind in groups
     ]
-    tested = [] if set(groups) == {"untested"} else [f"Tested on {extent(cells, 'segment')}."]
-    return [" ".join(parts + tested), *doubts(cells, "segment")]
+    if sizes := sorted(
+        len(test.gaps) for _, test in findings.values() if test and test.gaps is not None
+    ):
+        least = f"{sizes[0]:,} to " if sizes[0] < sizes[-1] else ""
+        parts.append(f"Tested on {least}{counted(sizes[-1], 'segment')}.")
+    return [" ".join(parts)]
 
 
 def _caveats(result: Gemba) -> list[Notice]:
     settings = result.settings
-    caveats = judge_caveats(settings.model["name"], settings.pair, settings.metric, result.run)
-    counts = {row["system"]: row.get("findings", {}) for row in result.summary}
-    leader, of_leader = next(iter(counts.items()))
-    fewest = min(sum(c.values()) for c in counts.values())
-    if sum(of_leader.values()) > fewest:
-        others = sorted(name for name in counts if sum(counts[name].values()) == fewest)
-        text = (
-            f"$system scores highest, but the checks give it {tally(of_leader)}, against {fewest:,}"
-        )
-        caveats.insert(0, caveat(f"{text} for $systems.", system=leader, systems=others))
-    return caveats
+    caveats = []
+    for row in result.summary:
+        if "coverage" in row and (lost := row["coverage"]["missing"] + row["coverage"]["empty"]):
+            text = f"$system has no translation of {counted(lost, 'unit')} that the baseline has."
+            caveats.append(caveat(text, system=row["system"]))
+    return (
+        caveats
+        + _flagged_leader(result)
+        + judge_caveats(settings.model["name"], settings.pair, result.run)
+    )
 
 
-def not_shown_as_good(result: Gemba) -> list[str]:
-    """For a gate: the systems that are worse than the baseline, or could not be held against it."""
-    if result.settings.stop:
-        return [
-            name for name, word in settled.findings(result).items() if word in ("behind", "open")
-        ]
-    return [
-        name
-        for name, (found, _) in baseline_findings(result).items()
-        if found in ("worse", "untested")
-    ]
+def _flagged_leader(result: Gemba) -> list[Notice]:
+    counts = {row["system"]: sum(row.get("findings", {}).values()) for row in result.summary}
+    leader = result.summary[0]["system"]
+    fewest = min(counts.values())
+    if counts[leader] < fewest + _NOTABLE_FLAGS:
+        return []
+    cleanest = sorted(name for name in counts if counts[name] == fewest)
+    text = (
+        f"$system scores highest, but the checks flag {counts[leader]:,} possible faults in it, "
+        f"against {fewest:,} in $systems. Read them: a flag can be false."
+    )
+    return [caveat(text, system=leader, systems=cleanest)]

@@ -1,71 +1,49 @@
 """Run every check on every translation."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
-from offline_eval.methods.lint.markup import is_icu, placeholder_faults, prose, tag_faults
-from offline_eval.methods.lint.numbers import number_faults
+from offline_eval.methods.lint.checks import Linter, Terms
 from offline_eval.methods.lint.schema import CHECKS, Fault, FindingItem, Lint, LintRow, LintSettings
-from offline_eval.methods.lint.wording import Glossary, untranslated_part
 from offline_eval.results.result import Evaluation, short_hash
-from offline_eval.text.repetition import looping_part
-from offline_eval.values.dataset import Hypothesis, LanguagePair
-
-Terms = Mapping[str, Sequence[str]]
+from offline_eval.values.dataset import Hypothesis, LanguagePair, lacking
 
 
-class Linter:
-    def __init__(self, languages: LanguagePair | None, terms: Terms | None) -> None:
-        self._glossary = Glossary(terms) if terms else None
-        # From British to American English, most text stays as it is.
-        codes = {side.tag.partition("-")[0] for side in languages or ()}
-        self._same_language = len(codes) == 1 and codes != {"und"}
-        self.checks = [check for check in CHECKS if terms or check != "glossary"]
+class Part(NamedTuple):
+    """The translations of one language pair, with its glossary."""
 
-    def faults(self, each: Hypothesis) -> list[Fault]:
-        if not each.translation:
-            return [Fault(check="empty", detail="the translation is empty")]
-        source = prose(each.source)
-        translation = prose(each.translation)
-        placeholders = placeholder_faults(each.source, each.translation)
-        numbers = number_faults(source, translation)
-        if each.other_form:  # "one file" may be "%d Datei"
-            placeholders = placeholders and placeholder_faults(each.other_form, each.translation)
-        if each.one_count and len(placeholders) == 1 and placeholders[0].endswith(" is lost"):
-            placeholders = []
-        references = [prose(text) for text in (each.reference, *each.more_references) if text]
-        left = None if self._same_language else untranslated_part(source, translation, references)
-        loop = None if is_icu(each.source) else looping_part(translation)
-        details = {
-            "number": numbers,
-            "tag": tag_faults(each.source, each.translation),
-            "placeholder": placeholders,
-            "untranslated": [f"left as it was: {left}"] if left else [],
-            "glossary": self._glossary.faults(source, translation) if self._glossary else [],
-            "repetition": [f"it repeats: {loop}"] if loop and not looping_part(source) else [],
-        }
-        return [
-            Fault(check=check, detail="; ".join(found)) for check, found in details.items() if found
-        ]
+    hypotheses: list[Hypothesis]
+    languages: LanguagePair | None
+    terms: Terms | None
 
 
-def lint(
-    hypotheses: Sequence[Hypothesis], languages: LanguagePair | None, terms: Terms | None
-) -> Lint:
-    linter = Linter(languages, terms)
-    items = [_item(each, fault) for each in hypotheses for fault in linter.faults(each)]
+def lint(parts: Sequence[Part], skip: Sequence[str] = (), accepted: Collection[str] = ()) -> Lint:
+    linters = [Linter(part.languages, part.terms, skip, accepted) for part in parts]
+    items = []
+    sources: list[str] = []
+    systems: dict[str, None] = {}
+    for part, linter in zip(parts, linters, strict=True):
+        every = part.hypotheses + lacking(part.hypotheses)
+        items += [_item(each, fault) for each in every for fault in linter.faults(each)]
+        sources += {each.segment: each.source for each in part.hypotheses}.values()
+        systems |= dict.fromkeys(each.system for each in part.hypotheses)
     counts = Counter((item["system"], item["check"]) for item in items)
+    checks = [check for check in CHECKS if any(check in linter.checks for linter in linters)]
     summary = [
         LintRow(system=system, check=check, count=counts[system, check])
-        for system in dict.fromkeys(each.system for each in hypotheses)
-        for check in linter.checks
+        for system in systems
+        for check in checks
     ]
-    sources = {each.segment: each.source for each in hypotheses}
+    glossaries = [repr(part.terms) for part in parts if part.terms]
     settings = LintSettings(
-        pair=languages.tag if languages else None,
+        pair="+".join(part.languages.tag for part in parts if part.languages) or None,
         segments=len(sources),
-        data_hash=short_hash(*sources.values()),
-        glossary_hash=short_hash(repr(terms)) if terms else None,
+        data_hash=short_hash(*sources),
+        glossary_hash=short_hash(*glossaries) if glossaries else None,
+        skip=sorted(set(skip)),
+        accept_hash=short_hash(*sorted(accepted)) if accepted else None,
+        accepted=sum(linter.accepted_count for linter in linters),
     )
     return Evaluation("lint", settings, summary, items)
 

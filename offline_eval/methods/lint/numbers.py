@@ -1,108 +1,157 @@
-"""Numbers that changed between a source and its translation, in whatever way each writes them."""
+"""Numbers and units that changed between a source and its translation."""
 
+import functools
 import re
-import unicodedata
-from collections import Counter
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable
 
-_DIGIT = re.compile(r"\d")
-_NUMBER = re.compile(
-    r"\d{1,3}(?:[ \u00a0\u202f\u2009'’]\d{3}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,·٫٬]\d+)*"
-)
-_GROUPS = re.compile(r"[1-9]\d{0,2}(?:(\D)\d{2,3})??(?:(\D)\d{3})+")
-# Beside such a word, 1.2 million is 120万, and only the digits can be compared.
-_SCALE = re.compile(
-    r"(?i)[万萬亿億千百折成]|\d\s?(?:k|m|bn|w)\b|[mb]illi[oa]|trilli|mill[oó]n|milh|thousand|tausend|\bmil\b"
-    r"|\b(?:mio|mrd|lakh|crore)|млн|млрд|тыс|миллио|миллиар"
-)
-_CLOCK = re.compile(r"(?i)\d ?[ap]\.?m\b|\d[:h]\d\d|\d ?(?:uhr|h\b|[点时時])")
+from offline_eval.text.numerals import Number, numbers_in, spellings
+from offline_eval.text.words import listing
+
+_CLOCK = re.compile(r"(?i)\d ?[ap]\.?m\b|\d[:h]\d\d|\d ?(?:uhr|h\b|[点时時시])")
 _FULL_HOUR = re.compile(r"(?<=\d[:h])00(?!\d)")
+# These hide in articles, duals and words such as "both" or "none".
+_MOST_HIDDEN = 2
+_LONG_TEXT = 200
+_UNSPACED = re.compile("[\u0600-\u06ff\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]")
+_MOST_SPELLED = 10**12
+# Each unit, with its other symbols.
+_SYMBOLS = (
+    "kB KB Ko ko кБ КБ Кб|MB Mo МБ Мб|GB Go ГБ Гб|TB To ТБ Тб|mg мг|g г|kg Kg кг|mcg μg "
+    "мкг|lb lbs|oz"
+    "|mm мм|cm см|m м|km км|ml mL мл|l L л|W Вт|kW кВт|ms мс|s sec с сек|min мин|°C|°F|kHz "
+    "кГц|MHz МГц|GHz ГГц"
+)
+_UNITS = {symbol: names.split()[0] for names in _SYMBOLS.split("|") for symbol in names.split()}
 
 
-class _Number(NamedTuple):
-    written: str
-    # The values that it could have, and its runs of digits, as in a date.
-    values: frozenset[str]
-    parts: tuple[str, ...]
-
-
-def number_faults(source: str, translation: str) -> list[str]:
-    wanted = _numbers(source)
-    found = _numbers(translation)
-    if [each.written for each in wanted] == [each.written for each in found]:
-        return []
-    both = f"{source} {translation}"
-    lost, added = _unmatched(wanted, found, bool(_SCALE.search(both)), bool(_CLOCK.search(both)))
+def number_faults(
+    source: str, translation: str, languages: tuple[str | None, str | None]
+) -> tuple[list[str], list[str]]:
+    """Those of the numbers, and those of their units."""
+    if not re.search(r"\d", source):
+        return [], []
+    wanted = numbers_in(_FULL_HOUR.sub("", source), languages[0])
+    given = numbers_in(_FULL_HOUR.sub("", translation), languages[1])
+    pairs: list[tuple[Number, Number]] = []
+    lost, added = _unmatched(wanted, given, lambda number: number.values, pairs)
+    lost, added = _unmatched(lost, added, _as_written, pairs)
+    if _CLOCK.search(f"{source} {translation}"):
+        lost, added = _unmatched(lost, added, _hours, [])
+    lost, added = _not_split_otherwise(lost, added), _not_split_otherwise(added, lost)
+    if not lost:
+        return [], _unit_faults(pairs)
+    added = [each for each in added if _is_one(each) or not _is_spelled(each, source, languages[0])]
+    # An article can look like the word for 1, so with another number in its place it is none.
+    lost = [
+        each
+        for each in lost
+        if (added and _is_one(each)) or not _is_spelled(each, translation, languages[1])
+    ]
     if lost and added:
-        return [f"{', '.join(lost)} became {', '.join(added)}"]
-    return [f"{each} is lost" for each in lost if _is_never_spelled(each, source, translation)]
-
-
-def _is_never_spelled(number: str, source: str, translation: str) -> bool:
-    """A short or round number may be written in words, so its absence alone shows nothing."""
-    digits = re.sub(r"\D", "", number).strip("0")
-    return (
-        len(digits) >= 3
-        and digits not in re.sub(r"\D", "", translation)
-        and not re.search(rf"[A-Za-z-]{re.escape(number)}", source)
-    )
-
-
-def _numbers(text: str) -> list[_Number]:
-    found: list[_Number] = []
-    text = text if text.isascii() else unicodedata.normalize("NFKC", text)
-    if not _DIGIT.search(text):
-        return []
-    for written in _NUMBER.findall(_FULL_HOUR.sub("", text)):
-        plain = "".join(str(int(c)) if c.isdecimal() else c for c in written)
-        parts = re.split(r"\D", plain)
-        values = set()
-        if len(parts) == 1 or _GROUPS.fullmatch(plain):
-            values.add("".join(parts).lstrip("0") or "0")
-        whole = plain[: -len(parts[-1]) - 1]
-        if (
-            len(parts) > 1
-            and plain[len(whole)] in ".,·٫"
-            and (len(parts) == 2 or _GROUPS.fullmatch(whole))
-        ):
-            values.add(
-                f"{''.join(parts[:-1]).lstrip('0') or '0'}.{parts[-1]}".rstrip("0").rstrip(".")
-            )
-        found.append(
-            _Number(written, frozenset(values), tuple(part.lstrip("0") or "0" for part in parts))
+        changed = (
+            f"{listing([n.written for n in lost])} became {listing([n.written for n in added])}"
         )
-    return found
+        return [changed], _unit_faults(pairs)
+    missed = (each.written for each in lost if _is_surely_lost(each, languages[1]))
+    return [f"{written} is lost" for written in dict.fromkeys(missed)], _unit_faults(pairs)
 
 
 def _unmatched(
-    wanted: list[_Number], found: list[_Number], scaled: bool, clock: bool
-) -> tuple[list[str], list[str]]:
-    def same(one: _Number, other: _Number) -> bool:
-        return bool(one.values & other.values) or one.parts == other.parts
+    wanted: list[Number],
+    given: list[Number],
+    keys: Callable[[Number], Iterable[Hashable]],
+    pairs: list[tuple[Number, Number]],
+) -> tuple[list[Number], list[Number]]:
+    """What is left of each side, once those that share a key are in `pairs`."""
+    places = defaultdict(list)
+    for place in reversed(range(len(given))):
+        for key in keys(given[place]):
+            places[key].append(place)
+    free = dict(enumerate(given))
+    lost = []
+    for number in wanted:
+        candidates = (places[key].pop() for key in keys(number) for _ in range(len(places[key])))
+        found = next((place for place in candidates if place in free), None)
+        if found is None:
+            lost.append(number)
+        else:
+            pairs.append((number, free.pop(found)))
+    # A number that the source says twice may be said once.
+    said = {key for number in given for key in keys(number)}
+    return [each for each in lost if free or said.isdisjoint(keys(each))], list(free.values())
 
-    def same_digits(one: _Number, other: _Number) -> bool:
-        return "".join(one.parts).strip("0") == "".join(other.parts).strip("0")
 
-    def same_hour(one: _Number, other: _Number) -> bool:
-        hours = one.parts[0], other.parts[0]
-        return max(map(len, hours)) < 3 and abs(int(hours[0]) - int(hours[1])) == 12
-
-    lost = list(wanted)
-    added = list(found)
-    for alike in [same, *([same_digits] if scaled else []), *([same_hour] if clock else [])]:
-        for number in list(lost):
-            if match := next((other for other in added if alike(number, other)), None):
-                lost.remove(number)
-                added.remove(match)
-    return _not_split_otherwise(lost, added), _not_split_otherwise(added, lost)
+def _as_written(number: Number) -> list[Hashable]:
+    """Translators often keep 1,500 as it is, whatever it then means. A scale must not change."""
+    is_scaled = bool(number.values) and min(number.values) >= 1000 * max(
+        1, int("".join(map(str, number.parts))[:30])
+    )
+    return [] if is_scaled else [re.sub(r"\D", ".", number.written)]
 
 
-def _not_split_otherwise(numbers: list[_Number], others: list[_Number]) -> list[str]:
+def _hours(number: Number) -> list[Hashable]:
+    return [number.parts[0] % 12] if number.parts[0] <= 24 and not any(number.parts[1:]) else []
+
+
+def _not_split_otherwise(numbers: list[Number], others: list[Number]) -> list[Number]:
     """What is left may be a date or a list that the other side splits at other places."""
-    number_parts = Counter(part for each in numbers for part in each.parts)
+    if not any(
+        len(each.parts) > 2 or (len(each.parts) == 2 and len(numbers) != len(others))
+        for each in numbers + others
+    ):
+        return numbers
+    here = Counter(part for each in numbers for part in each.parts)
     # A date's month may be spelled out. Half of a decimal such as 0.5 matches nothing.
-    usable = [
-        each for each in others if len(each.parts) != 2 or not Counter(each.parts) - number_parts
+    usable = [each for each in others if len(each.parts) != 2 or all(map(here.get, each.parts))]
+    there = Counter(part for each in usable for part in each.parts)
+    return [each for each in numbers if not all(map(there.get, each.parts))]
+
+
+def _whole_values(number: Number) -> list[int]:
+    return [int(value) for value in number.values if value < _MOST_SPELLED and value == int(value)]
+
+
+def _is_one(number: Number) -> bool:
+    return number.written == "1"
+
+
+def _is_spelled(number: Number, text: str, language: str | None) -> bool:
+    words = _words_of(text)
+    for value in _whole_values(number):
+        for spelling in spellings(value, language or "en") or ():
+            word = " ".join(_words_of(spelling.removeprefix("one ")).split())
+            if _UNSPACED.match(word):
+                found = word in words
+            else:  # an ending may change with the case
+                found = (
+                    f" {word[: max(4, len(word) - 2)]}" if len(word) > 3 else f" {word} "
+                ) in words
+            if word and found:
+                return True
+    return False
+
+
+@functools.lru_cache(maxsize=256)
+def _words_of(text: str) -> str:
+    """Each once where the text is long, so that a search takes no longer for many numbers."""
+    words = re.sub(r"[\s\d.,;:!?()'’-]+", " ", text.casefold().replace("\u00ad", "")).split()
+    return f" {' '.join(words if len(words) < _LONG_TEXT else dict.fromkeys(words))} "
+
+
+def _is_surely_lost(number: Number, language: str | None) -> bool:
+    """With nothing in its place. A round or small number can be said in words that we lack."""
+    if len("".join(map(str, number.parts)).strip("0")) >= 3:
+        return True
+    values = _whole_values(number)
+    knows_words = language is not None and spellings(1, language) is not None
+    return knows_words and bool(values) and _MOST_HIDDEN < min(values) < 100
+
+
+def _unit_faults(pairs: list[tuple[Number, Number]]) -> list[str]:
+    units = [(_UNITS.get(first.following), _UNITS.get(second.following)) for first, second in pairs]
+    return [
+        f"{first.written} {first.following} became {second.written} {second.following}"
+        for (first, second), (before, after) in zip(pairs, units, strict=True)
+        if before and after and before != after
     ]
-    other_parts = Counter(part for each in usable for part in each.parts)
-    return [each.written for each in numbers if Counter(each.parts) - other_parts]

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from offline_eval.methods.lint.schema import Lint
 from offline_eval.methods.verdict import Verdict, grouped
-from offline_eval.results.notice import caveat
 from offline_eval.text.words import counted, listing
 
 
@@ -24,9 +23,17 @@ def verdict(result: Lint) -> Verdict:
         (name for name in counts if any(counts[name].values())),
         key=lambda name: -sum(counts[name].values()),
     )
-    sentences = [f"{name} has {tally(counts[name])}." for name in faulty]
-    if clean := [name for name in counts if name not in faulty]:
-        sentences.append(f"No findings in {listing(clean, 30)}.")
-    checked = f"Checked {counted(result.settings.segments, 'segment')}."
-    limits = caveat('These checks do not see meaning: a lost "not" passes them all.')
-    return Verdict([" ".join([*sentences, checked])], [limits])
+    segments = counted(result.settings.segments, "segment")
+    if faulty:
+        found = [f"{name} has {tally(counts[name])}" for name in faulty]
+        sentences = [f"In {segments}, {listing(found, 5)}."]
+    else:
+        # Here a reader could take silence for a right translation.
+        sentences = [f"No findings in {segments}. These checks do not look at meaning."]
+    if faulty and (clean := [name for name in counts if name not in faulty]):
+        sentences.append(f"No findings in {listing(clean)}.")
+    if result.settings.accepted:
+        sentences.append(
+            f"That leaves out {counted(result.settings.accepted, 'accepted finding')}."
+        )
+    return Verdict([" ".join(sentences)])

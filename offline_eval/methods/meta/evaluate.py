@@ -69,8 +69,10 @@ def meta(
         }
         summary.append(cast(MetricRow, whole))
     for row in summary[: len(given)]:
-        others = (name for name in pooled if name not in given)
-        row["acc_eq_leads"] = {name: _lead(pooled[row["metric"]], pooled[name]) for name in others}
+        metric = pooled[row["metric"]]
+        others = {name: total for name, total in pooled.items() if name not in given}
+        row["acc_eq_leads"] = {name: _lead("acc_eq", metric, each) for name, each in others.items()}
+        row["spa_leads"] = {name: _lead("spa", metric, each) for name, each in others.items()}
     items = [
         SegmentItem(metric=name, pair=each.pair, segment=int(index) + 1, acc_eq=float(share))
         for name in pooled
@@ -174,10 +176,10 @@ def _figures(measured: _Measured) -> AgreementFigures:
     return cast(AgreementFigures, row)
 
 
-def _lead(metric: _Measured, baseline: _Measured) -> Lead:
+def _lead(name: str, metric: _Measured, baseline: _Measured) -> Lead:
     """Both were resampled on the same segments, so this interval is a paired one."""
-    first = metric.estimates["acc_eq"]
-    second = baseline.estimates["acc_eq"]
+    first = metric.estimates[name]
+    second = baseline.estimates[name]
     gap = Estimate(first.value - second.value, first.resampled - second.resampled)
     return {"difference": _number(gap.value), "ci": interval("difference", gap)}
 

@@ -37,6 +37,7 @@ class MetricRow(AgreementFigures):
     baseline: bool
     by_pair: dict[Public, AgreementFigures]
     acc_eq_leads: NotRequired[dict[MetricName, Lead]]
+    spa_leads: NotRequired[dict[MetricName, Lead]]
 
 
 class SegmentItem(TypedDict):

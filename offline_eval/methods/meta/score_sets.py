@@ -10,6 +10,7 @@ from offline_eval.methods.gemba.items import Gemba
 from offline_eval.methods.gemba.ranking import compared_items
 from offline_eval.methods.gemba.score_files import score_set
 from offline_eval.methods.meta.evaluate import Meta, meta
+from offline_eval.methods.meta.evidence import Evidence
 from offline_eval.methods.meta.settings import MetaSettings
 from offline_eval.text.names import distinct_names
 from offline_eval.values.dataset import ScoreSet
@@ -20,6 +21,7 @@ def against_scores(
     metrics: list[ScoreSet],
     exclude: Sequence[str],
     penalty_files: Collection[str],
+    evidence: Evidence,
     seed: int,
 ) -> Meta:
     if not humans or not metrics:
@@ -29,7 +31,16 @@ def against_scores(
     negated = [each.name for each in humans + metrics if each.origin in penalty_files]
     humans = [each.negated() if each.origin in penalty_files else each for each in humans]
     metrics = [each.negated() if each.origin in penalty_files else each for each in metrics]
-    return meta(humans, metrics, exclude, MetaSettings(lower_is_better=negated, seed=seed))
+    names = {each.origin: each.name for each in humans + metrics}
+    settings = MetaSettings(
+        lower_is_better=negated,
+        seed=seed,
+        fitted_on=[names[origin] for origin in evidence.fitted_on],
+        learned_nothing=[names[origin] for origin in evidence.learned_nothing],
+    )
+    result = meta(humans, metrics, exclude, settings)
+    result.notices += evidence.notices
+    return result
 
 
 def check_files_of_run(penalty_files: Collection[str], files: Collection[str]) -> None:
@@ -37,7 +48,7 @@ def check_files_of_run(penalty_files: Collection[str], files: Collection[str]) -
         raise InputError(f"`lower_is_better` names {min(unknown)}, which is no file of this run.")
 
 
-def scores_of(result: Gemba, origin: str, warnings: list[str]) -> ScoreSet:
+def scores_of(result: Gemba, origin: str, evidence: Evidence, warnings: list[str]) -> ScoreSet:
     if result.method != "gemba":
         raise InputError(f"{origin} is a result of {result.method}. Give a result of gemba.")
     if result.settings.stop:
@@ -46,6 +57,10 @@ def scores_of(result: Gemba, origin: str, warnings: list[str]) -> ScoreSet:
         warnings.append(
             f"{origin} stopped early. Only the {len(shared):,} segments of all systems count."
         )
+    for item, score in zip(
+        result.items, evidence.usable_scores(origin, result, result.items), strict=True
+    ):
+        item["score"] = score
     return score_set(result, origin)
 
 

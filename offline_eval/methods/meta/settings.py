@@ -29,5 +29,8 @@ class MetaSettings(Settings):
     # For a table of ratings: how many were used, and whether systems can be ranked by them.
     ratings: int | None = None
     by_system: bool = True
+    # The metrics whose head was fitted on these ratings, or is no better than chance.
+    fitted_on: list[MetricName] = setting(default=[])
+    learned_nothing: list[MetricName] = setting(default=[])
     resamples: int = setting("resamples", RESAMPLES)
     seed: int = setting("seed", 0)

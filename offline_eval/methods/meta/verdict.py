@@ -2,12 +2,14 @@
 
 import json
 from collections import Counter
-from collections.abc import Hashable, Sequence
-from typing import Any
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from offline_eval.methods.meta.evaluate import Meta
 from offline_eval.methods.meta.schema import MetricRow, SegmentItem
+from offline_eval.methods.meta.settings import MetaSettings
 from offline_eval.methods.verdict import (
+    Cell,
     Figure,
     Measure,
     Verdict,
@@ -19,12 +21,19 @@ from offline_eval.methods.verdict import (
 )
 from offline_eval.results.result import Evaluation, short_hash
 from offline_eval.stats.paired import Mark
-from offline_eval.text.words import listing
+from offline_eval.text.words import counted, listing
 
 _FEWEST_RATINGS = 30
 _USEFUL_TAU = 0.15
 _ACC_EQ = Measure("acc_eq*", "segment", ".3f")
 _SPA = Measure("SPA", "segment", ".3f")
+_SAME_SPA = 0.01
+_MOST_PAIRS = 0.8
+
+
+class _SystemLevel(NamedTuple):
+    sentence: str
+    is_sound: bool
 
 
 def figures(result: Meta) -> list[Figure]:
@@ -61,30 +70,88 @@ def segment_figures(result: Evaluation[Any, MetricRow, SegmentItem]) -> list[Fig
 
 
 def verdict(result: Meta) -> Verdict:
+    """It speaks of one level at a time: a judge can be good at one, and poor at the other."""
     found = {each.subject: each for each in segment_figures(result)}
-    given = [row["metric"] for row in result.summary if not row["baseline"]]
-    baselines = {name: each for name, each in found.items() if name not in given}
+    given = [row for row in result.summary if not row["baseline"]]
+    names = [row["metric"] for row in given]
+    baselines = {name: each for name, each in found.items() if name not in names}
     conclusions = []
     if len(given) > 1:
-        lead, *_ = conclude(rank({name: found[name] for name in given}), _ACC_EQ)
-        conclusions.append(f"By agreement with people on single segments (acc_eq*): {lead}")
-    for name in given:
+        conclusions.append(
+            conclude(
+                rank({name: found[name] for name in names}), _ACC_EQ, "on single translations"
+            )[0]
+        )
+    for row in given:
+        name = row["metric"]
         cells = rank({name: found[name]} | baselines)
-        rivals = [other for other in baselines if cells[other]["mark"] in ("best", "tied")]
-        finding = {
-            "best": f"beats every baseline, by more than chance: {listing(list(baselines))}",
-            "tied": f"is not shown to beat every baseline: it is level with {listing(rivals)}",
-            "worse": f"does worse than a baseline that needs no model: {listing(rivals)}",
-            None: "has too few scores to be tested against a baseline",
-        }[cells[name]["mark"]]
+        if void := _no_evidence(name, result.settings):
+            conclusions.append(void)
+            continue
+        systems = _on_systems(row, result)
         if result.settings.ratings:
-            row = next(row for row in result.summary if row["metric"] == name)
-            conclusions.append(_trust(row, cells[name]["mark"], result.settings.ratings))
-        conclusions.append(f"On {extent(cells, 'segment')}, {name} {finding}.")
+            conclusions.append(_trust(row, cells[name]["mark"], systems, result.settings.ratings))
+        conclusions.append(" ".join(filter(None, [_on_segments(name, cells), systems.sentence])))
     return Verdict(conclusions + doubts(cells, "segment"), ranks={"": cells})
 
 
-def _trust(row: MetricRow, mark: Mark | None, ratings: int) -> str:
+def _no_evidence(name: str, settings: MetaSettings) -> str | None:
+    if name in settings.fitted_on and name in settings.learned_nothing:
+        return f"Do not trust {name}: its head was fitted on these ratings, and learned nothing."
+    if name in settings.learned_nothing:
+        return (
+            f"Do not trust {name}: its head learned nothing from the ratings that it was fitted on."
+        )
+    if name in settings.fitted_on:
+        return (
+            f"These ratings say nothing of {name}: its head was fitted on them. "
+            "Rate other segments."
+        )
+    return None
+
+
+def _on_segments(name: str, cells: Mapping[str, Cell]) -> str:
+    baselines = [other for other in cells if other != name]
+    rivals = listing([other for other in baselines if cells[other]["mark"] in ("best", "tied")])
+    scope = f"On single translations ({extent(cells, 'segment')})"
+    return {
+        "best": f"{scope}, {name} beats every baseline: {listing(baselines)}.",
+        "tied": f"{scope}, the ratings do not yet show that {name} beats {rivals}.",
+        "worse": f"{scope}, {name} does worse than a baseline that needs no model: {rivals}.",
+        None: f"{scope}, {name} has too few scores to be tested against a baseline.",
+    }[cells[name]["mark"]]
+
+
+def _on_systems(row: MetricRow, result: Meta) -> _SystemLevel:
+    rivals = {
+        each["metric"]: each["spa"]
+        for each in result.summary
+        if each["baseline"] and each["spa"] is not None
+    }
+    if not result.settings.by_system or row["spa"] is None or not rivals:
+        return _SystemLevel("", False)
+    rival = max(rivals, key=rivals.__getitem__)
+    leads = row.get("spa_leads", {})
+    pairs = (
+        "On whole systems, "
+        f"it puts {row['pairs_agree']} of {counted(row['pairs'], 'pair')} in people's order"
+    )
+    figures = f"(SPA {row['spa']:.2f} against {rivals[rival]:.2f})"
+    if row["spa"] < rivals[rival] - _SAME_SPA:
+        is_clear = rival in leads and (leads[rival]["ci"] or [0, 0])[1] < 0
+        return _SystemLevel(
+            f"{pairs}, and does worse than {rival} "
+            f"{figures}{'' if is_clear else ', though that could be chance'}.",
+            False,
+        )
+    beats_all = bool(leads) and all((lead["ci"] or [0])[0] > 0 for lead in leads.values())
+    standing = (
+        "and beats every baseline" if beats_all else f"and is not shown to beat {rival} {figures}"
+    )
+    return _SystemLevel(f"{pairs}, {standing}.", row["pairs_agree"] >= _MOST_PAIRS * row["pairs"])
+
+
+def _trust(row: MetricRow, mark: Mark | None, systems: _SystemLevel, ratings: int) -> str:
     """Whether the user's own ratings show that a judge can be relied on."""
     name = row["metric"]
     low, high = row["tau_b_ci"] or [row["tau_b"] or 0.0] * 2
@@ -93,11 +160,14 @@ def _trust(row: MetricRow, mark: Mark | None, ratings: int) -> str:
         return f"{few}: {ratings} are given, and it takes at least {_FEWEST_RATINGS}."
     if mark == "worse" or high < _USEFUL_TAU:
         return f"Do not trust {name} on this material: it agrees too little with your ratings."
-    if mark == "best" and low > 0:
-        return (
-            f"You can trust {name} to rank systems on this material: it agrees with your ratings."
-        )
-    return f"{few}: it is not yet told from a baseline."
+    if mark != "best" or low <= 0:
+        return f"{few}."
+    if systems.is_sound:
+        return f"You can trust {name} on this material, to order single translations and systems."
+    return (
+        f"You can trust {name} to order single translations of this material. For whole systems, "
+        "that is not shown."
+    )
 
 
 def _scores(items: Sequence[SegmentItem]) -> dict[Hashable, float] | None:

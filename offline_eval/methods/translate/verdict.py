@@ -4,7 +4,6 @@ from offline_eval.methods.gemba.trust import judge_caveats
 from offline_eval.methods.translate.ranking import shared_scores
 from offline_eval.methods.translate.schema import Translation
 from offline_eval.methods.verdict import Figure, Measure, Verdict, conclude, rank
-from offline_eval.results.notice import caveat
 from offline_eval.text.words import counted, listing
 
 
@@ -36,9 +35,7 @@ def verdict(result: Translation) -> Verdict:
         done = f"{models} translated {counted(settings.segments, 'segment')}."
         return Verdict([f"{done} With no judge and no reference, nothing was scored."])
     cells = rank({each.subject: each for each in found})
-    caveats = [caveat("chrF counts the letters shared with the reference, and not the meaning.")]
+    caveats = []
     if settings.judge:
-        caveats = judge_caveats(
-            settings.judge["name"], settings.pair, settings.metric or "", result.run
-        )
+        caveats = judge_caveats(settings.judge["name"], settings.pair, result.run)
     return Verdict(conclude(cells, found[0].measure), caveats, {"": cells})

@@ -1,4 +1,4 @@
-"""Tell a bilingual file by its name or its start, and read it."""
+"""Tell a localization file by its name or its start, and read it."""
 
 import json
 import os
@@ -6,11 +6,16 @@ import re
 from pathlib import Path
 
 from offline_eval.errors import InputError
-from offline_eval.readers.localization.po import read_po
+from offline_eval.readers.localization import line_formats
+from offline_eval.readers.localization.android import read_android
+from offline_eval.readers.localization.joining import joined
+from offline_eval.readers.localization.json_messages import read_json_messages
+from offline_eval.readers.localization.naming import named
+from offline_eval.readers.localization.po import CHARSET, read_po
 from offline_eval.readers.localization.tmx import read_tmx
-from offline_eval.readers.localization.units import Bilingual
+from offline_eval.readers.localization.units import Document, declaring
 from offline_eval.readers.localization.xliff import read_xliff
-from offline_eval.readers.localization.xml import parse_xml
+from offline_eval.readers.localization.xml import DECLARED, XmlFile
 from offline_eval.readers.text import (
     STANDARD_INPUT,
     File,
@@ -21,47 +26,122 @@ from offline_eval.readers.text import (
 )
 from offline_eval.values.dataset import LanguagePair
 
-_XML = (".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".tmx")
-_PO = (".po", ".pot")
-_XML_START = re.compile(r"\s*(<[?!][^>]*>\s*)*<(xliff|tmx)[\s>]")
-_PO_START = re.compile(r'\s*(#.*\s+)*msgid "".*\s+msgstr "')
+_KINDS = {
+    **dict.fromkeys((".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".tmx"), "xml"),
+    **{".po": "po", ".pot": "po", ".json": "json", ".arb": "json"},
+    **{".properties": "properties", ".strings": "strings", ".ftl": "fluent"},
+}
+_READERS = {
+    "po": read_po,
+    "json": read_json_messages,
+    "properties": line_formats.read_properties,
+    "strings": line_formats.read_apple_strings,
+    "fluent": line_formats.read_fluent,
+}
+_UNREAD = {
+    **{".xcstrings": "an Xcode string catalog", ".stringsdict": "an Apple stringsdict"},
+    **{".resx": ".NET resources", ".resw": ".NET resources", ".mo": "a compiled gettext catalog"},
+    **dict.fromkeys((".srt", ".vtt", ".ass", ".ssa", ".ttml"), "subtitles"),
+    **dict.fromkeys((".yml", ".yaml"), "YAML"),
+}
+_XML_START = re.compile(r"\s*+(?:<!--.*?-->\s*+|<[?!][^>]*+>\s*+)*+<(?:\w+:)?(\w+)[\s>]", re.DOTALL)
+_PO_START = re.compile(r'\s*+(?:#.*+\s++)*+msgid "".*+\s+msgstr "')
+_ROOTS = {"xliff": "xml", "tmx": "xml", "resources": "android", "TS": "a Qt Linguist file"}
+_KEY = re.compile(r"[\w-]+(?:[._][\w-]+)+")
 
 
-def is_bilingual(given: object) -> bool:
-    return isinstance(given, str | Path) and _kind(Path(given)) is not None
+def kind_of(given: object) -> str | None:
+    """None for anything but a localization file. It refuses the formats that we do not read."""
+    if not isinstance(given, str | Path):
+        return None
+    suffix = Path(given).suffix.lower()
+    kind = _KINDS.get(suffix) or _UNREAD.get(suffix) or _kind_by_start(Path(given))
+    if kind and kind not in (*_READERS, "xml", "android"):
+        raise InputError(f"{given} is {kind}, which is not read here. Export it as XLIFF or PO.")
+    return kind
 
 
-def read_bilingual(path: File, pair: LanguagePair | None, context: ReadContext) -> Bilingual:
-    if _kind(Path(path)) == "po":
-        found = read_po(path, context)
-    elif (root := parse_xml(path, context)).tag == "xliff":
-        found = read_xliff(root, path, context)
-    elif root.tag == "tmx":
-        found = read_tmx(root, path, pair, context)
+def is_monolingual(given: object) -> bool:
+    return kind_of(given) not in (None, "xml", "po")
+
+
+def context_for(path: File, context: ReadContext) -> ReadContext:
+    return declaring(path, CHARSET if kind_of(path) == "po" else DECLARED, context)
+
+
+def read_document(path: File, pair: LanguagePair | None, context: ReadContext) -> Document:
+    kind = kind_of(path) or ""
+    context = context_for(path, context)
+    if kind in _READERS:
+        document = _READERS[kind](path, context)
     else:
-        raise InputError(f"{path} is XML, but neither XLIFF nor TMX. Export it as one of them.")
+        xml = XmlFile(path, context, comments=kind == "android")
+        if xml.root.tag not in ("xliff", "tmx", "resources"):
+            raise InputError(f"{path} is XML, but neither XLIFF nor TMX. Export it as one of them.")
+        if xml.root.tag == "tmx":
+            document = read_tmx(xml, path, pair, context)
+        else:
+            document = (
+                read_xliff(xml, path, context) if xml.root.tag == "xliff" else read_android(xml)
+            )
+    return document._replace(target_language=document.target_language or named(Path(path)).language)
+
+
+def read_units(
+    path: File, source: File | None, pair: LanguagePair | None, context: ReadContext
+) -> Document:
+    """With its texts cleaned, and with those of `source` in place of its keys."""
+    document = read_document(path, pair, context)
+    if source is not None and (is_monolingual(path) or has_keys_for_sources(document)):
+        if (kind_of(source), is_monolingual(source)) != (kind_of(path), is_monolingual(path)):
+            raise InputError(
+                f"{source} and {path} are of different formats. Give the `source` of this file."
+            )
+        original = read_document(source, None, context)
+        # A platform's default file names no language, and is nearly always English.
+        document = joined(
+            original._replace(source_language=original.source_language or "en"), document
+        )
+    elif is_monolingual(path):
+        raise InputError(
+            f"{path} holds one language. Name the file with the source texts as `source`."
+        )
+    elif source is not None:
+        read_bytes(source)
+        context.warnings.append(f"{path} has its own source texts, so `source` is not used.")
+    elif has_keys_for_sources(document):
+        context.warnings.append(
+            f"{path}: the sources look like keys. Name the file with their texts as `source`."
+        )
     units = [
         unit._replace(
             source=clean(check_length(unit.source, str(path))),
             target=clean(check_length(unit.target, str(path))),
         )
-        for unit in found.units
+        for unit in document.units
         if unit.source.strip() or unit.target.strip()
     ]
     if not units:
         raise InputError(f"{path} holds no text to translate. Check that this is the right file.")
-    return found._replace(units=units)
+    return document._replace(units=units)
 
 
-def _kind(path: Path) -> str | None:
-    if path.suffix.lower() in (*_XML, *_PO):
-        return "po" if path.suffix.lower() in _PO else "xml"
+def has_keys_for_sources(document: Document) -> bool:
+    return 2 * sum(bool(_KEY.fullmatch(unit.source)) for unit in document.units) > len(
+        document.units
+    )
+
+
+def _kind_by_start(path: Path) -> str | None:
     if path == STANDARD_INPUT:
-        data = read_bytes(path)[:4000]
+        data = read_bytes(path)[:16_000]
     elif os.path.isfile(path) and os.access(path, os.R_OK):  # noqa: PTH113
         with path.open("rb") as file:
-            data = file.read(4000)
+            data = file.read(16_000)
     else:  # a pipe can be read only once
         return None
     start = data.decode(json.detect_encoding(data), "ignore")
-    return "xml" if _XML_START.match(start) else "po" if _PO_START.match(start) else None
+    if root := _XML_START.match(start):
+        is_xml = path.suffix.lower() == ".xml" or start.lstrip().startswith("<?xml")
+        return _ROOTS.get(root[1], "XML of another kind" if is_xml else None)
+    return "po" if _PO_START.match(start) else None

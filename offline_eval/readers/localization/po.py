@@ -1,75 +1,157 @@
-"""gettext's PO files, through Babel."""
+"""gettext's PO files. Babel and polib each refuse or misread files that msgfmt takes."""
 
+import functools
 import gettext
-import io
 import re
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 
 from offline_eval.errors import InputError
-from offline_eval.readers.localization.units import Bilingual, Unit
-from offline_eval.readers.localization.xml import read_declared
-from offline_eval.readers.text import File, ReadContext
+from offline_eval.readers.localization.units import (
+    Document,
+    Unit,
+    notes_of,
+    with_comments,
+)
+from offline_eval.readers.text import File, ReadContext, read_text
+from offline_eval.text.locales import COUNTS
+from offline_eval.values.unit import Plural, Syntax, UnitFacts
 
-_CHARSET = re.compile(rb"charset=([\w.-]+)")
-# Babel fails on a header's odd dates, and these lines are not needed.
-_DATES = re.compile(r'(?m)^"(PO-Revision|POT-Creation)-Date:.*\\n"$')
-# Babel takes a line's last character for its closing quote, whatever it is.
-_LINE = re.compile(r'(#.*)?|(msg\w+(\[\d+\])?\s*)?"[^"\\]*(\\.[^"\\]*)*"')
+CHARSET = re.compile(rb"(?i)Content-Type:[^\n]{0,40}charset=([\w.-]+)")
+_TOKEN = re.compile(
+    r"\s*+(?:(?P<comment>#.*)|(?P<keyword>msgctxt|msgid_plural|msgid|msgstr(?:\s*\[\s*\d\d?\s*\])?|domain)"
+    r'|"(?P<string>(?:[^"\\\n]++|\\[\s\S])*+)"|(?P<stray>.))'
+)
+_ESCAPE = re.compile(r"((?:\\[0-3]?[0-7]{1,2}|\\x[0-9a-fA-F]{1,2})+)|\\([\s\S])")
+_ESCAPED = dict(zip("ntrabfv\n", [*"\n\t\r\a\b\f\v", ""], strict=True))
+_SYNTAXES: dict[str, Syntax] = {
+    **{f"{name}-format": "printf" for name in ("c", "objc", "python", "php", "javascript", "perl")},
+    **{"python-brace-format": "python-brace", "csharp-format": "python-brace"},
+    **{"qt-format": "qt", "kde-format": "qt", "java-format": "java", "icu-message-format": "icu"},
+    **{"no-c-format": "plain", "no-python-format": "plain"},
+}
 
 
-def read_po(path: File, context: ReadContext) -> Bilingual:
-    from babel.messages import pofile
+@dataclass
+class _Entry:
+    # Where its first comment or keyword stands, and where its flags do or would.
+    start: int
+    flags_at: int | None = None
+    flags: list[str] = field(default_factory=list)
+    comments: list[str] = field(default_factory=list)
+    strings: dict[str, list[str]] = field(default_factory=dict)
 
-    text = _DATES.sub('""', read_declared(path, _CHARSET, context))
-    for number, line in enumerate(text.split("\n"), 1):
-        if not _LINE.fullmatch(line.strip()):
-            raise _invalid(f"{path}, line {number}")
-    try:
-        catalog = pofile.read_po(io.StringIO(_with_all_forms(text)), abort_invalid=True)
-        uses = Counter(map(gettext.c2py(catalog.plural_expr), range(200)))
-    except pofile.PoFileError as error:
-        raise _invalid(f"{path}, line {(error.lineno or 0) + 1}") from None
-    except (ValueError, LookupError, ArithmeticError):
-        raise _invalid(str(path)) from None
-    source, target = (
-        re.search(rf'["n]{name}: *([\w@-]+)', text[:4000])
-        for name in ("X-Source-Language", "Language")
-    )
-    if len(catalog.obsolete):
-        context.warnings.append(
-            f"{path}: obsolete entries are left out: {len(catalog.obsolete):,}."
-        )
-    if (repeated := len(re.findall(r'(?m)^msgid +"', text)) - len(catalog) - 1) > 0:
+
+def read_po(path: File, context: ReadContext) -> Document:
+    text = read_text(path, context)
+    entries: dict[tuple[str | None, str], tuple[_Entry, dict[str, str]]] = {}
+    repeated = 0
+    for entry in _entries(text, path):
+        fields = {key: _unescaped("".join(parts), context) for key, parts in entry.strings.items()}
+        key = fields.get("msgctxt"), fields["msgid"]
+        repeated += key in entries
+        entries.setdefault(key, (entry, fields))
+    header = entries.pop((None, ""))[1].get("msgstr", "") if (None, "") in entries else ""
+    if obsolete := len(re.findall(r"(?m)^#~\s*msgid\b", text)):
+        context.warnings.append(f"{path}: obsolete entries are left out: {obsolete:,}.")
+    if repeated:
         context.warnings.append(f"{path}: entries that repeat a msgid are left out: {repeated:,}.")
-    units = [unit for message in catalog if message.id for unit in _forms(message, uses)]
+    stated = dict(re.findall(r"(?m)^([\w-]+): *(.*\S)", header))
+    uses = _uses(stated.get("Plural-Forms", ""))
+    units = [unit for entry, fields in entries.values() for unit in _forms(entry, fields, uses)]
     # gettext takes the source to be English.
-    return Bilingual(units, source[1] if source else "en", target and target[1].partition("@")[0])
+    source = stated.get("X-Source-Language", "en")
+    return Document(units, source, stated.get("Language"), functools.partial(_annotated, text))
 
 
-def _invalid(place: str) -> InputError:
-    return InputError(f"{place}: not valid PO. Run msgfmt on it to see why.")
+def _entries(text: str, path: File) -> Iterator[_Entry]:
+    entry = None
+    keyword = ""
+    for token in _TOKEN.finditer(text):
+        kind = token.lastgroup or ""
+        word = token[kind]
+        starts = kind == "comment" or (kind == "keyword" and word in ("msgctxt", "msgid", "domain"))
+        if starts and (entry is None or keyword.startswith(("msgstr", "domain"))):
+            if entry and keyword != "domain":
+                yield entry
+            entry = _Entry(token.start(kind))
+            keyword = ""
+        if entry is None or kind == "stray" or (kind == "string" and not keyword):
+            raise _invalid(text, token.start(kind), path)
+        if kind == "string":
+            entry.strings[keyword].append(word)
+        elif kind == "keyword":
+            keyword = "".join(word.split())
+            if keyword in entry.strings or not (starts or "msgid" in entry.strings):
+                raise _invalid(text, token.start(kind), path)
+            entry.strings[keyword] = []
+        elif word.startswith("#~"):  # the comments so far were an obsolete entry's
+            entry = None
+            continue
+        elif word.startswith("#,"):
+            entry.flags += map(str.strip, word[2:].split(","))
+        elif word.startswith("#."):
+            entry.comments.append(word[2:])
+        if entry.flags_at is None and (kind == "keyword" or word.startswith(("#,", "#|"))):
+            entry.flags_at = token.start(kind)
+    if entry and keyword.startswith("msgstr"):
+        yield entry
+    elif entry and keyword:
+        raise _invalid(text, entry.start, path)
 
 
-def _with_all_forms(text: str) -> str:
-    """Babel refuses more plural forms than the header counts, where gettext reads them."""
-    forms = max((int(index) + 1 for index in re.findall(r"(?m)^msgstr\[(\d)\]", text)), default=0)
-    return re.sub(r"nplurals=(\d+)", lambda n: f"nplurals={min(max(int(n[1]), forms), 10)}", text)
+def _invalid(text: str, position: int, path: File) -> InputError:
+    line = text.count("\n", 0, position) + 1
+    return InputError(f"{path}, line {line}: not valid PO. Run msgfmt on it to see why.")
 
 
-def _forms(message: Any, uses: Counter[int]) -> Iterator[Unit]:
-    """A segment for each plural form. `uses` says how many counts take that form."""
-    extra = {"note": " ".join(message.auto_comments), "state": "fuzzy" if message.fuzzy else ""}
-    kept = tuple((key, value) for key, value in extra.items() if value)
-    prefix = f"{message.context}|" if message.context else ""
-    if not message.pluralizable:
-        yield Unit(prefix + message.id, message.id, message.string or "", kept)
+def _unescaped(text: str, context: ReadContext) -> str:
+    def meant(escape: re.Match[str]) -> str:
+        if not escape[1]:
+            return _ESCAPED.get(escape[2], escape[2])
+        data = escape[1].encode().decode("unicode_escape").encode("latin-1")
+        return data.decode(context.encoding or "utf-8", "replace")
+
+    return _ESCAPE.sub(meant, text)
+
+
+def _uses(plural_forms: str) -> Counter[int]:
+    """How many counts take each form."""
+    rule = plural_forms.partition("plural=")[2].partition(";")[0]
+    try:
+        return Counter(map(gettext.c2py(rule), COUNTS))
+    except (ValueError, ArithmeticError):  # a template's header: gettext goes by English
+        return Counter(int(count != 1) for count in COUNTS)
+
+
+def _forms(entry: _Entry, fields: dict[str, str], uses: Counter[int]) -> Iterator[Unit]:
+    """A segment for each plural form."""
+    fuzzy = "fuzzy" in entry.flags
+    extra = notes_of(entry.comments) + ((("state", "fuzzy"),) if fuzzy else ())
+    facts = UnitFacts(syntax=next(filter(None, map(_SYNTAXES.get, entry.flags)), None))
+    place = entry.start, None if fuzzy else entry.flags_at
+    singular = fields["msgid"]
+    name = f"{fields['msgctxt']}|{singular}" if fields.get("msgctxt") else singular
+    if "msgid_plural" not in fields:
+        yield Unit(name, singular, fields.get("msgstr", ""), facts, extra, place)
         return
-    singular, plural = message.id
-    for index, text in enumerate(message.string):
-        source, other = (
-            (singular, plural) if index == 0 < len(message.string) - 1 else (plural, singular)
-        )
-        if text or uses[index]:
-            yield Unit(f"{prefix}{singular}[{index}]", source, text, kept, other, uses[index] == 1)
+    sources = singular, fields["msgid_plural"]
+    forms = {int(key[7:-1]): text for key, text in fields.items() if key.startswith("msgstr[")}
+    indices = sorted({*forms, *(index for index in uses if 0 <= index < 10)})
+    for index in indices:
+        source = singular if index == 0 and len(indices) > 1 else sources[1]
+        form = facts._replace(plural=Plural(sources, one_count=uses[index] <= 1))
+        if forms.get(index) or uses[index] or index == 0:
+            yield Unit(f"{name}[{index}]", source, forms.get(index, ""), form, extra, place)
+
+
+def _annotated(text: str, notes: Mapping[tuple[int, int | None], str]) -> str:
+    """Each entry with a note becomes fuzzy."""
+    flags = []
+    for _, at in notes:
+        if at is not None and text.startswith("#,", at):
+            flags.append((at + 2, at + 2, " fuzzy,"))
+        elif at is not None:
+            flags.append((at, at, "#, fuzzy\n"))
+    return with_comments(text, {start: note for (start, _), note in notes.items()}, "#", more=flags)

@@ -1,18 +1,23 @@
 """TMX translation memories, which can hold any number of languages."""
 
+import functools
+from collections.abc import Mapping
+from typing import Any
 from xml.etree.ElementTree import Element
 
 from offline_eval.errors import InputError
-from offline_eval.readers.localization.units import Bilingual, Unit
-from offline_eval.readers.localization.xml import inline_text
+from offline_eval.readers.localization.inline import inline_of, shown_text
+from offline_eval.readers.localization.units import Document, Unit, notes_of
+from offline_eval.readers.localization.xml import XmlFile
 from offline_eval.readers.text import File, ReadContext
+from offline_eval.text.locales import same_language
 from offline_eval.text.words import counted, listing
 from offline_eval.values.dataset import LanguagePair
+from offline_eval.values.unit import UnitFacts
 
 
-def read_tmx(
-    root: Element, path: File, pair: LanguagePair | None, context: ReadContext
-) -> Bilingual:
+def read_tmx(xml: XmlFile, path: File, pair: LanguagePair | None, context: ReadContext) -> Document:
+    root = xml.root
     languages = list(dict.fromkeys(map(_language, root.iter("tuv"))))
     stated = next((header.get("srclang") for header in root.iter("header")), None)
     source = _among(pair.source.tag if pair else stated or "", languages)
@@ -26,16 +31,21 @@ def read_tmx(
     units = []
     entries = root.findall("body/tu")
     for entry in entries:
-        texts = [(_language(each), inline_text(each.find("seg"))) for each in entry.findall("tuv")]
-        first = dict(reversed(texts))
+        first = {_language(each): each.find("seg") for each in reversed(entry.findall("tuv"))}
         if source in first and target in first:
-            notes = " ".join(map(inline_text, entry.findall("note")))
-            extra = (("note", notes),) if notes else ()
-            units.append(Unit(entry.get("tuid"), first[source], first[target], extra))
+            facts = UnitFacts(inline=(inline_of(first[source], {}), inline_of(first[target], {})))
+            texts = shown_text(first[source]), shown_text(first[target])
+            extra = notes_of(map(shown_text, entry.findall("note")))
+            units.append(Unit(entry.get("tuid"), *texts, facts, extra, entry))
     if len(units) < len(entries):
         lacking = counted(len(entries) - len(units), "unit")
         context.warnings.append(f"{path}: left out {lacking} without {source} or {target}.")
-    return Bilingual(units, source, target)
+    return Document(units, source, target, functools.partial(_annotated, xml))
+
+
+def _annotated(xml: XmlFile, notes: Mapping[Any, str]) -> str:
+    edits = [(xml.inside(tu), xml.inside(tu), xml.note(tu, words)) for tu, words in notes.items()]
+    return xml.replacing_our_notes(edits)
 
 
 def _language(variant: Element) -> str:
@@ -45,5 +55,7 @@ def _language(variant: Element) -> str:
 def _among(tag: str, languages: list[str]) -> str | None:
     """de stands for de-DE, where that is the only German."""
     tag = tag.lower().replace("_", "-")
-    alike = [each for each in languages if each.partition("-")[0] == tag.partition("-")[0]]
+    alike = [
+        each for each in languages if tag == each.partition("-")[0] or same_language(each, tag)
+    ]
     return tag if tag in languages else alike[0] if len(alike) == 1 else None

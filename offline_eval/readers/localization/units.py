@@ -1,18 +1,88 @@
-"""What one bilingual file holds."""
+"""What one localization file holds, and how it is written back."""
 
-from typing import NamedTuple
+import dataclasses
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
+
+from offline_eval.readers.text import File, ReadContext, decode, read_bytes, read_text
+from offline_eval.values.unit import UnitFacts
+
+# Starts each note of ours, so that the next run can replace it.
+OUR_NOTE = "offline-eval:"
+
+# From where to where the text is replaced, and by what.
+Edit = tuple[int, int, str]
 
 
 class Unit(NamedTuple):
+    """In a file of one language, the text is the `target`."""
+
     identifier: str | None
     source: str
     target: str
+    facts: UnitFacts = UnitFacts()
     extra: tuple[tuple[str, str], ...] = ()
-    other_form: str | None = None
-    one_count: bool = False
+    # Where its note goes, in the adapter's own terms. The segments of one unit share it.
+    place: Any = None
+    # Its key and its category, where it is one form of a plural.
+    form: tuple[str, str] | None = None
 
 
-class Bilingual(NamedTuple):
+class Document(NamedTuple):
     units: list[Unit]
-    source_language: str | None
-    target_language: str | None
+    source_language: str | None = None
+    target_language: str | None = None
+    # Gives the file's text with these notes, by place. None where the format has no notes.
+    annotate: Callable[[Mapping[Any, str]], str] | None = None
+
+
+def declaring(path: File, declaration: re.Pattern[bytes], context: ReadContext) -> ReadContext:
+    """For a file that names its own encoding. The user's word counts for more."""
+    named = declaration.search(read_bytes(path))
+    if named and not context.encoding and not re.match(rb"(?i)utf|charset$", named[1]):
+        return dataclasses.replace(context, encoding=named[1].decode())
+    return context
+
+
+def encoded_like(path: File, text: str, context: ReadContext) -> bytes:
+    """In the encoding and with the line ends of the file at `path`."""
+    original = read_bytes(path)
+    if text == read_text(path, context):
+        return original
+    decoded, encoding = decode(original, path, context.encoding)
+    return text.replace("\n", "\r\n" if "\r\n" in decoded else "\n").encode(
+        encoding, "xmlcharrefreplace"
+    )
+
+
+def edited(text: str, edits: Iterable[Edit]) -> str:
+    parts = []
+    done = 0
+    for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
+        parts += [text[done:start], new]
+        done = max(done, end)
+    return "".join([*parts, text[done:]])
+
+
+def with_comments(
+    text: str, notes: Mapping[int, str], start: str, end: str = "", more: Iterable[Edit] = ()
+) -> str:
+    """Our comments give way to one before each of these places in the text."""
+    ours = re.compile(rf"{re.escape(start)} {OUR_NOTE}.*{re.escape(end)}\n[ \t]*")
+    edits = [(*match.span(), "") for match in ours.finditer(text)]
+    for place, note in notes.items():
+        before = text[text.rfind("\n", 0, place) + 1 : place]
+        # The note must not end its own comment.
+        words = re.sub(r"(?<=\*)(?=/)|(?<=-)(?=-)", " ", " ".join(note.split()))
+        edits.append(
+            (place, place, f"{start} {OUR_NOTE} {words}{end}\n{before if before.isspace() else ''}")
+        )
+    return edited(text, [*edits, *more])
+
+
+def notes_of(comments: Iterable[str], **more: str | None) -> tuple[tuple[str, str], ...]:
+    """A unit's other columns. Our own notes are no part of them."""
+    theirs = (each.strip() for each in comments if not each.strip().startswith(OUR_NOTE))
+    columns = more | {"note": " ".join(filter(None, theirs))}
+    return tuple((name, value) for name, value in columns.items() if value)

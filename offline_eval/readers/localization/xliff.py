@@ -1,28 +1,40 @@
 """XLIFF 1.2 and 2.x, which Trados and memoQ extend."""
 
+import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
 from offline_eval.errors import InputError
-from offline_eval.readers.localization.units import Bilingual, Unit
-from offline_eval.readers.localization.xml import inline_text
+from offline_eval.readers.localization.inline import inline_of, shown_text
+from offline_eval.readers.localization.units import OUR_NOTE, Document, Edit, Unit, notes_of
+from offline_eval.readers.localization.xml import XmlFile
 from offline_eval.readers.text import File, ReadContext
 from offline_eval.text.words import counted
+from offline_eval.values.unit import Inline, Plural, State, UnitFacts
 
-_INHERITED = ("translate", "space")
+_INHERITED = ("translate", "space", "restype", "maxwidth", "size-unit")
+_SIGNED_OFF = ("final", "signed-off", "reviewed", "ApprovedSignOff", "ApprovedTranslation")
 
 
-def read_xliff(root: Element, path: File, context: ReadContext) -> Bilingual:
-    files = root.findall("file")
+class _Segment(NamedTuple):
+    key: str | None
+    source: Element | None
+    target: Element | None
+    state: str | None
+
+
+def read_xliff(xml: XmlFile, path: File, context: ReadContext) -> Document:
+    files = xml.root.findall("file")
     by_file = []
     locked = 0
     for file in files:
         units: list[Unit] = []
-        for unit, flags in _units(file, {"space": root.get("space", "")}):
+        for unit, flags in _units(file, {"space": xml.root.get("space", "")}):
             if flags.get("translate") != "no":
-                units += _segments(unit, flags.get("space") == "preserve", path)
-            elif any(inline_text(each).strip() for each in unit.iter("source")):
+                units += _read_unit(unit, flags, path)
+            elif any(shown_text(each).strip() for each in unit.iter("source")):
                 locked += 1
         by_file.append(units)
     if locked:
@@ -32,15 +44,17 @@ def read_xliff(root: Element, path: File, context: ReadContext) -> Bilingual:
         for file, units in zip(files, by_file, strict=True):
             name = file.get("id") or file.get("original")
             units[:] = [unit._replace(identifier=f"{name}/{unit.identifier}") for unit in units]
-    sources = {f.get("source-language") or root.get("srcLang") for f in files}
-    targets = {f.get("target-language") or root.get("trgLang") for f in files}
-    if len(sources) > 1 or len(targets) > 1:
+    source = _language([f.get("source-language") or xml.root.get("srcLang") for f in files], path)
+    target = _language([f.get("target-language") or xml.root.get("trgLang") for f in files], path)
+    every = [unit for units in by_file for unit in units]
+    return Document(every, source, target, functools.partial(_annotated, xml))
+
+
+def _language(stated: list[str | None], path: File) -> str | None:
+    tags = {tag.lower().replace("_", "-"): tag for tag in reversed(stated) if tag}
+    if len(tags) > 1:
         raise InputError(f"{path} holds several language pairs. Export a file for each.")
-    return Bilingual(
-        [u for units in by_file for u in units],
-        next(iter(sources), None),
-        next(iter(targets), None),
-    )
+    return next(iter(tags.values()), None)
 
 
 def _units(parent: Element, flags: dict[str, str]) -> Iterator[tuple[Element, dict[str, str]]]:
@@ -52,35 +66,117 @@ def _units(parent: Element, flags: dict[str, str]) -> Iterator[tuple[Element, di
             yield from _units(child, flags)
 
 
-def _segments(unit: Element, preserve: bool, path: File) -> Iterator[Unit]:
+def _segments(unit: Element) -> list[_Segment]:
     """Only a unit's own children are read, and so no alternative translations."""
-
-    def text(element: Element | None) -> str:
-        kept = preserve or (element is not None and element.get("space") == "preserve")
-        return inline_text(element) if kept else re.sub(r"\s*\n\s*", " ", inline_text(element))
-
-    parts: list[tuple[str | None, Element | None, Element | None]]
-    parts = [
-        (each.get("id"), each.find("source"), each.find("target"))
-        for each in unit.findall("segment")
+    if unit.tag == "unit":
+        parts = unit.findall("segment")
+        return [
+            _Segment(s.get("id"), s.find("source"), s.find("target"), s.get("state")) for s in parts
+        ]
+    target = unit.find("target")
+    state = (
+        "final"
+        if unit.get("approved") == "yes"
+        else None
+        if target is None
+        else target.get("state")
+    )
+    sources = _marked(unit.find("seg-source"))
+    targets = _marked(target)
+    if not sources or (not targets and shown_text(target).strip()):
+        return [_Segment(None, unit.find("source"), target, state)]
+    states = {
+        s.get("id"): "final" if s.get("locked") == "true" else s.get("conf")
+        for s in unit.iter("seg")
+    }
+    return [
+        _Segment(key, mark, targets.get(key), states.get(key) or state)
+        for key, mark in sources.items()
     ]
-    if unit.tag == "trans-unit":
-        sources, targets = (_marked(unit.find(name)) for name in ("seg-source", "target"))
-        parts = [(None, unit.find("source"), unit.find("target"))]
-        if sources and (targets or not text(unit.find("target")).strip()):
-            parts = [(key, source, targets.get(key)) for key, source in sources.items()]
-    name = unit.get("id")
-    if name is None:
-        raise InputError(f"{path}: a unit has no id. Export the file again.")
-    notes = " ".join(map(inline_text, [*unit.findall("note"), *unit.findall("notes/note")]))
-    extra = {"name": unit.get("resname") or unit.get("name"), "note": notes}
-    for number, (key, source, target) in enumerate(parts, 1):
-        identifier = f"{name}:{key or number}" if len(parts) > 1 else name
-        yield Unit(
-            identifier, text(source), text(target), tuple((k, v) for k, v in extra.items() if v)
-        )
 
 
 def _marked(element: Element | None) -> dict[str | None, Element]:
     marks = [] if element is None else element.iter("mrk")
     return {mark.get("mid"): mark for mark in marks if mark.get("mtype") == "seg"}
+
+
+def _read_unit(unit: Element, flags: dict[str, str], path: File) -> Iterator[Unit]:
+    name = unit.get("id")
+    if name is None:
+        raise InputError(f"{path}: a unit has no id. Export the file again.")
+    native = {each.get("id", ""): shown_text(each) for each in unit.findall("originalData/data")}
+
+    def text(element: Element | None) -> str:
+        kept = "preserve" in (flags.get("space"), element is not None and element.get("space"))
+        lines = shown_text(element, native).split("\n")
+        return "\n".join(lines) if kept else " ".join(filter(None, map(str.strip, lines)))
+
+    segments = _segments(unit)
+    notes = map(shown_text, [*unit.findall("note"), *unit.findall("notes/note")])
+    extra = notes_of(notes, name=unit.get("resname") or unit.get("name"))
+    limit = _length_limit(unit, flags) if len(segments) == 1 else None
+    for number, (segment, inline) in enumerate(
+        zip(segments, _inlines(segments, native), strict=True), 1
+    ):
+        source = text(segment.source)
+        target = text(segment.target)
+        plural = (
+            Plural((source, "%d"), True) if flags.get("restype") == "x-gettext-plurals" else None
+        )
+        facts = UnitFacts(_state(segment.state, source, target), None, plural, inline, limit)
+        identifier = f"{name}:{segment.key or number}" if len(segments) > 1 else name
+        yield Unit(identifier, source, target, facts, extra, unit)
+
+
+def _inlines(
+    segments: list[_Segment], native: Mapping[str, str]
+) -> list[tuple[Inline, Inline] | None]:
+    """A code may move within its unit, so the first segment answers for them all."""
+    if not any(side is not None and len(side) for each in segments for side in each[1:3]):
+        return [None] * len(segments)
+    sides = []
+    for elements in ([each.source for each in segments], [each.target for each in segments]):
+        first, *rest = (inline_of(element, native) for element in elements)
+        codes = first.codes + tuple(code for each in rest for code in each.codes)
+        sides.append([Inline(first.text, codes), *(Inline(each.text) for each in rest)])
+    return list(zip(*sides, strict=True))
+
+
+def _state(stated: str | None, source: str, target: str) -> State:
+    if stated in ("new", "needs-translation") and target == source:
+        return "missing"
+    return "signed off" if stated in _SIGNED_OFF else "translated"
+
+
+def _length_limit(unit: Element, flags: dict[str, str]) -> int | None:
+    """XLIFF 1.2 counts pixels unless it says otherwise."""
+    limit = flags.get("maxwidth", "") if flags.get("size-unit") == "char" else ""
+    for name, value in unit.attrib.items():
+        if name.endswith(":sizeRestriction"):
+            limit = value.rpartition(",")[2]
+    return int(limit) if re.fullmatch(r"\d{1,9}", limit) else None
+
+
+def _annotated(xml: XmlFile, notes: Mapping[Any, str]) -> str:
+    edits: list[Edit] = []
+    for unit, words in notes.items():
+        note = xml.note(unit, words)
+        if unit.tag == "trans-unit":
+            last = [each for each in unit if each.tag in ("source", "seg-source", "target")][-1]
+            edits += [
+                xml.with_state(each, "needs-review-translation") for each in unit.findall("target")
+            ]
+            at = xml.after(last)
+        else:
+            edits += [xml.with_state(each, "initial") for each in unit.findall("segment")]
+            if theirs := [
+                n for n in unit.findall("notes/note") if not shown_text(n).startswith(OUR_NOTE)
+            ]:
+                at = xml.after(theirs[-1])
+            else:
+                at = next(
+                    e for e in unit if e.tag in ("originalData", "segment", "ignorable")
+                ).start_tag
+                note = xml.element(unit, "notes", note)
+        edits.append((at, at, note))
+    return xml.replacing_our_notes(edits)

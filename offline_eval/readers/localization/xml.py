@@ -1,31 +1,85 @@
-"""Parse XML with no entity expansion and no outside resources."""
+"""Parse XML with no entity expansion and no outside resources, and keep each element's place."""
 
-import dataclasses
 import re
-from typing import NoReturn
-from xml.etree.ElementTree import Element, TreeBuilder
+from typing import NoReturn, cast
+from xml.etree.ElementTree import Comment, Element, TreeBuilder
 from xml.parsers import expat
+from xml.sax.saxutils import escape
 
 from offline_eval.errors import InputError
-from offline_eval.readers.text import File, ReadContext, read_bytes, read_text
+from offline_eval.readers.localization.units import OUR_NOTE, Edit, edited
+from offline_eval.readers.text import File, ReadContext, read_text
 
 MAX_DEPTH = 100
-_DECLARED = re.compile(rb"""<\?xml[^>]*encoding=["']([\w.-]+)""")
+DECLARED = re.compile(rb"""\A\s*<\?xml[^>]*encoding=["']([\w.-]+)""")
+_TAG = re.compile(r"""<(/?)((?:[\w.-]+:)?)[^\s/>]*(?:"[^"]*"|'[^']*'|[^"'>])*>""")
 
 
-def read_declared(path: File, declaration: re.Pattern[bytes], context: ReadContext) -> str:
-    """The text of a file that names its own encoding. The user's word counts for more."""
-    named = declaration.search(read_bytes(path)[:4000])
-    if named and not context.encoding and not re.match(rb"(?i)utf|charset$", named[1]):
-        context = dataclasses.replace(context, encoding=named[1].decode())
-    return read_text(path, context)
+class Node(Element):
+    """With where its start tag and its end tag begin in the file's text."""
+
+    __slots__ = ("end_tag", "start_tag")
+    start_tag: int
+    end_tag: int
 
 
-def parse_xml(path: File, context: ReadContext) -> Element:
+class XmlFile:
     """Names lose their prefixes: `xml:lang` is `lang`."""
-    parser = expat.ParserCreate()
-    builder = TreeBuilder()
+
+    def __init__(self, path: File, context: ReadContext, comments: bool = False) -> None:
+        self.text = read_text(path, context)
+        self.root = _parse(self.text, path, comments)
+
+    def inside(self, node: Node) -> int:
+        """Just after its start tag."""
+        return self._tag(node.start_tag).end()
+
+    def after(self, node: Node) -> int:
+        opening = self._tag(node.start_tag)
+        return opening.end() if opening[0].endswith("/>") else self._tag(node.end_tag).end()
+
+    def element(self, beside: Node, name: str, content: str, attributes: str = "") -> str:
+        """A new element, in the namespace of its neighbour."""
+        name = self._tag(beside.start_tag)[2] + name
+        return f"<{name}{attributes}>{content}</{name}>"
+
+    def note(self, beside: Node, words: str) -> str:
+        return self.element(beside, "note", escape(f"{OUR_NOTE} {words}"))
+
+    def with_state(self, node: Node, state: str) -> Edit:
+        tag = self._tag(node.start_tag)
+        bare = re.sub(r"""\s+(?:state|subState)\s*=\s*("[^"]*"|'[^']*')""", "", tag[0])
+        return *tag.span(), re.sub(r"\s*(/?>)$", rf' state="{state}"\1', bare)
+
+    def replacing_our_notes(self, edits: list[Edit]) -> str:
+        for parent in self.root.iter():
+            ours = [n for n in parent if n.tag == "note" and (n.text or "").startswith(OUR_NOTE)]
+            # XLIFF 2 allows no empty list of notes.
+            for node in [parent] if parent.tag == "notes" and ours == list(parent) else ours:
+                assert isinstance(node, Node)
+                edits.append((node.start_tag, self.after(node), ""))
+        return edited(self.text, edits)
+
+    def _tag(self, position: int) -> re.Match[str]:
+        tag = _TAG.match(self.text, position)
+        assert tag
+        return tag
+
+
+def _parse(text: str, path: File, comments: bool) -> Element:
+    parser = expat.ParserCreate("utf-8")
+    builder = TreeBuilder(Node, comment_factory=Comment, insert_comments=comments)
+    data = text.lstrip().encode(errors="replace")
     depth = 0
+    # expat counts bytes, and edits need characters.
+    bytes_done = 0
+    characters_done = len(text) - len(text.lstrip())
+
+    def position() -> int:
+        nonlocal bytes_done, characters_done
+        characters_done += len(data[bytes_done : parser.CurrentByteIndex].decode())
+        bytes_done = parser.CurrentByteIndex
+        return characters_done
 
     def refuse(cause: str) -> NoReturn:
         raise InputError(
@@ -34,45 +88,25 @@ def parse_xml(path: File, context: ReadContext) -> Element:
 
     def start(name: str, attributes: dict[str, str]) -> None:
         nonlocal depth
-        if (depth := depth + 1) > MAX_DEPTH:
+        depth += 1
+        if depth > MAX_DEPTH:
             refuse(f"elements are nested over {MAX_DEPTH} deep")
         plain = {key.removeprefix("xml:"): value for key, value in attributes.items()}
-        builder.start(name.rpartition(":")[2], plain)
+        cast(Node, builder.start(name.rpartition(":")[2], plain)).start_tag = position()
 
     def end(name: str) -> None:
         nonlocal depth
         depth -= 1
-        builder.end(name.rpartition(":")[2])
+        cast(Node, builder.end(name.rpartition(":")[2])).end_tag = position()
 
     parser.StartElementHandler = start
     parser.EndElementHandler = end
     parser.CharacterDataHandler = builder.data
+    parser.CommentHandler = builder.comment
     parser.EntityDeclHandler = lambda *_: refuse("it declares an entity, which is not expanded")
     parser.SkippedEntityHandler = lambda name, _: refuse(f"the entity &{name}; is not defined")
     try:
-        parser.Parse(read_declared(path, _DECLARED, context).lstrip(), True)
+        parser.Parse(data, True)
     except expat.ExpatError as error:
         refuse(f"not well-formed XML ({expat.ErrorString(error.code)})")
     return builder.close()
-
-
-def inline_text(element: Element | None) -> str:
-    """A segment's text. A tag stands as its native code, or else as a short tag with its ID."""
-    if element is None:
-        return ""
-    parts = [element.text or ""]
-    for child in element:
-        parts += [_inline_tag(child), child.tail or ""]
-    return "".join(parts)
-
-
-def _inline_tag(tag: Element) -> str:
-    inner = inline_text(tag)
-    named = tag.get("id") or tag.get("startRef") or tag.get("x") or ""
-    if tag.tag in ("mrk", "hi", "sub", "sm", "em"):
-        return "" if tag.get("mtype") == "x-sdl-deleted" else inner
-    if tag.tag == "cp" and re.fullmatch("0*[0-9a-fA-F]{1,4}", tag.get("hex", "")):
-        return chr(int(tag.get("hex", ""), 16) or 0xFFFD)
-    if tag.tag in ("g", "pc"):
-        return f'<{tag.tag} id="{named}">{inner}</{tag.tag}>'
-    return inner or f'<{tag.tag} id="{named}"/>'

@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Iterator
 from typing import Any
 
-from offline_eval.readers.spreadsheets.number_formats import shown
+from offline_eval.readers.spreadsheets.number_formats import SYSTEM_DATES, shown
 from offline_eval.readers.spreadsheets.sheet import ERROR, HIDDEN, NO_VALUE, Sheet
 
 # What openpyxl's streaming reader does not tell.
@@ -19,7 +19,11 @@ _UNCALCULATED = re.compile(
 # The first release wrote panes that only Excel opens. Strict files differ in their namespaces.
 _STRICT = b"purl.oclc.org/ooxml/"
 _USUAL = b"schemas.openxmlformats.org/"
+# Built-in formats that Excel spells by the system's language, and that openpyxl does not know.
+_EAST_ASIAN_DATES = {*range(27, 37), *range(50, 59)}
 _REPAIRS = {
+    # openpyxl drops the x005F_ of an escaped underscore. This spelling it leaves to `unescape`.
+    b"_x005F_": b"_x005f_",
     b'ySplit="True"': b'ySplit="1"',
     _STRICT + b"spreadsheetml/main": _USUAL + b"spreadsheetml/2006/main",
     _STRICT + b"officeDocument/relationships": _USUAL + b"officeDocument/2006/relationships",
@@ -48,6 +52,7 @@ def xlsx_sheets(parts: zipfile.ZipFile, place: str) -> Iterator[Sheet]:
 
 
 def _read_xlsx_cells(source: Any, sheet: Sheet) -> None:
+    from openpyxl.utils.datetime import from_excel
     from openpyxl.utils.escape import unescape
 
     source.reset_dimensions()  # some writers state a wrong size
@@ -56,6 +61,8 @@ def _read_xlsx_cells(source: Any, sheet: Sheet) -> None:
             sheet.reach(number // 2, 1)  # a row's number may be anything
         for cell in (cell for cell in row if cell.value is not None):
             text, doubt = shown(cell.value, cell.number_format)
+            if cell.data_type == "n" and cell.style_array.numFmtId in _EAST_ASIAN_DATES:
+                text, doubt = shown(from_excel(cell.value, source.parent.epoch), SYSTEM_DATES[0])
             sheet.put(
                 cell.row, cell.column, unescape(text), ERROR if cell.data_type == "e" else doubt
             )

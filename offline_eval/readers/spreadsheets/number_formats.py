@@ -22,7 +22,7 @@ _IDLE = re.compile(
 )
 _CURRENCY = re.compile(r"\[\$([^\]-]+)(?:-[\w-]+)?\]")
 # What the built-in formats 14 and 22 are called. Excel shows them as the system's short date.
-_SYSTEM_DATES = ("mm-dd-yy", "m/d/yy", "m/d/yy h:mm")
+SYSTEM_DATES = ("mm-dd-yy", "m/d/yy", "m/d/yy h:mm")
 _EPOCH = datetime.datetime(1899, 12, 31)
 
 Moment = datetime.datetime | datetime.date | datetime.time | datetime.timedelta
@@ -40,7 +40,7 @@ def shown(value: object, code: str) -> tuple[str, str | None]:
         if isinstance(value, int | float):
             return _number(value, code).strip(), None
         if isinstance(value, Moment):
-            if code in _SYSTEM_DATES:
+            if code in SYSTEM_DATES:
                 return _plain(value), LOCAL_DATE
             return _date(value, _SECTION.findall(code)[0]).strip(), None
     except (_UnknownFormatError, ArithmeticError, ValueError):
@@ -87,12 +87,20 @@ def _digits(size: decimal.Decimal, pattern: str) -> str:
         fraction = Fraction(size).limit_denominator(10 ** len(pattern.partition("/")[2]) - 1)
         whole, rest = divmod(fraction, 1) if " " in pattern else (0, fraction)
         return " ".join(str(each) for each in (whole, rest) if each) or "0"
+    written = pattern
     thousands = len(pattern) - len(pattern.rstrip(","))
-    pattern = pattern.rstrip(",").upper().replace("?", "#")
+    pattern = pattern.rstrip(",").upper().replace("?", "#").replace("E-", "E+")
+    # In Excel a comma anywhere means groups of three.
+    integer, point, decimals = pattern.partition(".")
+    if "," in integer:
+        places = integer.replace(",", "").rjust(4, "#")
+        pattern = f"{places[:-3]},{places[-3:]}{point}{decimals}"
+    hides_plus = "e-" in written.lower()
     if "E" in pattern and not pattern.startswith(("0.", "0E")):
         raise _UnknownFormatError  # engineering notation
     with decimal.localcontext(rounding=decimal.ROUND_HALF_UP, prec=400):
         text = format_decimal(size.scaleb(-3 * thousands), pattern, "en_US")
+    text = text.replace("E+", "E") if hides_plus else text
     return text if "0" in pattern.partition(".")[0] else text.removeprefix("0")
 
 

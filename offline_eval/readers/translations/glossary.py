@@ -1,5 +1,6 @@
 """Read a glossary: a table of source terms and their translations."""
 
+import re
 from collections import defaultdict
 
 from offline_eval.readers.columns import Columns, label_of
@@ -29,7 +30,11 @@ def read_glossary(
             "target": ("translation", "target_term", "tgt", *target),
         }
     )
-    terms = defaultdict(list)
+    terms: dict[str, list[str]] = defaultdict(list)
     for row in read_table(as_table(given, "glossary"), columns, context):
-        terms[row.needed("source")].append(row.needed("target"))
+        # As in "Datei / Dokument", or "Rechnung (f.)".
+        alternatives = re.split(r" / |[,;|] ?", re.sub(r" ?\([^()]*\)", "", row.needed("target")))
+        terms[row.needed("source")] += [each.strip() for each in alternatives if each.strip()] or [
+            row.needed("target")
+        ]
     return dict(terms)

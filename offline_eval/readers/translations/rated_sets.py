@@ -7,7 +7,9 @@ from offline_eval.readers.languages import pair_in, parse_pair
 from offline_eval.readers.lines import lines_of
 from offline_eval.readers.text import File, ReadContext
 from offline_eval.readers.translations.parallel import read_parallel
-from offline_eval.readers.translations.ratings import rated_by, rated_by_id, read_rated_table
+from offline_eval.readers.translations.rating_places import check_any, match_ratings
+from offline_eval.readers.translations.ratings import rated_by, read_rated_table
+from offline_eval.readers.translations.reviews import read_reviews
 from offline_eval.readers.translations.scores import read_scores
 from offline_eval.readers.translations.test_set import TranslationFiles, read_test_set
 from offline_eval.values.dataset import LanguagePair, Rated, RatedSet
@@ -24,7 +26,10 @@ def read_rated_sets(
         if texts.data is not None:
             tables = TranslationFiles(reference=texts.reference, data=texts.data)
             hypotheses, pair = read_test_set(tables, languages, context)
-            rows = [row for row, _ in rated_by_id(file, hypotheses, context)]
+            found = match_ratings(read_reviews(file, context), hypotheses, {})
+            check_any(found, hypotheses, str(file))
+            context.warnings += found.warnings
+            rows = found.rated
         else:
             rows = _with_texts(file, texts, len(files) == 1, context)
         sets.append(RatedSet(pair or _pair(file, languages, context), rows))

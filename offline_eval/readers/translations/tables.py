@@ -14,6 +14,7 @@ from offline_eval.readers.text import File, ReadContext
 from offline_eval.readers.translations.parallel import domain_of
 from offline_eval.text.words import listing
 from offline_eval.values.dataset import Hypothesis
+from offline_eval.values.unit import UnitFacts
 
 _MORE_REFERENCES = {
     f"reference_{n}": tuple(
@@ -24,9 +25,11 @@ _MORE_REFERENCES = {
     )
     for n, letter in enumerate("bcd", 2)
 }
+# A heading that ends so is no engine's name. "Microsoft Translator" and "Language Weaver" are.
 _NO_SYSTEM = re.compile(
-    r"(^|_)(id|notes?|comments?|remarks?|context|description|status|state|file|url|date|author"
-    r"|translator|reviewer|rating|score|lang|language|locale|category|type|max_length)($|_)"
+    r"(^|_)(id|key|notes?|comments?|remarks?|context|description|status|state|file|path|url|date"
+    r"|rating|score|findings|sample|lang|language|locale|category|type|length|limit|name)(_?\d+)?$"
+    r"|^(author|translator|reviewer|(\w+_)by|(notes?|comments?|date|max)_\w+)$"
 )
 COLUMNS = Columns(
     required={
@@ -62,7 +65,8 @@ def read_translation_table(
         try:
             rows = read_table(path, COLUMNS, trial)
         except MissingColumnError:
-            if len(systems := _system_columns(path, context)) < 2:
+            systems = _wide_systems(_possible_systems(path, context))
+            if len(systems) < 2:
                 raise
             text = f"{path}: the columns {listing(systems, 30)} are taken as systems."
             context.warnings.append(f"{text} `systems` names others.")
@@ -73,21 +77,36 @@ def read_translation_table(
     return [each for each, _ in hypotheses_in(rows, path, context)]
 
 
-def _system_columns(path: File, context: ReadContext) -> list[str]:
-    """Those whose name is not that of a note, and whose cells are words that vary."""
+def unchecked_columns(path: File, context: ReadContext) -> list[str]:
+    """Those that are only carried along, though they may be a system's."""
+    possible = _possible_systems(path, context)
+    if any(COLUMNS.named(name) == "translation" for name in possible):
+        return [name for name, varies in possible.items() if varies and not COLUMNS.named(name)]
+    return [name for name in possible if name not in _wide_systems(possible)]
+
+
+def _wide_systems(possible: dict[str, bool]) -> list[str]:
+    """Beside just one column of translations, one other column can only be its rival."""
+    varying = [name for name, varies in possible.items() if varies]
+    return list(possible) if len(varying) == 1 and len(possible) == 2 else varying
+
+
+def _possible_systems(path: File, context: ReadContext) -> dict[str, bool]:
+    """The columns whose name is not that of a note. With each, whether it holds words that vary."""
     columns = Columns({"source": COLUMNS.required["source"]}, COLUMNS.optional, keeps_others=True)
     rows = read_table(path, columns, dataclasses.replace(context, warnings=[]))
     names: dict[str, str] = {}
     texts = defaultdict(set)
     for name, value in (cell for row in rows for cell in row.others.items()):
+        first_name = names.setdefault(label_of(name), name)
         if any(map(str.isalpha, text := _extra_text(value))):
-            texts[names.setdefault(label_of(name), name)].add(text)
+            texts[first_name].add(text)
     sources = len({row.text("source") for row in rows})
-    return [
-        name
+    return {
+        name: 2 * len(texts[name]) >= sources
         for label, name in names.items()
-        if not _NO_SYSTEM.search(label) and 2 * len(texts[name]) >= sources
-    ]
+        if not _NO_SYSTEM.search(label)
+    }
 
 
 def _unfolded(path: File, systems: Sequence[str], context: ReadContext) -> list[TableRow]:
@@ -148,6 +167,7 @@ def hypotheses_in(
             row.text("id") or row.text("segment").removesuffix(".0") or None,
             tuple((name, _extra_text(value)) for name, value in row.others.items()),
             tuple(filter(None, map(row.text, _MORE_REFERENCES))),
+            facts=UnitFacts(max_length=_length_limit(row)),
         )
     if other_references:
         text = "These rows have another reference than their segment's first row, and keep it"
@@ -155,6 +175,13 @@ def hypotheses_in(
     order = {system: index for index, system in enumerate(dict.fromkeys(systems))}
     keys = sorted(hypotheses, key=lambda key: (order[key[0]], key[1]))
     return [(hypotheses[key], own_rows[key]) for key in keys]
+
+
+def _length_limit(row: TableRow) -> int | None:
+    cells = (
+        _extra_text(cell) for name, cell in row.others.items() if label_of(name) == "max_length"
+    )
+    return next((int(text) for text in cells if text.isdecimal() and len(text) < 10), None)
 
 
 def _has_text(row: TableRow) -> bool:

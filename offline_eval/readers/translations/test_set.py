@@ -2,7 +2,6 @@
 
 import dataclasses
 import os
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,16 +9,17 @@ from typing import Any, NamedTuple
 from offline_eval.errors import InputError
 from offline_eval.readers.in_memory import files_or_table, has_columns, is_file, listed
 from offline_eval.readers.languages import parse_pair
-from offline_eval.readers.localization.files import is_bilingual, read_bilingual
+from offline_eval.readers.localization.files import kind_of, read_units
+from offline_eval.readers.localization.project import read_project
+from offline_eval.readers.localization.units import Document
 from offline_eval.readers.text import File, ReadContext
+from offline_eval.readers.translations.matching import matched, referring, with_reference
 from offline_eval.readers.translations.parallel import aligned_lines, named_systems, read_parallel
 from offline_eval.readers.translations.tables import read_translation_table
+from offline_eval.text.locales import same_language
 from offline_eval.text.names import distinct_names
 from offline_eval.text.words import counted, listing
-from offline_eval.values.dataset import Hypothesis, LanguagePair
-
-# A segment's ID or else its source, and how often that has come before.
-_Key = tuple[str, int]
+from offline_eval.values.dataset import Hypothesis, LanguagePair, lacking
 
 
 class TranslationFiles(NamedTuple):
@@ -33,45 +33,79 @@ class TranslationFiles(NamedTuple):
     systems: Sequence[str] = ()
 
 
-def read_test_set(
+class Translations(NamedTuple):
+    """Those of one language pair."""
+
+    hypotheses: list[Hypothesis]
+    languages: LanguagePair | None
+
+
+def read_by_language(
     given: TranslationFiles, languages: str | None, context: ReadContext
-) -> tuple[list[Hypothesis], LanguagePair | None]:
+) -> list[Translations]:
     pair = parse_pair(languages, context.warnings) if languages else None
     references = references_in(given.reference)
-    if given.data is not None and given.source is None and given.translations is None:
-        files = files_or_table(given.data, "data")
-        names = distinct_names(list(map(Path, files)), [Path(file).stem for file in files])
-        systems: Mapping[str, Any] = dict(zip(names, files, strict=True))
-    elif given.data is None and given.translations is not None and not given.systems:
-        systems = named_systems(given.translations)
-        if not any(map(is_bilingual, systems.values())):
-            return _from_lines(given, systems, references, context), pair
-        if not all(map(is_bilingual, systems.values())):
-            raise InputError("`translations` mixes plain text and bilingual files. Give one kind.")
-    else:
+    systems = _systems(given)
+    by_key = [bool(kind_of(each)) or _is_folder(each) for each in systems.values()]
+    if given.data is None and not any(by_key):
+        return [Translations(_from_lines(given, systems, references, context), pair)]
+    if given.data is None and not all(by_key):
+        raise InputError("`translations` mixes plain text and localization files. Give one kind.")
+    beside = [*references, *filter(None, [given.source])]
+    if not systems or given.docs is not None or not all(map(kind_of, beside)):
         raise InputError(
-            "Give `source` with `translations`, or else `data`. `systems` is for `data`."
+            "Tables and localization files bring their own source and domains, and are matched by "
+            "ID. Give them with no plain `source`, `reference` or `docs`."
         )
-    if (
-        not systems
-        or given.docs is not None
-        or not all(map(is_bilingual, [*references, *filter(None, [given.source])]))
-    ):
-        raise InputError(
-            "Tables and bilingual files bring their own source and domains, and are matched by ID. "
-            "Give them with no plain `source`, `reference` or `docs`."
-        )
-    stated: dict[tuple[str, str], File] = {}
-    read = [
-        _from_file(file, name, given.systems, pair, stated, context)
-        for name, file in systems.items()
-    ]
-    hypotheses = read[0] if len(read) == 1 else _matched(read, list(systems.values()), context)
+    groups: list[tuple[LanguagePair | None, dict[str, list[Hypothesis]]]] = []
+    for name, file in systems.items():
+        for hypotheses, stated in _from_file(file, name, given, pair, context):
+            group = next((each for each in groups if _agree(each[0], stated)), None)
+            if group:
+                groups[groups.index(group)] = group[0] or stated, group[1] | {f"{file}": hypotheses}
+            else:
+                groups.append((stated, {f"{file}": hypotheses}))
+    found = [Translations(matched(files), stated) for stated, files in groups]
+    if len(found) > 1 and references:
+        raise _several_languages(found)
     for file in references:
-        hypotheses = _with_reference(
-            hypotheses, _from_file(file, "", (), pair, stated, context), file
+        keyed = TranslationFiles(given.source, reference=file)
+        ((reference, _),) = _from_file(file, "", keyed, pair, context)
+        found[0] = found[0]._replace(
+            hypotheses=with_reference(found[0].hypotheses, reference, file)
         )
-    return hypotheses, pair or _stated_pair(stated, context)
+    if len(found) == 1 and pair:
+        if not _agree(stated := found[0].languages, pair) and stated:
+            context.warnings.append(
+                f"The files state {stated.tag}, and are read as {pair.tag}, as `languages` says."
+            )
+        return [found[0]._replace(languages=pair)]
+    return found
+
+
+def read_test_set(
+    given: TranslationFiles, languages: str | None, context: ReadContext
+) -> Translations:
+    found = read_by_language(given, languages, context)
+    if len(found) > 1:
+        raise _several_languages(found)
+    hypotheses = found[0].hypotheses
+    absent = [each for each in hypotheses if each.facts.state == "missing"] + lacking(hypotheses)
+    for system in dict.fromkeys(each.system for each in absent):
+        names = [each.identifier or each.segment for each in absent if each.system == system]
+        context.warnings.append(
+            f"{system} lacks {counted(len(names), 'segment')}: {listing(names)}."
+        )
+    if extra := [each.identifier for each in hypotheses if each.facts.state == "extra"]:
+        context.warnings.append(f"Left out, since the source has no such key: {listing(extra)}.")
+    kept = [
+        h
+        for h in hypotheses
+        if h.facts.state != "extra" and (h.translation or h.facts.state != "missing")
+    ]
+    if not kept:
+        raise InputError("The translations share no key with the source. Check the files.")
+    return found[0]._replace(hypotheses=kept)
 
 
 def read_with_languages(
@@ -97,10 +131,57 @@ def _names_file(value: object) -> bool:
     return isinstance(value, os.PathLike) or (isinstance(value, str) and os.path.isfile(value))  # noqa: PTH113
 
 
+def is_table(file: File, source: object) -> bool:
+    """JSON is a table, unless it comes with a source to be joined with."""
+    is_json_table = Path(file).suffix.lower() == ".json" and source is None
+    return not _is_folder(file) and (is_json_table or not kind_of(file))
+
+
+def hypotheses_of(document: Document, system: str, first: int = 1) -> list[Hypothesis]:
+    return [
+        Hypothesis(
+            system,
+            number,
+            unit.source,
+            unit.target,
+            None,
+            None,
+            unit.identifier,
+            unit.extra,
+            (),
+            dict(unit.extra).get("note"),
+            unit.facts,
+        )
+        for number, unit in enumerate(document.units, first)
+    ]
+
+
+def stated_pair(document: Document, context: ReadContext) -> LanguagePair | None:
+    if not (document.source_language and document.target_language):
+        return None
+    return parse_pair(f"{document.source_language}:{document.target_language}", context.warnings)
+
+
+def _systems(given: TranslationFiles) -> Mapping[str, Any]:
+    if given.data is not None and given.translations is None:
+        files = files_or_table(given.data, "data")
+        names = distinct_names(
+            list(map(Path, files)), [Path(file).absolute().stem for file in files]
+        )
+        return dict(zip(names, files, strict=True))
+    if given.data is None and given.translations is not None and not given.systems:
+        return named_systems(given.translations)
+    raise InputError("Give `source` with `translations`, or else `data`. `systems` is for `data`.")
+
+
+def _is_folder(given: object) -> bool:
+    return isinstance(given, str | Path) and os.path.isdir(given)  # noqa: PTH112
+
+
 def _from_lines(
     given: TranslationFiles, systems: Mapping[str, Any], references: list[Any], context: ReadContext
 ) -> list[Hypothesis]:
-    if given.source is None or any(map(is_bilingual, [given.source, *references])):
+    if given.source is None or any(map(kind_of, [given.source, *references])):
         raise InputError(
             "Plain `translations` need a plain `source` and `reference`, a segment a line."
         )
@@ -111,120 +192,87 @@ def _from_lines(
     if not more:
         return hypotheses
     return [
-        _referring(h, [h.reference or "", *(lines[h.segment - 1] for lines in more)])
+        referring(h, [h.reference or "", *(lines[h.segment - 1] for lines in more)])
         for h in hypotheses
     ]
 
 
-def _referring(hypothesis: Hypothesis, references: Sequence[str]) -> Hypothesis:
-    first, *more = list(filter(None, references)) or [""]
-    return dataclasses.replace(hypothesis, reference=first, more_references=tuple(more))
-
-
 def _from_file(
-    file: File,
-    name: str,
-    columns: Sequence[str],
-    pair: LanguagePair | None,
-    stated: dict[tuple[str, str], File],
-    context: ReadContext,
-) -> list[Hypothesis]:
-    if not is_bilingual(file):
-        found = read_translation_table(file, context, columns)
-        stem = Path(file).stem
-        if name == stem:
-            return found
-        return [dataclasses.replace(h, system=name) if h.system == stem else h for h in found]
-    units, source, target = read_bilingual(file, pair, context)
-    if source and target:
-        stated.setdefault((source, target), file)
+    file: File, name: str, given: TranslationFiles, pair: LanguagePair | None, context: ReadContext
+) -> list[Translations]:
+    if _is_folder(file):
+        return _from_folder(Path(file), name, pair, context)
+    if not is_table(file, given.source):
+        document = read_units(file, given.source, pair, context)
+        return [
+            Translations(hypotheses_of(document, name), _stated_or_given(document, pair, context))
+        ]
+    if given.source is not None:
+        raise InputError(f"{file} is a table, and brings its own source. Give no `source`.")
+    stem = Path(file).stem
+    rows = read_translation_table(file, context, given.systems)
     return [
-        Hypothesis(
-            name,
-            n,
-            u.source,
-            u.target,
-            identifier=u.identifier,
-            extra=u.extra,
-            other_form=u.other_form,
-            one_count=u.one_count,
+        Translations(
+            [dataclasses.replace(h, system=name) if h.system == stem else h for h in rows], None
         )
-        for n, u in enumerate(units, 1)
     ]
 
 
-def _keyed(hypotheses: Sequence[Hypothesis], by_id: bool) -> list[tuple[_Key, Hypothesis]]:
-    seen: Counter[tuple[str, str]] = Counter()
-    keyed = []
-    for each in hypotheses:
-        name = each.identifier if by_id and each.identifier else each.source
-        seen[each.system, name] += 1
-        keyed.append(((name, seen[each.system, name]), each))
-    return keyed
+def _from_folder(
+    folder: Path, name: str, pair: LanguagePair | None, context: ReadContext
+) -> list[Translations]:
+    """Its files are the parts of one system."""
+    by_pair: dict[LanguagePair | None, dict[Path, Document]] = {}
+    for path, document in read_project([folder], None, context).items():
+        by_pair.setdefault(_stated_or_given(document, pair, context), {})[path] = document
+    wanted = {stated: files for stated, files in by_pair.items() if _agree(stated, pair)}
+    if others := [
+        path.name for stated in by_pair if stated not in wanted for path in by_pair[stated]
+    ]:
+        context.warnings.append(f"{folder}: left out, as of other languages: {listing(others)}.")
+    if not wanted:
+        raise InputError(
+            f"{folder} holds no translations{f' of {pair.tag}' if pair else ''}. Name the files."
+        )
+    return [Translations(_in_one(files, name, folder), stated) for stated, files in wanted.items()]
 
 
-def _share_ids(files: Sequence[Sequence[Hypothesis]]) -> bool:
-    """Files of different formats name their segments differently, and are matched by source."""
-    return bool(
-        set.intersection(*({each.identifier for each in of_file} for of_file in files)) - {None}
+def _in_one(files: Mapping[Path, Document], system: str, folder: Path) -> list[Hypothesis]:
+    identifiers = [unit.identifier for document in files.values() for unit in document.units]
+    clash = len(files) > 1 and len(set(identifiers)) < len(identifiers)
+    whole: list[Hypothesis] = []
+    for path, document in files.items():
+        part = hypotheses_of(document, system, len(whole) + 1)
+        prefix = path.relative_to(folder).as_posix()
+        whole += (
+            [dataclasses.replace(h, identifier=f"{prefix}/{h.identifier}") for h in part]
+            if clash
+            else part
+        )
+    return whole
+
+
+def _stated_or_given(
+    document: Document, pair: LanguagePair | None, context: ReadContext
+) -> LanguagePair | None:
+    try:
+        return stated_pair(document, context)
+    except InputError:
+        if pair is None:
+            raise
+        return None
+
+
+def _agree(first: LanguagePair | None, second: LanguagePair | None) -> bool:
+    return not (first and second) or all(
+        same_language(a.tag, b.tag) for a, b in zip(first, second, strict=True)
     )
 
 
-def _matched(
-    files: list[list[Hypothesis]], paths: list[File], context: ReadContext
-) -> list[Hypothesis]:
-    by_id = _share_ids(files)
-    firsts: dict[_Key, Hypothesis] = {}
-    matched: dict[tuple[str, int], Hypothesis] = {}
-    for path, of_file in zip(paths, files, strict=True):
-        for key, each in _keyed(of_file, by_id):
-            first = firsts.setdefault(key, dataclasses.replace(each, segment=len(firsts) + 1))
-            if first.source != each.source or (each.system, first.segment) in matched:
-                raise InputError(
-                    f"{path}: segment {each.identifier or each.segment} has another source than in "
-                    "an earlier file, or is there already. Give each system's file of one job."
-                )
-            matched[each.system, first.segment] = dataclasses.replace(
-                first, system=each.system, translation=each.translation, extra=each.extra
-            )
-    for system, count in Counter(system for system, _ in matched).items():
-        if count < len(firsts):
-            absent = [
-                h.identifier or h.segment
-                for h in firsts.values()
-                if (system, h.segment) not in matched
-            ]
-            context.warnings.append(
-                f"{system} lacks {counted(len(absent), 'segment')}: {listing(absent)}."
-            )
-    if any(each.reference is not None for each in firsts.values()):
-        return [
-            dataclasses.replace(each, reference=each.reference or "") for each in matched.values()
-        ]
-    return list(matched.values())
-
-
-def _with_reference(
-    hypotheses: list[Hypothesis], reference: list[Hypothesis], path: File
-) -> list[Hypothesis]:
-    by_id = _share_ids([hypotheses, reference])
-    known = {(key, each.source): each.translation for key, each in _keyed(reference, by_id)}
-    texts = [known.get((key, each.source), "") for key, each in _keyed(hypotheses, by_id)]
-    if not any(texts):
-        raise InputError(f"{path} has none of these segments. Give the reference of the same job.")
-    return [
-        _referring(h, [h.reference or "", *h.more_references, text])
-        for h, text in zip(hypotheses, texts, strict=True)
+def _several_languages(found: Sequence[Translations]) -> InputError:
+    named = [
+        f"{each.hypotheses[0].system} is {each.languages and each.languages.tag}" for each in found
     ]
-
-
-def _stated_pair(stated: dict[tuple[str, str], File], context: ReadContext) -> LanguagePair | None:
-    pairs = [parse_pair(":".join(tags), context.warnings) for tags in stated]
-    if len({tuple(side.tag.partition("-")[0] for side in pair) for pair in pairs}) > 1:
-        named = listing(
-            [f"{path} is {pair.tag}" for path, pair in zip(stated.values(), pairs, strict=True)]
-        )
-        raise InputError(
-            f"The files differ in their languages: {named}. Give one pair, or `languages`."
-        )
-    return pairs[0] if pairs else None
+    return InputError(
+        f"The files differ in their languages: {listing(named)}. Give those of one pair."
+    )

@@ -4,15 +4,23 @@ import functools
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from offline_eval.errors import InputError
 from offline_eval.methods.gemba.items import Gemba
 from offline_eval.methods.gemba.score_files import score_set
+from offline_eval.methods.lint.schema import Lint, fingerprint
 from offline_eval.methods.verdict import Verdict
+from offline_eval.readers.text import ReadContext
+from offline_eval.readers.translations import accepted
 from offline_eval.render.formats import data_files, documents
+from offline_eval.render.formats.guarding import check_not_somebodys_work
+from offline_eval.render.layout import harmless, shortened
 from offline_eval.results.result import AnyEvaluation
 from offline_eval.storage import check_writable, writing
 from offline_eval.values.dataset import score_file_name
 
 _SEGMENT_SCORES = ".seg.score"
+_ACCEPTED = ".accept"
+_OWN_FORMATS = {"gemba": [_SEGMENT_SCORES], "lint": [_ACCEPTED]}
 
 
 def _html(result: AnyEvaluation, verdict: Verdict) -> str:
@@ -32,8 +40,10 @@ _TEXT_FORMATS: dict[str, Callable[[AnyEvaluation, Verdict], str]] = {
 
 
 def check_output(path: Path, method: str, inputs: Iterable[Path] = ()) -> None:
-    endings = [".json", *_TEXT_FORMATS, ".xlsx", *([_SEGMENT_SCORES] if method == "gemba" else [])]
-    check_writable(path, endings, inputs)
+    endings = [".json", *_TEXT_FORMATS, ".xlsx", *_OWN_FORMATS.get(method, [])]
+    # A list of accepted findings is added to, so it can be an input too.
+    check_writable(path, endings, () if path.suffix.lower() == _ACCEPTED else inputs)
+    check_not_somebodys_work(path)
 
 
 def export(result: AnyEvaluation, verdict: Verdict, path: Path) -> None:
@@ -43,6 +53,8 @@ def export(result: AnyEvaluation, verdict: Verdict, path: Path) -> None:
             data_files.write_workbook(result, verdict, scratch)
     elif ending in _TEXT_FORMATS:
         _write(path, _TEXT_FORMATS[ending](result, verdict))
+    elif ending == _ACCEPTED:
+        _add_to_accepted(result, path)
     else:
         _write_score_files(result, path)
 
@@ -50,6 +62,21 @@ def export(result: AnyEvaluation, verdict: Verdict, path: Path) -> None:
 def _write(path: Path, text: str) -> None:
     with writing(path) as scratch:
         scratch.write_bytes(text.encode(errors="backslashreplace"))
+
+
+def _add_to_accepted(result: Lint, path: Path) -> None:
+    if result.settings.no_text:
+        raise InputError(f"{path} knows a finding by its text. Write it with the text left in.")
+    lines = accepted.read_accepted(path if path.exists() else None, ReadContext())
+    for item in result.items:
+        key = fingerprint(item["check"], item["source"] or "", item["translation"] or "")
+        place = shortened(item["id"] or item["source"], 60)
+        lines.setdefault(key, harmless(f"{key}  {place}  ({shortened(item['detail'], 80)})"))
+    header = (
+        f"# offline-eval accepted findings, format {accepted.FORMAT}. "
+        "Delete a line to see it again."
+    )
+    _write(path, "".join(f"{line}\n" for line in [header, *lines.values()]))
 
 
 def _write_score_files(result: Gemba, path: Path) -> None:

@@ -2,17 +2,35 @@
 
 import io
 import random
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
+from offline_eval.errors import InputError
 from offline_eval.methods.gemba.items import Gemba
 from offline_eval.methods.gemba.ranking import compared_items
-from offline_eval.methods.gemba.schema import GembaItem
+from offline_eval.methods.gemba.schema import GembaItem, MarkedSpan
 from offline_eval.render.formats.data_files import write_sheet
-from offline_eval.storage import writing
+from offline_eval.render.formats.guarding import (
+    FORMAT,
+    REVIEW_PROPERTY,
+    check_not_somebodys_work,
+    free_if_changed,
+    is_review,
+    sealed,
+)
+from offline_eval.render.layout import marked_parts
+from offline_eval.storage import check_writable, writing
+from offline_eval.text.words import listing
 from offline_eval.values.request import stable_seed
 
 _MOST_DOUBTED = 30
 _RANDOM_SEGMENTS = 30
+_LONGEST_CELL = 32_767
+_FONTS = {
+    "minor": {"font_color": "#9C5700", "underline": 1, "text_wrap": True, "valign": "top"},
+    "major": {"font_color": "#C00000", "bold": True, "text_wrap": True, "valign": "top"},
+}
 _HEADINGS = (
     "ID",
     "System",
@@ -28,9 +46,17 @@ _HEADINGS = (
 _HOW = "Rate each translation with a number, say from 1 to 5. Higher is better."
 
 
-def write_review(result: Gemba, path: Path) -> None:
-    import xlsxwriter
+def check_review(path: Path) -> None:
+    check_writable(path, [".xlsx"])
+    check_not_somebodys_work(path)
+    if path.exists() and not is_review(path):
+        raise InputError(
+            f"{path} exists, and may hold somebody's work. Give `review` another name."
+        )
 
+
+def write_review(result: Gemba, path: Path) -> list[str]:
+    """Returns its warnings."""
     # Whole segments, so that a person's order of the systems can be held against the judge's.
     segments = sorted(compared_items(result.items)[1] or {item["segment"] for item in result.items})
     chance = random.Random(stable_seed(result.settings.seed, "review"))
@@ -51,12 +77,62 @@ def write_review(result: Gemba, path: Path) -> None:
         *(f"{n} (yours)" if n.lower() in taken else n for n in extra),
     ]
     rows = [_row(item, item["segment"] in sampled, extra) for item in chosen]
+    marks = {
+        (row, _HEADINGS.index("Translation")): item.get("spans", [])
+        for row, item in enumerate(chosen, 1)
+    }
+    path, warnings = free_if_changed(path)
+    return warnings + write_for_rating(path, [headings, *rows], marks)
+
+
+def write_for_rating(
+    path: Path,
+    table: Sequence[Sequence[object]],
+    marks: Mapping[tuple[int, int], Sequence[MarkedSpan]],
+) -> list[str]:
+    """`marks` holds the spans of some cells, by row and column. Returns its warnings."""
+    import xlsxwriter
+
+    fitting = [
+        [cell[:_LONGEST_CELL] if isinstance(cell, str) else cell for cell in row] for row in table
+    ]
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-        sheet = write_sheet(book, "review", [headings, *rows])
-        sheet.write_comment(0, _HEADINGS.index("Rating"), _HOW)
+        book.set_custom_property(REVIEW_PROPERTY, FORMAT)
+        sheet = write_sheet(book, "review", fitting)
+        sheet.write_comment(0, table[0].index("Rating"), _HOW)
+        fonts = {name: book.add_format(font) for name, font in _FONTS.items()}
+        for (row, column), spans in marks.items():
+            if spans:
+                _write_marked(sheet, row, column, str(fitting[row][column]), spans, fonts)
     with writing(path) as scratch:
-        scratch.write_bytes(content.getvalue())
+        scratch.write_bytes(sealed(content.getvalue()))
+    if cut := [number for number, row in enumerate(table, 1) if list(row) != fitting[number - 1]]:
+        return [
+            (
+                f"{path}: a cell is cut to the {_LONGEST_CELL:,} characters that it can hold, "
+                f"in row {listing(cut)}."
+            )
+        ]
+    return []
+
+
+def _write_marked(
+    sheet: Any,
+    row: int,
+    column: int,
+    text: str,
+    spans: Sequence[MarkedSpan],
+    fonts: Mapping[str, Any],
+) -> None:
+    parts = marked_parts(text, spans)
+    if len(parts) == 1:
+        sheet.write_string(row, column, text, fonts.get(parts[0][1]))
+    else:
+        fragments = [
+            each for words, severity in parts for each in (fonts.get(severity), words) if each
+        ]
+        sheet.write_rich_string(row, column, *fragments)
 
 
 def _row(item: GembaItem, sampled: bool, extra: list[str]) -> list[object]:

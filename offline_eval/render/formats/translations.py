@@ -6,7 +6,12 @@ from pathlib import Path
 
 from offline_eval.errors import InputError
 from offline_eval.methods.translate.schema import TranslationItem
-from offline_eval.storage import check_writable, writing
+from offline_eval.render.formats.guarding import (
+    check_not_somebodys_work,
+    free_if_changed,
+    write_recorded,
+)
+from offline_eval.storage import check_writable
 
 
 def translation_files(models: list[str], folder: Path, inputs: list[Path]) -> dict[str, Path]:
@@ -22,16 +27,18 @@ def translation_files(models: list[str], folder: Path, inputs: list[Path]) -> di
         suffix = f"#{number}" if stems.count(stem) > 1 else ""
         files[model] = folder / f"{stem}{suffix}.txt"
         check_writable(files[model], [".txt"], inputs)
+        check_not_somebodys_work(files[model])
     return files
 
 
 def write_translations(
-    files: dict[str, Path], lines: int, items: Sequence[TranslationItem]
+    files: dict[str, Path], lines: int, warnings: list[str], items: Sequence[TranslationItem]
 ) -> str | None:
     path = files.get(items[0]["model"])
     if path is None:
         return None
     texts = {item["segment"]: item["translation"] for item in items}
-    with writing(path) as scratch:
-        scratch.write_bytes("".join(f"{texts.get(n + 1, '')}\n" for n in range(lines)).encode())
+    path, changed = free_if_changed(path)
+    warnings += changed
+    write_recorded(path, "".join(f"{texts.get(n + 1, '')}\n" for n in range(lines)).encode())
     return str(path)

@@ -136,6 +136,10 @@ def _against_baseline(result: Gemba) -> Table:
         if test
     ]
     notes = [f"p and the intervals allow for {len(rows)} comparisons."] if len(rows) > 1 else []
+    for name, (found, _) in baseline_findings(result).items():
+        low, high = intervals[name] or (1, 1)
+        if found in ("better", "worse") and low * high < 0:
+            notes.append(f"For {name}, too few segments differ for the interval to be exact.")
     headings = ["System", "Finding", ">Difference", ">95% interval", ">p"]
     return Table(f"Against {result.settings.baseline}", headings, rows, notes)
 
@@ -202,6 +206,9 @@ def _given(item: GembaItem) -> str:
 def _judged(item: GembaItem, label: str = "Translation: ") -> str:
     lines = [] if item["translation"] is None else [label + item["translation"]]
     lines += [f"{each['check']}: {each['detail'] or ''}" for each in item.get("findings", [])]
+    for span in item.get("spans", []) if item["translation"] else []:
+        words = (item["translation"] or "")[span["start"] : span["end"]]
+        lines.append(f'{span["severity"]}: "{words}"')
     for error in item.get("errors") or []:
         elsewhere = " (in the source)" if error["in_source"] else " (not in the translation)"
         mark = "" if error["in_translation"] else elsewhere

@@ -89,7 +89,8 @@ def test_scores_by_domain_and_the_worst_segments():
     assert {name: (cell["score"], cell["n"]) for name, cell in cells.items()} == (
         {"chat": (5, 1), "news": (70, 2)}
     )
-    assert tables_of(result)[1].rows[0][1] == "5.0"
+    by_domain = next(table for table in tables_of(result) if table.title.startswith("By domain"))
+    assert by_domain.rows[0][1] == "5.0"
     assert [row[0] for row in tables_of(result)[-1].rows] == ["2", "3"]
 
 

@@ -83,7 +83,7 @@ def test_several_references_are_averaged(judge):
 
 def test_the_verdict_names_a_winner_with_more_findings(judge):
     result = judge(lambda prompt: 90 if "60" in prompt else 50, data=SAMPLES / "wide.xlsx")
-    assert "gamma scores highest, but the checks give it 8 findings" in " ".join(result.verdict)
+    assert "gamma scores highest, but the checks flag 8 possible faults" in " ".join(result.verdict)
 
 
 def test_few_ratings_are_matched_by_id_and_called_too_few(judge, saved):

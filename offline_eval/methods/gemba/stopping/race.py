@@ -33,13 +33,23 @@ class Race:
         tolerance: float,
         question: Question,
         baseline: int = 0,
+        strict: bool = False,
+        present: np.ndarray | None = None,
     ) -> None:
+        """With `strict`, a system that is level must be shown to be so from below too.
+
+        `present` marks the cells that have a translation. The others must equal the baseline's.
+        """
+        self._strict = strict
         self._texts = texts
         self._span = span
         self._question = question
         self._baseline = baseline
         count, size = texts.shape
-        self._allowance = tolerance * size
+        self._tolerance = tolerance
+        cells = np.ones(texts.shape) if present is None else present.astype(float)
+        self._shared = (cells @ cells.T).clip(min=1)
+        self._allowance = tolerance * self._shared
         # Bonferroni, over the claims of which one must be false if the answer is.
         claims = math.comb(count, 2) if question == "ranking" else count - 1
         self._needed = math.log(claims / ALPHA)
@@ -49,10 +59,11 @@ class Race:
         self._differing = np.array([(row != texts).sum(axis=1) for row in texts])
         self._position = np.where(self._differing, 0, size)
         self._seen, self._sum, self._squares, self._log_wealth = np.zeros((4, count, count))
+        self._failed = np.zeros((count, count))
         self._proven = self._differing == 0
 
     def record(self, cells: np.ndarray, scores: np.ndarray) -> None:
-        """`cells` is a mask. A score that failed is NaN, and counts as no difference."""
+        """`cells` is a mask. A score that failed is NaN, and counts against either claim."""
         self.scores[cells] = scores
         self.judged[cells] = True
         first, second = np.nonzero(self._position < self._texts.shape[1])
@@ -82,7 +93,8 @@ class Race:
 
     def estimates(self) -> np.ndarray:
         """Each system's lead over the baseline or the first system, from shared segments alone."""
-        gaps = self._sum / np.maximum(self._seen, 1) * self._differing / self._texts.shape[1]
+        total = self._sum + self._span * self._failed
+        gaps = total / np.maximum(self._seen - self._failed, 1) * self._differing / self._shared
         if self._question == "baseline":
             return np.asarray(gaps[:, self._baseline])
         # Least squares over all pairs. One that is known in full counts most.
@@ -100,6 +112,11 @@ class Race:
         if self._question != "ranking":
             pivot = order[0] if self._question == "best" else self._baseline
             pairs = [pair for pair in pairs if pivot in pair]
+        if self._strict:
+            close = np.abs(self.estimates()) <= self._tolerance
+            pairs += [
+                (below, above) for above, below in pairs if above == self._baseline and close[below]
+            ]
         return [pair for pair in pairs if not self._proven[pair]]
 
     def _step(self, first: int, second: int) -> int:
@@ -119,25 +136,34 @@ class Race:
         known = (places < size) & (~differ | (self.judged[one] & self.judged[other]))
         known = np.logical_and.accumulate(known, axis=1)
         used = known & differ
-        gaps = np.where(used, np.nan_to_num(self.scores[one] - self.scores[other]), 0)
+        gaps = np.where(used, self.scores[one] - self.scores[other], 0)
+        self._failed[pair] += np.isnan(gaps).sum(axis=1)
+        gaps = np.nan_to_num(gaps, nan=-self._span)
         before = []
         for totals, values in ((self._seen, used), (self._sum, gaps), (self._squares, gaps**2)):
             before.append(totals[pair][:, None] + values.cumsum(axis=1) - values)
             totals[pair] += values.sum(axis=1)
-        null, stake = self._bets(self._differing[pair][:, None], *before)
+        null, stake = self._bets(
+            self._allowance[pair][:, None], self._differing[pair][:, None], *before
+        )
         wealth = self._log_wealth[pair][:, None] + np.log1p(used * stake * (gaps - null)).cumsum(1)
         self._log_wealth[pair] = wealth[:, -1]
         self._position[pair] += known.sum(axis=1)
         at_worst = self._sum[pair] - self._span * (self._differing[pair] - self._seen[pair])
-        certain = at_worst >= -self._allowance - 1e-9
+        certain = at_worst >= -self._allowance[pair] - 1e-9
         self._proven[pair] |= certain | (wealth.max(axis=1) >= self._needed)
         return np.asarray(known[:, -1])
 
     def _bets(
-        self, differing: np.ndarray, seen: np.ndarray, total: np.ndarray, squares: np.ndarray
+        self,
+        allowance: np.ndarray,
+        differing: np.ndarray,
+        seen: np.ndarray,
+        total: np.ndarray,
+        squares: np.ndarray,
     ) -> tuple[np.ndarray, np.ndarray]:
         """The unseen gaps' mean under the null, and the stake. Both use only the past."""
-        null = (-self._allowance - total) / np.maximum(differing - seen, 1)
+        null = (-allowance - total) / np.maximum(differing - seen, 1)
         null = null.clip(-0.999 * self._span, self._span)
         mean = total / np.maximum(seen, 1)
         variance = (squares - seen * mean**2).clip(min=0) / np.maximum(seen, 1)

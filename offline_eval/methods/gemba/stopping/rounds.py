@@ -2,7 +2,6 @@
 
 import dataclasses
 import random
-from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import cast
 
@@ -36,24 +35,24 @@ def with_question(
     hypotheses: Sequence[Hypothesis],
 ) -> GembaSettings:
     check_among(QUESTIONS, until, "until")
-    if until is None:
-        if tolerance is not None:
-            raise InputError("`tolerance` is for `until`. Give both, or neither.")
-        return settings
-    if (until == "baseline") != (settings.baseline is not None):
-        raise InputError("`until='baseline'` and `baseline` go together. Give both, or neither.")
-    systems = {h.system for h in hypotheses}
-    sizes = Counter(h.segment for h in hypotheses)
-    if len(systems) < 2 or len(systems) not in sizes.values():
-        raise InputError("`until` compares systems. Give two or more, with segments in common.")
     span = settings.scale[1] - settings.scale[0]
     if tolerance is not None and not 0 <= tolerance < span:
         raise InputError(
             f"`tolerance` must be at least 0, and less than the scale's {span} points."
         )
-    return dataclasses.replace(
-        settings, until=until, tolerance=span / 100 if tolerance is None else tolerance
-    )
+    if tolerance is not None and not (until or settings.baseline):
+        raise InputError("`tolerance` is for `until` or `baseline`. Give one of them too.")
+    strict = tolerance is not None and settings.baseline is not None
+    settings = dataclasses.replace(settings, tolerance=tolerance, strict=strict)
+    if until is None:
+        return settings
+    if (until == "baseline") != (settings.baseline is not None):
+        raise InputError("`until='baseline'` and `baseline` go together. Give both, or neither.")
+    systems = {each.system for each in hypotheses}
+    segments = grouped(hypotheses, lambda each: each.segment).values()
+    if len(systems) < 2 or not any(_can_race(each, len(systems), settings) for each in segments):
+        raise InputError("`until` compares systems. Give two or more, with segments in common.")
+    return dataclasses.replace(settings, until=until, tolerance=settings.allowed_loss)
 
 
 def in_rounds(
@@ -94,54 +93,79 @@ def until_time_is_up(
 
 
 def until_settled(score: Round, hypotheses: Sequence[Hypothesis], settings: GembaSettings) -> Gemba:
-    assert settings.tolerance is not None
     systems = sorted({each.system for each in hypotheses})
     segments = _in_seeded_order(hypotheses, settings.seed)
-    whole = [
-        sorted(segment_texts, key=lambda each: each.system)
-        for segment_texts in segments
-        if len(segment_texts) == len(systems)
+    raced = [
+        {each.system: each for each in segment}
+        for segment in segments
+        if _can_race(segment, len(systems), settings)
     ]
-    # The first system with the same texts stands for them all.
-    texts = np.array(
-        [
-            [_texts(segment_texts).index(text) for text in _texts(segment_texts)]
-            for segment_texts in whole
-        ]
-    ).T
-    lowest, highest = settings.scale
-    baseline = systems.index(settings.baseline) if settings.baseline else 0
-    race = Race(
-        texts, highest - lowest, settings.tolerance, cast(Question, settings.until), baseline
-    )
+    race = _race(raced, systems, settings)
+    present = np.array([[name in segment for segment in raced] for name in systems])
     done: dict[Hypothesis, Scored] = {}
+    timed_out = False
     while (cells := race.next_round()).any():
-        wanted = [
-            whole[segment][system] for system, segment in zip(*np.nonzero(cells), strict=True)
-        ]
+        places = zip(*np.nonzero(cells & present), strict=True)
+        wanted = [raced[segment][systems[system]] for system, segment in places]
         order = [systems[index] for index in race.order()] if done else []
         scored = score(wanted, _standing(int(race.judged.any(axis=0).sum()), order))
         if scored is None:
+            timed_out = True
             break
-        race.record(cells, np.array([each.score for each in scored], float))
+        scores = np.full(cells.shape, np.nan)
+        scores[cells & present] = np.array([each.score for each in scored], float)
+        race.record(cells, scores[cells])
         done |= zip(wanted, scored, strict=True)
-    stop = Stop(
-        judged=len(done),
-        possible=texts.size,
-        open=[[systems[above], systems[below]] for above, below in race.open_claims()],
-    )
-    result = _raced(
-        race,
-        systems,
-        {h: done[h] for h in hypotheses if h in done},
-        dataclasses.replace(settings, stop=stop),
-    )
+    unsettled = [[systems[above], systems[below]] for above, below in race.open_claims()]
+    stop = Stop(judged=len(done), possible=int(present.sum()), open=unsettled)
+    if unsettled:
+        stop["timed_out"] = timed_out
+    in_order = {each: done[each] for each in hypotheses if each in done}
+    result = _raced(race, systems, in_order, dataclasses.replace(settings, stop=stop))
     if partial := sorted(
-        segment_texts[0].segment for segment_texts in segments if len(segment_texts) < len(systems)
+        s[0].segment for s in segments if not _can_race(s, len(systems), settings)
     ):
-        text = f"Left out {counted(len(partial), 'segment')} that some system lacks"
-        result.notices.append(warning(f"{text}: {listing(partial)}."))
+        whose = "the baseline does not translate" if settings.baseline else "some system lacks"
+        result.notices.append(
+            warning(
+                f"Left out {counted(len(partial), 'segment')} that {whose}: {listing(partial)}."
+            )
+        )
     return result
+
+
+def _can_race(segment: Sequence[Hypothesis], systems: int, settings: GembaSettings) -> bool:
+    """Against a baseline, each system counts on what those two share."""
+    if settings.baseline:
+        return any(each.system == settings.baseline and each.translation for each in segment)
+    return len(segment) == systems
+
+
+def _race(
+    segments: list[dict[str, Hypothesis]], systems: list[str], settings: GembaSettings
+) -> Race:
+    pivot = settings.baseline or systems[0]
+    columns = []
+    for segment in segments:
+        texts = [
+            (each.translation, each.reference)
+            for each in (segment.get(name, segment[pivot]) for name in systems)
+        ]
+        # The first system with the same texts stands for them all.
+        columns.append([texts.index(text) for text in texts])
+    present = np.array([[name in segment for segment in segments] for name in systems])
+    lowest, highest = settings.scale
+    question = cast(Question, settings.until)
+    baseline = systems.index(pivot)
+    return Race(
+        np.array(columns).T,
+        highest - lowest,
+        settings.allowed_loss,
+        question,
+        baseline,
+        settings.strict,
+        present,
+    )
 
 
 def _raced(
@@ -155,9 +179,11 @@ def _raced(
     pivot = systems.index(settings.baseline) if settings.baseline else order[0]
     rows = []
     for name in systems:
-        judged = by_system[name]
+        judged = by_system.get(name, [])
         rows.append(
-            system_row(judged, [item for item in judged if item["score"] is not None], settings)
+            system_row(
+                name, judged, [item for item in judged if item["score"] is not None], settings
+            )
         )
     level = rows[pivot]["score"]
     lowest, highest = settings.scale
@@ -177,10 +203,6 @@ def _in_seeded_order(hypotheses: Sequence[Hypothesis], seed: int) -> list[list[H
     numbers = sorted(segments)
     random.Random(stable_seed(seed, "rounds")).shuffle(numbers)
     return [segments[number] for number in numbers]
-
-
-def _texts(segment: Sequence[Hypothesis]) -> list[tuple[str, str | None]]:
-    return [(each.translation, each.reference) for each in segment]
 
 
 def _by_mean(done: dict[Hypothesis, Scored]) -> list[str]:

@@ -1,5 +1,7 @@
 """The verdict of a run with `until`: what was settled, and what is still open."""
 
+import itertools
+
 from offline_eval.methods.gemba.items import Gemba
 from offline_eval.text.words import counted, listing, number
 
@@ -28,34 +30,47 @@ def findings(result: Gemba) -> dict[str, str]:
 
 def conclusions(result: Gemba) -> list[str]:
     settings = result.settings
-    stop = result.settings.stop
-    found = findings(result)
+    stop = settings.stop
     assert stop
+    found = findings(result)
     margin = f"{settings.tolerance:g} point{'' if settings.tolerance == 1 else 's'}"
     cost = f"{stop['judged']:,} of {counted(stop['possible'], 'judgement')}"
-    scope = f"This is about {settings.model['name']} as the judge, on this test set."
     if unscored := [row["system"] for row in result.summary if row["score"] is None]:
         return [f"Nothing was settled: the judge gave no score to {listing(unscored)}."]
     if stop["open"]:
         pairs = listing([" against ".join(pair) for pair in stop["open"]])
-        done = [name for name, word in found.items() if word not in ("open", "baseline")]
-        sentences = [f"Not settled: time ran out after {cost}. Still open: {pairs}."]
-        if done:
+        cause = (
+            f"time ran out after {cost}"
+            if stop.get("timed_out", True)
+            else "too many judgements failed"
+        )
+        sentences = [f"Not settled: {cause}. Still open: {pairs}."]
+        if done := [name for name, word in found.items() if word not in ("open", "baseline")]:
             sentences.append(
                 f"Settled to within {margin}, at 95% confidence: the place of {listing(done)}."
             )
-        return [*sentences, scope]
+        return sentences
     promise = (
-        f"At 95% confidence, judging every segment would not reverse that by more than {margin}."
+        "At 95% confidence, "
+        f"having this judge score every segment would not reverse that by more than {margin}."
     )
-    return [f"{_answer(result, found, margin)} {promise}", f"That took {cost}. {scope}"]
+    return [f"{_answer(result, found, margin)} {promise}", f"That took {cost}."]
+
+
+def _ranking(result: Gemba, margin: str) -> str:
+    order = result.summary[0]["system"]
+    for above, below in itertools.pairwise(result.summary):
+        lead = above.get("difference", 0) - below.get("difference", 0)
+        order += f" {'>' if lead > result.settings.allowed_loss else '='} {below['system']}"
+    key = f", where = means level to within {margin}" if " = " in order else ""
+    return f"The ranking is {order}{key}."
 
 
 def _answer(result: Gemba, found: dict[str, str], margin: str) -> str:
     settings = result.settings
     names = list(found)
     if settings.until == "ranking":
-        return f"The ranking is {' > '.join(names)}."
+        return _ranking(result, margin)
     if settings.until == "best":
         if close := [name for name in names if found[name] == "level"]:
             return f"No system is ahead of {names[0]}, though {listing(close)} lie within {margin}."

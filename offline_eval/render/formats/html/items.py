@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from offline_eval.methods.gemba.schema import ErrorSpan
-from offline_eval.render.layout import ItemColumns, harmless
+from offline_eval.render.layout import ItemColumns, harmless, marked_parts
 
 _SEVERITIES = ("minor", "major", "critical")
 # The fields that get a filter, and the texts that all systems share or that each has for itself.
@@ -65,6 +65,8 @@ def _cell(item: Mapping[str, Any], field: str) -> Any:
         value = " | ".join(filter(None, value))
     if not isinstance(value, str):
         return value
+    if field == "translation" and item.get("spans"):
+        return _parts(value, item["spans"])
     if field in ("translation", "source") and item.get("errors"):
         # An omission is quoted from the source.
         wanted = field == "translation"
@@ -80,16 +82,13 @@ def _described(error: ErrorSpan) -> str:
 
 def _marked(text: str, errors: list[ErrorSpan]) -> list[list[str]]:
     """Where spans overlap, the worst shows."""
-    severities = [""] * len(text)
-    for error in sorted(errors, key=lambda error: _SEVERITIES.index(error["severity"])):
-        if error["span"] and (start := text.find(error["span"])) >= 0:
-            severities[start : start + len(error["span"])] = [error["severity"]] * len(
-                error["span"]
-            )
-    parts: list[list[str]] = []
-    for character, severity in zip(text, severities, strict=True):
-        if parts and parts[-1][1] == severity:
-            parts[-1][0] += character
-        else:
-            parts.append([character, severity])
-    return [[harmless(part), severity] for part, severity in parts]
+    spans = [
+        {"start": start, "end": start + len(error["span"]), "severity": error["severity"]}
+        for error in sorted(errors, key=lambda error: _SEVERITIES.index(error["severity"]))
+        if error["span"] and (start := text.find(error["span"])) >= 0
+    ]
+    return _parts(text, spans)
+
+
+def _parts(text: str, spans: Sequence[Mapping[str, Any]]) -> list[list[str]]:
+    return [[harmless(part), severity] for part, severity in marked_parts(text, spans)]

@@ -18,6 +18,7 @@ from offline_eval.render.layout import Table, harmless
 from offline_eval.render.views.table import VIEWS, tables
 from offline_eval.results.notice import Notice, sentence
 from offline_eval.results.result import AnyEvaluation
+from offline_eval.text.words import listing
 from offline_eval.version import __version__
 
 # The folders of a full path, which mean nothing to a reader and can name the author.
@@ -44,6 +45,7 @@ def report_page(results: Sequence[tuple[AnyEvaluation, Verdict]]) -> str:
     terms = tomllib.loads(_asset("terms.toml"))
     script = _asset("items.js")
     return environment.from_string(_asset("page.html")).render(
+        title=_title(results, sections[0].title),
         sections=sections,
         terms={
             term: text
@@ -56,6 +58,14 @@ def report_page(results: Sequence[tuple[AnyEvaluation, Verdict]]) -> str:
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         version=__version__,
     )
+
+
+def _title(results: Sequence[tuple[AnyEvaluation, Verdict]], first: str) -> str:
+    """The first result's, unless that names one language of several."""
+    directions = dict.fromkeys(r.settings.direction for r, _ in results if r.method == "gemba")
+    if results[0][0].method == "gemba" and len(directions) > 1:
+        return f"Translation quality, {listing(list(directions))}"
+    return first
 
 
 def _asset(name: str) -> str:

@@ -1,0 +1,48 @@
+"""Checks of the input for the command line, which knows its gates and outputs before the run."""
+
+from offline_eval.errors import InputError
+from offline_eval.methods.gemba.score_files import check_score_lines
+from offline_eval.readers.in_memory import one_or_many
+from offline_eval.readers.text import File, ReadContext
+from offline_eval.readers.translations.tables import unchecked_columns
+from offline_eval.readers.translations.test_set import TranslationFiles, is_table, read_test_set
+from offline_eval.text.words import listing
+
+
+def check_no_system_is_left_out(
+    files: TranslationFiles, _: str | None, context: ReadContext
+) -> None:
+    tables = (
+        []
+        if files.systems
+        else [each for each in one_or_many(files.data, "data") if is_table(each, files.source)]
+    )
+    for table in tables:
+        if doubtful := unchecked_columns(table, context):
+            raise InputError(
+                f"{table}: these columns may be systems, and the gate would not check them: "
+                f"{listing(doubtful, 30)}. Name each system's column with `systems`."
+            )
+
+
+def check_can_compare(
+    files: TranslationFiles, languages: str | None, context: ReadContext, baseline: str
+) -> None:
+    check_no_system_is_left_out(files, languages, context)
+    hypotheses, _ = read_test_set(files, languages, context)
+    systems = {each.system for each in hypotheses}
+    if systems == {baseline}:
+        raise InputError(
+            f"The gate has nothing to compare: {baseline} is the only system. Add one."
+        )
+    if baseline in systems and not any(h.translation for h in hypotheses if h.system == baseline):
+        raise InputError(f"The gate has nothing to compare: {baseline} is empty. Check its file.")
+
+
+def check_fits_score_file(
+    files: TranslationFiles, languages: str | None, context: ReadContext, path: File
+) -> None:
+    hypotheses, _ = read_test_set(files, languages, context)
+    numbers = {each.segment for each in hypotheses}
+    systems = {each.system for each in hypotheses}
+    check_score_lines(len(systems), max(numbers), str(path), len(numbers))

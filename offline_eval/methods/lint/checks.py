@@ -1,0 +1,168 @@
+"""Every check, on one translation."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+
+from offline_eval.methods.lint.icu import icu_faults, icu_words, is_icu
+from offline_eval.methods.lint.numbers import number_faults
+from offline_eval.methods.lint.placeholders import placeholder_faults, without_placeholders
+from offline_eval.methods.lint.schema import CHECKS, Fault, fingerprint
+from offline_eval.methods.lint.tags import TAG, code_faults, lost_and_added, tag_faults
+from offline_eval.methods.lint.terms import Glossary
+from offline_eval.methods.lint.untranslated import untranslated_part
+from offline_eval.text.locales import base_language
+from offline_eval.text.repetition import looping_part
+from offline_eval.values.arguments import check_among
+from offline_eval.values.dataset import Hypothesis, LanguagePair
+from offline_eval.values.unit import GAP
+
+Terms = Mapping[str, Sequence[str]]
+_LINK = re.compile(
+    r"(?:https?://|www\.)[!#-&*-;=?-Z_a-z~]++|(?<![\w.+-])[\w.+-]{1,64}+@[\w-]++\.[\w.-]++",
+    re.ASCII,
+)
+# Translators are meant to adapt these.
+_SAMPLE_ADDRESS = re.compile(r"@example\.(?:com|org|net)$")
+_INTRODUCES_SAMPLE = re.compile(r"(?i)for example|e\.g\.")
+# A list of keywords or aliases, which keeps the source's words, and may repeat its own.
+_KEYWORDS = re.compile(r"[^\W\d_][,;][^\W\d_]")
+_FLUENT_SYNTAX = re.compile(r"\{[^{}]*?(?:->|\})|\*?\[[\w.]+\]|\}")
+
+
+class Linter:
+    def __init__(
+        self,
+        languages: LanguagePair | None,
+        terms: Terms | None = None,
+        skip: Collection[str] = (),
+        accepted: Collection[str] = (),
+    ) -> None:
+        for check in skip:
+            check_among(CHECKS, check, "skip")
+        self.checks = [
+            check for check in CHECKS if check not in skip and (terms or check != "glossary")
+        ]
+        self._accepted = accepted
+        self.accepted_count = 0
+        self._tags = (languages.source.tag, languages.target.tag) if languages else (None, None)
+        source, target = (base_language(tag or "und") for tag in self._tags)
+        self._glossary = Glossary(terms, source in ("en", "und")) if terms else None
+        # From British to American English, most text stays as it is.
+        self._same_language = source == target != "und"
+
+    def faults(self, hypothesis: Hypothesis) -> list[Fault]:
+        faults = []
+        for check, details in self._details(hypothesis).items():
+            if not details or check not in self.checks:
+                continue
+            if (
+                self._accepted
+                and fingerprint(check, hypothesis.source, hypothesis.translation) in self._accepted
+            ):
+                self.accepted_count += 1
+            else:
+                faults.append(Fault(check=check, detail="; ".join(details)))
+        return faults
+
+    def _details(self, hypothesis: Hypothesis) -> dict[str, list[str]]:
+        facts = hypothesis.facts
+        if facts.state == "missing":
+            return {
+                "missing": [
+                    "it is still to be translated"
+                    if hypothesis.translation
+                    else "the file has no such unit"
+                ]
+            }
+        if facts.state == "extra":
+            return {"extra": ["the source has no such key"]}
+        source, translation = (
+            (each.text for each in facts.inline)
+            if facts.inline
+            else (hypothesis.source, hypothesis.translation)
+        )
+        if not hypothesis.translation:
+            return {"empty": ["the translation is empty"] if source.strip(f"{GAP} ") else []}
+        has_forms = (
+            is_icu(source) or is_icu(translation) or "|" in source or facts.syntax == "fluent"
+        )
+        source_words = _prose(source, facts.syntax)
+        target_words = _prose(translation, facts.syntax)
+        numbers, units = number_faults(source_words, target_words, self._tags)
+        length = len(translation.replace(GAP, ""))
+        is_list = bool(_KEYWORDS.search(source))
+        loop = None if has_forms or is_list else looping_part(target_words)
+        return {
+            "number": numbers,
+            "unit": units,
+            "tag": tag_faults(source, translation, not has_forms)
+            + (code_faults(*(each.codes for each in facts.inline)) if facts.inline else []),
+            "placeholder": self._placeholders(source, translation, hypothesis),
+            "link": _link_faults(source, translation),
+            "length": [f"{length} characters, over the limit of {facts.max_length}"]
+            if length > (facts.max_length or length)
+            else [],
+            "untranslated": []
+            if is_list
+            else self._untranslated(source_words, target_words, hypothesis),
+            "glossary": self._glossary.faults(source_words, target_words) if self._glossary else [],
+            "repetition": [f"it repeats: {loop}"]
+            if loop and not looping_part(source_words)
+            else [],
+        }
+
+    def _placeholders(self, source: str, translation: str, hypothesis: Hypothesis) -> list[str]:
+        facts = hypothesis.facts
+        if facts.syntax != "plain" and (is_icu(source) or is_icu(translation)):
+            return icu_faults(source, translation, self._tags[1], facts.syntax != "unquoted")
+        if facts.plural:
+            return placeholder_faults(
+                facts.plural.sources, translation, facts.syntax, facts.plural.one_count
+            )
+        if "|" not in source or "|" not in translation:
+            return placeholder_faults([source], translation, facts.syntax)
+        # Symfony and Vue write a plural's forms with bars between them.
+        sources = source.split("|")
+        forms = translation.split("|")
+        faults = []
+        for form in forms:
+            # It may follow any form of the source.
+            faults += min((placeholder_faults([each], form, facts.syntax) for each in sources), key=len)
+        return list(dict.fromkeys(faults + placeholder_faults([source], translation, facts.syntax)))
+
+    def _untranslated(self, source: str, translation: str, hypothesis: Hypothesis) -> list[str]:
+        if self._same_language or hypothesis.facts.state == "signed off":
+            return []
+        references = [
+            _prose(text) for text in (hypothesis.reference, *hypothesis.more_references) if text
+        ]
+        left = untranslated_part(source, translation, references, self._tags[1])
+        return [f"left as it was: {left}"] if left else []
+
+
+def _prose(text: str, syntax: str | None = None) -> str:
+    """The text less its tags, placeholders and addresses."""
+    if syntax == "fluent":
+        text = _FLUENT_SYNTAX.sub(GAP, text)
+    if "<" in text:
+        text = TAG.sub(" ", text)
+    if is_icu(text):
+        text = icu_words(text)
+    text = without_placeholders(text)
+    return _LINK.sub(GAP, text) if _may_hold_link(text) else text
+
+
+def _may_hold_link(text: str) -> bool:
+    return "@" in text or "://" in text or "www." in text
+
+
+def _link_faults(source: str, translation: str) -> list[str]:
+    if not _may_hold_link(source) or _INTRODUCES_SAMPLE.search(source):
+        return []
+    # An address inside a tag is the tag's, and a placeholder in one is checked as such.
+    wanted, given = (
+        {each.rstrip(".,;:!?/") for each in _LINK.findall(without_placeholders(TAG.sub(" ", text)))}
+        for text in (source, translation)
+    )
+    wanted = {each for each in wanted if not _SAMPLE_ADDRESS.search(each)}
+    return lost_and_added(sorted(wanted), sorted(given)) if wanted - given else []
