@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -14,17 +15,18 @@ import psutil
 
 from tests.tiny_models import write_model
 
-COMMAND = [sys.executable, "-m", "offline_eval"]
+COMMAND = [sys.executable, "-P", "-m", "offline_eval"]
 
 
-def watched(arguments: Sequence[object]) -> tuple[float, int]:
-    """Seconds, and the most memory that its processes held together."""
+def watched(arguments: Sequence[object], checkout: Path | None = None) -> tuple[float, int]:
+    """Seconds, and the most memory that its processes held together. `checkout` is other code."""
     started = time.perf_counter()
     peak = 0
     process = psutil.Popen(
         [*COMMAND, *map(str, arguments)],
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
+        env=os.environ | ({"PYTHONPATH": str(checkout)} if checkout else {}),
     )
     while process.poll() is None:
         with contextlib.suppress(psutil.Error):

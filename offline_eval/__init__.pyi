@@ -19,6 +19,7 @@ from .api.qa import grade as grade
 from .api.qa import qa as qa
 from .api.result import Result as Result
 from .api.translate import translate as translate
+from .api.triage import triage as triage
 from .errors import InputError as InputError
 from .errors import OfflineEvalError as OfflineEvalError
 from .errors import RunError as RunError

@@ -24,6 +24,8 @@ def every_evaluation(folder, model, second=None):
     rated = folder / "rated.csv"
     rows = (f"Satz {n},Line {n * n},{n % 3}" for n in range(10))
     rated.write_text("\n".join(["source,translation,human", *rows]))
+    sample = folder / "sample.csv"
+    sample.write_text("source,translation,human\nOpen,Schließen,1\nClose,Schließen,5\n")
     saved = {name: folder / f"{name}.json" for name in ("gemba", "dispersion", "choice")}
     texts = [
         "-m",
@@ -52,6 +54,10 @@ def every_evaluation(folder, model, second=None):
         "divergence": ["divergence", "-m", model, "--against", model, "--text", line],
         "meta": ["meta", "--human", human, "--metric", saved["gemba"]],
         "fit": ["fit", rated, *texts[:4], "--no-prompted", "-o", folder / "a.head"],
+        "triage": [
+            *("triage", ROOT / "offline_eval/examples/recipes.de.po", "-m", model),
+            *("--head", folder / "a.head", "--calibrate", sample, "--out-dir", folder / "triaged"),
+        ],
         "pick": ["pick", model, second or model, "--questions", quiz, "-q"],
         "qa": ["qa", table, "-m", model, *judge, "--max-tokens", "4"],
         "grade": ["grade", table, *judge],

@@ -7,6 +7,7 @@ from offline_eval.api.run import Run, RunOptions
 from offline_eval.library.heads import shipped_head, write_head
 from offline_eval.methods.fit import evaluate
 from offline_eval.methods.fit.preparing import all_have_references, as_fitted, sampled
+from offline_eval.methods.fit.rows import read_states
 from offline_eval.methods.fit.settings import FitSettings
 from offline_eval.methods.gemba.features import layers_for
 from offline_eval.readers.in_memory import Table, files_or_table
@@ -53,7 +54,7 @@ def fit(
         judge = run.model(model)
         start = shipped_head(judge.info, has_reference)
         if run.dry_run:
-            evaluate.read_features(judge, sets, start.layers if start else layers_for(judge.info))
+            read_states(judge, sets, start.layers if start else layers_for(judge.info))
             if prompted:
                 evaluate.prompted_scores(judge, sets, has_reference)
             return run.estimate()
@@ -66,6 +67,6 @@ def fit(
             seed=run.seed,
             output=str(output),
         )
-        result, head = evaluate.fit(judge, sets, start, settings)
+        result, head, _ = evaluate.fit(judge, sets, start, settings)
         write_head(head, expanded(output))
         return run.finish(result)

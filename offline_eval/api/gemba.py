@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Unpack
 
-from offline_eval.api.judges import PromptOptions, read_prompt, stored_check
+from offline_eval.api.judges import PromptOptions, read_prompt, what_is_known
 from offline_eval.api.result import Result
 from offline_eval.api.run import Run, RunOptions
 from offline_eval.errors import RunError
@@ -93,7 +93,7 @@ def gemba(
         result = evaluate.gemba(
             judge, in_range, selected, settings, linter, deadline if max_time else None
         )
-        result.run["judge_check"] = stored_check(judge)
+        result.run.update(what_is_known(judge))
         if review:
             try:
                 run.warnings += write_review(result, expanded(review))

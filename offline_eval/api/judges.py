@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from offline_eval.api.run import Run
 from offline_eval.errors import InputError
-from offline_eval.library.heads import read_head, shipped_head
+from offline_eval.library.heads import read_head, shipped_head, shipped_heads
 from offline_eval.library.verdicts import stored_verdict
 from offline_eval.methods.gemba import trust
 from offline_eval.methods.gemba.heads import check_head
@@ -14,8 +14,10 @@ from offline_eval.methods.gemba.judging import Judge
 from offline_eval.methods.gemba.prompt import Prompt, Template, build_prompt, fitted_prompt
 from offline_eval.readers.text import File, read_text
 from offline_eval.results.notice import sentence
-from offline_eval.results.result import Detection
+from offline_eval.results.result import Detection, RunFacts
 from offline_eval.values.dataset import Hypothesis
+from offline_eval.values.head import Head
+from offline_eval.values.request import ModelInfo
 
 
 class PromptOptions(NamedTuple):
@@ -37,28 +39,39 @@ def read_prompt(
         raise InputError(
             "A head has its own prompt. Give it no `prompt`, `template` or other `scoring`."
         )
-    info = run.find_model(model)
-    if options.head is None:
-        head = shipped_head(info, has_reference)
-    else:
-        head = read_head(Path(options.head))
+    return fitted_prompt(chosen_head(options.head, run.find_model(model), hypotheses))
+
+
+def chosen_head(wanted: File | None, model: ModelInfo, hypotheses: Sequence[Hypothesis]) -> Head:
+    has_reference = hypotheses[0].reference is not None
+    head = shipped_head(model, has_reference) if wanted is None else read_head(Path(wanted))
     if head is None:
         raise InputError(
-            f"No head is shipped for {info.name}. Use smollm3-3b, or make one with "
+            f"No head is shipped for {model.name}. Use smollm3-3b, or make one with "
             "`offline-eval fit` and give it as `head`."
         )
-    check_head(head, str(options.head), info, hypotheses)
-    return fitted_prompt(head)
+    check_head(head, str(wanted), model, hypotheses)
+    return head
 
 
 def check_subject(judge: Judge) -> dict[str, str]:
     head = judge.prompt.head
-    is_shipped = head is not None and head == shipped_head(judge.model.info, reference=True)
-    sibling = shipped_head(judge.model.info, reference=False) if is_shipped else None
+    shipped = shipped_heads(judge.model.info) if head else []
+    sibling = None
+    if head and head in shipped:
+        sibling = next((h for h in shipped if h.format == head.format and not h.reference), None)
     return trust.check_subject(judge, sibling)
 
 
-def stored_check(judge: Judge) -> Detection | None:
+def what_is_known(judge: Judge) -> RunFacts:
+    """Whether this judge has passed `check-judge`, or its head was held against people."""
+    facts: RunFacts = {"judge_check": _stored_check(judge)}
+    if judge.prompt.head:
+        facts["head_checked"] = judge.prompt.head.was_checked_on(judge.languages)
+    return facts
+
+
+def _stored_check(judge: Judge) -> Detection | None:
     pooled = stored_verdict(check_subject(judge))
     if pooled is None:
         return None

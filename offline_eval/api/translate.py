@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Unpack
 
-from offline_eval.api.judges import PromptOptions, read_prompt, stored_check
+from offline_eval.api.judges import PromptOptions, read_prompt, what_is_known
 from offline_eval.api.result import Result
 from offline_eval.api.run import Run, RunOptions
 from offline_eval.errors import InputError
@@ -65,5 +65,5 @@ def translate(
         save = functools.partial(write_translations, files, len(lines), run.warnings)
         result = evaluate.translate(opened, segments, pair, words, judging, save)
         if judging:
-            result.run["judge_check"] = stored_check(judging)
+            result.run.update(what_is_known(judging))
         return run.finish(result)

@@ -45,6 +45,8 @@ def create(
     )
     for name, licence in manifest["licences"].items():
         output.say(f"{name}: licence {licence or 'not stated; check it before you pass this on'}.")
+    if manifest["cpu"]:
+        output.say(f"Its program needs a CPU with {', '.join(manifest['cpu'])}.")
     python = manifest["platform"]["python"].split()[1] if manifest["platform"] else "3"
     size = file_size(path.stat().st_size)
     output.say(f"Wrote {size}. Install it with `python{python} {path.name}`. Its SHA-256:")

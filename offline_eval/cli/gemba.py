@@ -82,10 +82,7 @@ def gemba(
         from offline_eval.api.result import typed
         from offline_eval.methods.gemba.gate import gate
 
-        passes, why = gate(typed(result))
-        if not passes:
-            output.fail_gate(why)
-        output.say(f"The gate passes. {why}")
+        output.end_gate(*gate(typed(result)))
 
 
 def _check_command(parameters: dict[str, Any]) -> str:

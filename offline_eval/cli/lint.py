@@ -16,9 +16,7 @@ def lint(
     data: options.Data = None,
     systems: options.Systems = None,
     glossary: options.Glossary = None,
-    skip: Annotated[
-        list[str] | None, Option(metavar="CHECK", help="Turn a check off. Can be repeated.")
-    ] = None,
+    skip: options.Skip = None,
     accept: options.Accept = None,
     fail_on_findings: Annotated[
         bool, Option("--fail-on-findings", help="Exit with 3 if anything is found.")

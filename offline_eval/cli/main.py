@@ -32,6 +32,7 @@ from offline_eval.cli import (
     pick,
     qa,
     translate,
+    triage,
 )
 from offline_eval.cli.flags import repeated_options
 from offline_eval.errors import InputError, OfflineEvalError, describe_fault
@@ -60,6 +61,7 @@ _SETUP = "How do I set it up?"
 # Under the user's question: each command, with the arguments of the example in its help.
 _COMMANDS: dict[str, dict[str, tuple[Any, str]]] = {
     _TRANSLATIONS: {
+        "triage": (triage.triage, "locales -m smollm3-3b --out-dir reviewed -o report.html"),
         "gemba": (gemba.gemba, "-m smollm3-3b -l de-en -s source.de -r reference.en -t a.en b.en"),
         "lint": (lint.lint, "--data engine-a.xlf engine-b.xlf --glossary terms.csv"),
     },

@@ -70,7 +70,7 @@ Head = Annotated[
     Path | None,
     Option(
         metavar="FILE",
-        help="A head from `fit`. It implies --scoring fitted.",
+        help="A head from `fit`, or an earlier shipped one by its name. It implies fitted scoring.",
         show_default="the shipped one",
     ),
 ]
@@ -136,6 +136,9 @@ StatedLanguages = Annotated[
 Glossary = Annotated[
     Path | None,
     Option(metavar="FILE", help="A table of source and target terms, to check against."),
+]
+Skip = Annotated[
+    list[str] | None, Option(metavar="CHECK", help="Turn a check off. Can be repeated.")
 ]
 Accept = Annotated[
     Path | None,

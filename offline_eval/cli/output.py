@@ -90,6 +90,12 @@ def translation_files(
     return files, keywords.get("languages"), context
 
 
+def end_gate(passes: bool, reason: str) -> None:
+    if not passes:
+        fail_gate(reason)
+    say(f"The gate passes. {reason}")
+
+
 def fail_gate(reason: str) -> NoReturn:
     """The run has finished, and a nightly job should fail."""
     say(f"The gate fails. {reason}", "red")

@@ -1,5 +1,7 @@
 """Heads on disk: those that are shipped, those that a bundle brought, and the user's own."""
 
+import dataclasses
+import hashlib
 from importlib import resources
 from pathlib import Path
 
@@ -16,8 +18,9 @@ _MOST_BYTES = 20_000_000
 
 def head_path(wanted: Path) -> Path:
     installed = library_folder() / wanted.name / wanted.name
-    wanted = expanded(wanted)
-    return installed if not wanted.exists() and installed.is_file() else wanted
+    shipped = _shipped_folder() / f"{wanted}.head"
+    places = expanded(wanted), installed, shipped
+    return next((each for each in places if each.is_file()), places[0])
 
 
 def read_head(wanted: Path) -> Head:
@@ -32,6 +35,8 @@ def read_head(wanted: Path) -> Head:
         head = msgspec.json.decode(data, type=Head)
         if not np.isfinite(head.vector).all() or not head.layers or min(head.layers) < 0:
             raise ValueError
+        if (head.format > 1 or head.checksum) and head.checksum != _checksum(data):
+            raise ValueError
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     except (ValueError, KeyError, TypeError, RecursionError):
@@ -44,13 +49,31 @@ def read_head(wanted: Path) -> Head:
 def write_head(head: Head, path: Path) -> None:
     import msgspec
 
+    head = dataclasses.replace(head, checksum=_checksum(msgspec.json.encode(head)))
     with writing(path) as scratch:
         scratch.write_bytes(msgspec.json.format(msgspec.json.encode(head), indent=1) + b"\n")
 
 
 def shipped_head(model: ModelInfo, reference: bool) -> Head | None:
-    paths = sorted(Path(str(resources.files("offline_eval") / "heads")).glob("*.head"))
-    heads = map(read_head, paths)
-    return next(
-        (each for each in heads if each.is_for(model) and each.reference == reference), None
-    )
+    """The newest for this model."""
+    return next((head for head in shipped_heads(model) if head.reference == reference), None)
+
+
+def shipped_heads(model: ModelInfo) -> list[Head]:
+    """The newest first. Those of earlier releases stay, so that old results can be repeated."""
+    heads = [
+        head for head in map(read_head, _shipped_folder().glob("*.head")) if head.is_for(model)
+    ]
+    return sorted(heads, key=lambda head: -head.format)
+
+
+def _shipped_folder() -> Path:
+    return Path(str(resources.files("offline_eval") / "heads"))
+
+
+def _checksum(data: bytes) -> str:
+    """Of the fields as the file has them, so that fields added later leave it as it is."""
+    import msgspec
+
+    fields = msgspec.json.decode(data) | {"checksum": ""}
+    return hashlib.sha256(msgspec.json.encode(fields, order="sorted")).hexdigest()

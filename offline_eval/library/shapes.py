@@ -26,6 +26,7 @@ def memory_facts(metadata: dict[str, Any], architecture: str) -> dict[str, int]:
         # 16-bit keys and values, and 32-bit states. Falcon-H1 has both in every layer.
         "cell_bytes": 4 * sum(attending) * head_size,
         "state_bytes": 4 * floats * (kv_heads.count(0) or layers),
+        "shared_layers": value("attention.shared_kv_layers"),
         "vocabulary": metadata.get("tokenizer.ggml.tokens", 0),
         "feed_forward": max(value("feed_forward_length"), experts, inner),
     }

@@ -29,6 +29,8 @@ from offline_eval.methods.qa.schema import QaItem, RatesRow
 from offline_eval.methods.qa.settings import QaSettings
 from offline_eval.methods.translate import verdict as translate
 from offline_eval.methods.translate.schema import TranslateSettings, TranslationItem, TranslatorRow
+from offline_eval.methods.triage import verdict as triage
+from offline_eval.methods.triage.schema import FileRow, StringItem, TriageSettings
 from offline_eval.methods.verdict import Figure, Outcome, Verdict
 from offline_eval.results.result import Cost, Detection, Settings
 
@@ -56,6 +58,7 @@ METHODS = {
         check_judge.outcomes,
     ),
     "lint": Method(LintSettings, (LintRow, FindingItem), lint.verdict),
+    "triage": Method(TriageSettings, (FileRow, StringItem), triage.verdict),
     "meta": Method(MetaSettings, (MetricRow, SegmentItem), meta.verdict, meta.figures),
     "fit": Method(FitSettings, (MetricRow, SegmentItem), fit.verdict),
     "dispersion": Method(

@@ -77,6 +77,8 @@ class ItemColumns(NamedTuple):
     fields: Sequence[str]
     # The fields for an item's subject, number and score, where two subjects can be compared.
     pairing: tuple[str, str, str] | None = None
+    # Gives a result's items as the page lists them.
+    order: Callable[[Any], Sequence[Any]] = lambda result: result.items
 
 
 class View(NamedTuple):

@@ -87,6 +87,14 @@ class Rated:
     rater: str | None = None
     # None where nobody looked for errors.
     spans: tuple[Span, ...] | None = None
+    # Right or wrong by the way it was made, so its rating holds against other segments' too.
+    synthetic: bool = False
+    # As its row names them, where a table has several pairs.
+    languages: str | None = None
+
+    @property
+    def by_people(self) -> bool:
+        return not (self.damaged or self.synthetic)
 
 
 class Review(NamedTuple):

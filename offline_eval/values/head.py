@@ -2,16 +2,19 @@
 
 import functools
 import hashlib
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from offline_eval.values.request import ModelInfo
+from offline_eval.values.dataset import Hypothesis, LanguagePair
+from offline_eval.values.request import ModelInfo, Probe
 
-FORMAT = 1
+FORMAT = 2
 # How gently an estimate nears the best rating, which it never passes.
 _SOFTNESS = 0.1
+_ROW_HASH_BYTES = 5
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,31 @@ class HeldOut:
     tau_b: float | None
     acc_eq: float | None
     spa: float | None
+
+
+@dataclass(frozen=True)
+class Marker:
+    """Weights that mark errors. Both matrices are little-endian float32."""
+
+    # What each token's states are measured along.
+    directions: bytes
+    # From the measures around a token to its chance of lying in an error, and in a major one.
+    mixing: bytes
+    threshold: float
+    # Where it did better than marking everything, on people's spans that it had not seen.
+    pairs: tuple[str, ...]
+
+    @functools.cached_property
+    def probe(self) -> Probe:
+        return Probe(hashlib.sha256(self.directions).hexdigest()[:16], self.directions)
+
+
+@dataclass(frozen=True)
+class WrongScores:
+    """Percentiles 1 to 99 of what translations with a major error scored, when held out."""
+
+    strings: tuple[float, ...]
+    sentences: tuple[float, ...]
 
 
 @dataclass(frozen=True)
@@ -49,6 +77,26 @@ class Head:
     bias: float
     # Little-endian float32: one for each feature.
     weights: bytes
+    # The rest came with format 2.
+    marker: Marker | None = None
+    reads_notes: bool = False
+    wrong_scores: WrongScores | None = None
+    # The SHA-256 of other files of the model, on which it gives the same scores.
+    checked_files: tuple[str, ...] = ()
+    # A `row_hash` for each translation that it was fitted on.
+    fitted_rows: bytes = b""
+    checksum: str = ""
+
+    @functools.cached_property
+    def _row_hashes(self) -> set[bytes]:
+        starts = range(0, len(self.fitted_rows), _ROW_HASH_BYTES)
+        return {self.fitted_rows[start : start + _ROW_HASH_BYTES] for start in starts}
+
+    def was_fitted_on(self, hypothesis: Hypothesis) -> bool:
+        return row_hash(hypothesis) in self._row_hashes
+
+    def was_checked_on(self, languages: LanguagePair) -> bool:
+        return self.learned and is_among(languages, [each.pair for each in self.held_out])
 
     @functools.cached_property
     def vector(self) -> np.ndarray:
@@ -57,7 +105,8 @@ class Head:
     @functools.cached_property
     def hash(self) -> str:
         numbers = self.layers, self.lowest, self.best, self.gain, self.bias
-        return hashlib.sha256(repr(numbers).encode() + self.weights).hexdigest()[:8]
+        marker = self.marker.mixing if self.marker else b""
+        return hashlib.sha256(repr(numbers).encode() + self.weights + marker).hexdigest()[:8]
 
     def is_for(self, model: ModelInfo) -> bool:
         same_checkpoint = bool(self.fingerprint) and self.fingerprint == model.fingerprint
@@ -65,6 +114,17 @@ class Head:
 
     def estimate(self, root: float) -> float:
         return float(max(self.lowest, self.best - self.gain * penalty(root + self.bias)))
+
+
+def row_hash(hypothesis: Hypothesis) -> bytes:
+    texts = f"{hypothesis.source}\0{hypothesis.translation}"
+    return hashlib.sha256(texts.encode(errors="replace")).digest()[:_ROW_HASH_BYTES]
+
+
+def is_among(languages: LanguagePair, pairs: Collection[str]) -> bool:
+    """What holds for a language is taken to hold for its regions."""
+    general = "-".join(language.tag.partition("-")[0] for language in languages)
+    return languages.tag in pairs or general in pairs
 
 
 def root_penalty(ratings: np.ndarray, best: float) -> np.ndarray:

@@ -166,6 +166,8 @@ class ModelInfo:
     # The types of its layers' tensors, the one with the most bytes first, and those bytes.
     weight_types: tuple[str, ...] = ()
     layer_bytes: int = 0
+    # The last layers, where they use the keys and values of earlier ones.
+    shared_layers: int = 0
     # Of its files, from before they were hashed.
     stamps: Stamps = field(default=(), compare=False)
 

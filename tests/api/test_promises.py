@@ -7,6 +7,7 @@ import contextlib
 import dataclasses
 import inspect
 import json
+import re
 import shutil
 import sqlite3
 from pathlib import Path
@@ -16,18 +17,23 @@ import typer
 
 import offline_eval
 from offline_eval import InputError, Result
+from offline_eval.admin.doctor import _faster_judge
 from offline_eval.api.run import RunOptions
 from offline_eval.bundle.installer import parse_manifest
 from offline_eval.cli.main import app
 from offline_eval.engine.journal import Journal
+from offline_eval.engine.loading import cpu_gains_from_tiles
+from offline_eval.library.heads import read_head
 from offline_eval.library.records import read_record
 from offline_eval.readers.choices import read_choices
 from offline_eval.readers.text import ReadContext
 from tests.conftest import ROOT
+from tests.tiny_models import write_model
 
 DATA = ROOT / "tests" / "data"
 FORMAT_1 = DATA / "format-1"
 ADDITIONS = DATA / "format-1-additions"
+SECOND_RELEASE = DATA / "format-1-feadc84"
 METHODS = [
     "gemba",
     "check-judge",
@@ -91,14 +97,60 @@ def test_a_result_of_format_1_opens_whole_and_can_be_shown(method, tmp_path):
     assert result.signature in (tmp_path / "r.html").read_text("utf-8")
 
 
-@pytest.mark.parametrize("path", sorted(ADDITIONS.glob("results/*.json")), ids=lambda p: p.stem)
-def test_a_stored_result_of_a_newer_method_opens_whole_with_its_verdict(path, tmp_path):
-    stored, result = json.loads(path.read_bytes()), offline_eval.show(path)
+@pytest.mark.parametrize(
+    "path",
+    sorted([*ADDITIONS.glob("results/*.json"), *SECOND_RELEASE.glob("results/*.json")]),
+    ids=lambda path: f"{path.parts[-3]}/{path.stem}",
+)
+def test_a_stored_result_opens_whole_and_says_what_it_said(path, tmp_path):
+    stored = json.loads(path.read_bytes())
+    result = offline_eval.show(path)
     again = json.loads(Result.load(path).to_json())
     assert {name: again[name] for name in stored} == stored
     assert (result.summary, result.items) == (stored["summary"], stored["items"])
+    assert result.signature == stored["signature"]
+    # The words may change. Its leading figures may not.
+    assert set(figures_in(result.verdict[0])) <= set(figures_in(" ".join(stored["verdict"])))
     offline_eval.export(result, tmp_path / "r.md")
-    assert result.verdict != []
+    assert result.verdict[0].split()[-1].rstrip(".)") in (tmp_path / "r.md").read_text("utf-8")
+
+
+def figures_in(sentence):
+    return re.findall(r"(?<![\w.-])\d+\.\d+", sentence)
+
+
+@pytest.mark.parametrize("head", [None, SECOND_RELEASE / "smollm2-135m.head"])
+def test_the_judgements_of_the_second_release_are_reused(head, small, home):
+    shutil.copy(SECOND_RELEASE / "journal.sqlite", home)
+    stored = Result.load(SECOND_RELEASE / ("journaled-fitted.json" if head else "journaled.json"))
+    texts = ([item[name] for item in stored.items] for name in ("source", "translation"))
+    again = offline_eval.gemba(small, *texts, languages="de-en", head=head)
+    if again.settings["model"] != stored.settings["model"]:
+        pytest.skip("this machine quantized the model to another file")
+    assert (again.run["reused"], again.run["tokens_decoded"]) == (2, 0)
+    assert again.signature == stored.signature
+    scores = [item["score"] for item in again.items]
+    assert scores == pytest.approx([item["score"] for item in stored.items], abs=1e-9)
+
+
+def test_a_judge_pulled_by_the_second_release_keeps_its_name_and_file(cli, home):
+    folder = home / "models/smollm3-3b"
+    folder.mkdir(parents=True)
+    shutil.copy(SECOND_RELEASE / "record.json", folder)
+    (folder / "README.md").touch()
+    weights = write_model(folder / "smollm3-3b.gguf").read_bytes()
+    cli("models", "pull", "smollm3-3b")
+    assert read_record("smollm3-3b").quantization == "Q4_0"
+    assert (folder / "smollm3-3b.gguf").read_bytes() == weights
+    if cpu_gains_from_tiles():
+        assert "smollm3-3b --quant Q4_K_S" in " ".join(each.fix for each in _faster_judge())
+
+
+def test_the_released_heads_keep_their_hashes_under_their_names():
+    assert [read_head(Path(f"smollm3-3b{kind}-v1")).hash for kind in ("", "-noref")] == [
+        "006c3859",
+        "99d59301",
+    ]
 
 
 def test_a_head_of_format_1_still_scores_as_it_did(small):

@@ -9,9 +9,9 @@ def test_under_strace_no_command_opens_an_internet_socket(cli, small, pulled, tm
     if not shutil.which("strace"):
         pytest.skip("strace is not on PATH, and this test watches system calls with it")
     pulled("minilm")
-    commands = every_evaluation(tmp_path, small)
-    for name in ("gemba", "dispersion"):
-        assert internet_calls(cli.command(*commands[name]), tmp_path) == []
+    pulled("whisper-tiny")
+    for name, arguments in every_evaluation(tmp_path, small).items():
+        assert internet_calls(cli.command(*arguments), tmp_path) == [], name
 
 
 def test_the_watch_sees_a_socket(cli, tmp_path):

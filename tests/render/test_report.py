@@ -5,6 +5,8 @@ import pytest
 
 import offline_eval
 from offline_eval.api.result import public
+from offline_eval.render.formats import plots
+from offline_eval.render.layout import Dot, DotChart
 from tests.browser import chromium, open_page
 from tests.results import HOSTILE, MARKER
 from tests.scripted import gemba, hypotheses, judge, translation_in
@@ -92,10 +94,9 @@ def test_filters_isolate_a_segment_and_a_name_and_agree_after_back(three_systems
         assert column(box, 3) == ["90"]
         page.goto("about:blank")
         page.go_back()
-        searched = box.get_by_role("searchbox").input_value()
-        assert box.locator("output").inner_text() == (
-            "1 to 1 of 1" if searched else "1 to 25 of 36"
-        )
+        assert box.get_by_role("searchbox").input_value() == "don't"
+        assert box.get_by_label("System").input_value() == "a"
+        assert box.locator("output").inner_text() == "1 to 1 of 1"
 
 
 def test_a_phone_cuts_off_no_table_and_the_reader_gets_no_commands_or_paths(
@@ -107,3 +108,65 @@ def test_a_phone_cuts_off_no_table_and_the_reader_gets_no_commands_or_paths(
         assert page.locator(".scroll").count() > 40
         assert page.locator(".scroll").evaluate_all(cut) == 0
         assert not re.search(rf"`| --\w|{tmp_path.parent}", page.inner_text("main"))
+
+
+@pytest.mark.parametrize("width", [667, 768, 1024])
+def test_no_table_is_cut_off_on_a_tablet(results, tmp_path, browse, width):
+    offline_eval.report([results[name] for name in ("mqm", "meta", "qa")], tmp_path / "r.html")
+    with browse(tmp_path / "r.html", width=width) as (page, _):
+        cut = "boxes => boxes.filter(box => box.scrollWidth > box.clientWidth).length"
+        assert page.locator(".scroll").evaluate_all(cut) == 0
+
+
+def test_the_queue_can_be_searched_and_reads_in_its_own_direction(write, tmp_path, browse):
+    long_id = "settings.account.security.two_factor.backup_codes.title"
+    rows = [
+        "id,source,translation",
+        "greet,<b>Nimbus</b> is ready,<b>Nimbus</b> جاهز للاستخدام الآن",
+        "cafe,The green café,Das grüne Café",
+        "order,Green is the café,Grün ist das Café",
+        f"{long_id},Up to 5 files,Bis zu 6 Dateien",
+    ]
+    result = offline_eval.triage(write("strings.csv", "\n".join(rows)))
+    offline_eval.export(result, tmp_path / "r.html")
+    with browse(tmp_path / "r.html") as (page, faults):
+        box = page.locator(".all")
+        assert column(box, 2)[0] == long_id
+        assert box.locator("td", has_text="جاهز").get_attribute("dir") == "rtl"
+        assert box.locator("td[dir=rtl] bdi").all_inner_texts() == ["<b>", "</b>"]
+        search = box.get_by_role("searchbox")
+        search.fill("green cafe")
+        assert column(box, 2) == ["cafe", "order"]
+        search.fill('"grune cafe"')
+        assert box.locator("mark.hit").all_inner_texts() == ["grüne Café"]
+        search.fill("strings.csv")
+        assert box.locator("output").inner_text() == "No match"
+        search.fill("")
+        box.get_by_label("ID").fill("backup")
+        assert column(box, 2) == [long_id]
+        box.get_by_label("ID").fill("")
+        box.get_by_label("Flagged only").check()
+        assert column(box, 2) == [long_id]
+    assert faults == []
+
+
+def test_the_views_are_linked_and_a_sort_outlives_a_change_of_system(three_systems, browse):
+    with browse(three_systems) as (page, _):
+        page.get_by_role("link", name="One segment, by all systems").click()
+        assert page.locator(":target").inner_text() == "One segment, by all systems"
+        pair = page.locator(".pair")
+        pair.get_by_role("button", name="Difference").click()
+        pair.get_by_label("First").select_option("c")
+        differences = list(map(float, column(pair, 2)))
+        assert differences == sorted(differences) != sorted(differences, reverse=True)
+
+
+def test_a_legend_keeps_the_end_of_a_long_name():
+    names = [f"a-model-with-a-very-long-name-instruct-{kind}" for kind in ("q4km", "q8zero")]
+    chart = DotChart("", "", [Dot("art", 1, None, name) for name in names])
+    assert all(end in plots.svg(chart, "0") for end in ("q4km", "q8zero"))
+
+
+def test_the_page_of_lint_explains_no_term_of_a_ranking(tmp_path):
+    offline_eval.export(offline_eval.lint(["5 cats"], ["6 Katzen"]), tmp_path / "r.html")
+    assert "<dt>Finding</dt>" not in (tmp_path / "r.html").read_text("utf-8")

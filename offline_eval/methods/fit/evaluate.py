@@ -2,13 +2,15 @@
 
 import dataclasses
 from collections.abc import Mapping, Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from offline_eval.errors import InputError
+from offline_eval.methods.fit.marker import MarkedText, can_fit_marker, fit_marker
+from offline_eval.methods.fit.rows import laid_out, read_states
 from offline_eval.methods.fit.settings import FitSettings
-from offline_eval.methods.fit.training import FOLDS, Rows, deal_folds, numbered, train
+from offline_eval.methods.fit.training import FOLDS, train
 from offline_eval.methods.fit.verdict import HEAD, PROMPTED, SHIPPED, Fit, has_learned
 from offline_eval.methods.gemba import features
 from offline_eval.methods.gemba.judging import Judge
@@ -17,8 +19,8 @@ from offline_eval.methods.meta.evaluate import meta
 from offline_eval.methods.meta.sparse import has_rivals, score_sets
 from offline_eval.results.result import Evaluation
 from offline_eval.values.dataset import RatedSet, ScoreSet
-from offline_eval.values.head import FORMAT, Head, HeldOut
-from offline_eval.values.request import Model
+from offline_eval.values.head import FORMAT, Head, HeldOut, Marker, row_hash
+from offline_eval.values.request import Model, States
 
 FEWEST_SEGMENTS = 2 * FOLDS
 MOST_ROWS = 10_000
@@ -40,19 +42,6 @@ def check_ratings(sets: Sequence[RatedSet]) -> None:
         )
 
 
-def read_features(model: Model, sets: Sequence[RatedSet], layers: tuple[int, ...]) -> np.ndarray:
-    blocks = []
-    for languages, rows in sets:
-        requests = [features.request(row.hypothesis, languages, layers) for row in rows]
-        states = model.embed(requests, f"reading {languages.tag}", lambda states: states.pooled)
-        blocks.append(
-            np.hstack(
-                [states, [features.surface(row.hypothesis) for row in rows]], dtype=np.float32
-            )
-        )
-    return np.concatenate(blocks)
-
-
 def prompted_scores(model: Model, sets: Sequence[RatedSet], reference: bool) -> list[float | None]:
     prompt = build_prompt(None, None, None, reference)
     return [
@@ -62,44 +51,32 @@ def prompted_scores(model: Model, sets: Sequence[RatedSet], reference: bool) -> 
     ]
 
 
+class Fitted(NamedTuple):
+    result: Fit
+    head: Head
+    # For each row, the score by weights that had not seen it.
+    held_out: np.ndarray
+
+
 def fit(
     model: Model,
     sets: Sequence[RatedSet],
     start: Head | None,
     settings: FitSettings,
     scale: Literal["MQM", "rating"] = "rating",
-) -> tuple[Fit, Head]:
+) -> Fitted:
     info = model.info
-    flat = [(i, row) for i, each in enumerate(sets) for row in each.rows]
+    rated = [row for each in sets for row in each.rows]
     layers = start.layers if start else features.layers_for(info)
-    segments = numbered([(index, row.hypothesis.segment) for index, row in flat])
-    # A document can come in several files, so it goes by its name. A segment is in one document.
-    names = {
-        segment: row.document or segment for segment, (_, row) in zip(segments, flat, strict=True)
-    }
-    documents = numbered([names[segment] for segment in segments])
-    by_document = flat[0][1].document is not None and documents.max() + 1 >= FOLDS
-    if not by_document:
-        documents = numbered([row.hypothesis.source for _, row in flat])
-        documents = documents if documents.max() + 1 >= FOLDS else segments
-    ratings, damaged = (
-        np.array(side) for side in zip(*((r.rating, r.damaged) for _, r in flat), strict=True)
-    )
-    rows = Rows(
-        read_features(model, sets, layers),
-        ratings,
-        segments,
-        deal_folds(documents, settings.seed),
-        damaged,
-    )
+    states = read_states(model, sets, layers)
+    rows, unit = laid_out(sets, states, settings.seed)
     trained = train(rows, start)
     scores: dict[str, Sequence[float | None]] = {HEAD: trained.held_out.tolist()}
     if start:
         scores[SHIPPED] = list(map(start.estimate, rows.features @ start.vector))
     if settings.prompted:
         scores[PROMPTED] = prompted_scores(model, sets, settings.reference)
-    unit = "document" if by_document else "segment"
-    result = agreement(sets, scores, dataclasses.replace(settings, rows=len(flat), unit=unit))
+    result = agreement(sets, scores, dataclasses.replace(settings, rows=len(rated), unit=unit))
     head = Head(
         format=FORMAT,
         model=info.name,
@@ -110,18 +87,35 @@ def fit(
         reference=settings.reference,
         layers=layers,
         scale=scale,
-        lowest=float(ratings.min()),
-        best=float(ratings.max()),
-        rows=len(flat),
+        lowest=float(rows.ratings.min()),
+        best=float(rows.ratings.max()),
+        rows=len(rated),
         pairs=tuple(dict.fromkeys(each.languages.tag for each in sets)),
         held_out=held_out_figures(result),
         learned=has_learned(result),
         gain=trained.gain,
         bias=trained.bias,
         weights=trained.weights.astype("<f4").tobytes(),
+        marker=_marker(sets, states, trained.held_out_roots, rows.folds),
+        reads_notes=True,
+        fitted_rows=b"".join(sorted({row_hash(row.hypothesis) for row in rated})),
     )
     result.settings = dataclasses.replace(result.settings, head_hash=head.hash)
-    return result, head
+    return Fitted(result, head, trained.held_out)
+
+
+def _marker(
+    sets: Sequence[RatedSet], states: Sequence[States], roots: np.ndarray, folds: np.ndarray
+) -> Marker | None:
+    rated = [(languages.tag, row) for languages, rows in sets for row in rows]
+    if not can_fit_marker([row for _, row in rated]):
+        return None
+    texts = [
+        MarkedText(pair, row, states[index], roots[index], folds[index] % 2)
+        for index, (pair, row) in enumerate(rated)
+        if row.spans is not None and row.hypothesis.translation
+    ]
+    return fit_marker(texts)
 
 
 def held_out_figures(result: Fit) -> tuple[HeldOut, ...]:
@@ -151,7 +145,14 @@ def agreement(
             for each in humans
         )
         pair = f"{languages.tag} #{alike + 1}" if alike else languages.tag
-        real = {offset + i: row for i, row in enumerate(rows) if not row.damaged}
+        real = {
+            index: row
+            for index, row in enumerate(rows, offset)
+            if row.by_people and (row.hypothesis.reference is not None) == settings.reference
+        }
+        offset += len(rows)
+        if not real:
+            continue
         ratings = [row.rating for row in real.values()]
         real_scores = {name: [values[index] for index in real] for name, values in scores.items()}
         human, *others = score_sets(
@@ -163,7 +164,6 @@ def agreement(
         by_system = by_system and has_rivals([row.hypothesis for row in real.values()])
         humans.append(human)
         metrics += others
-        offset += len(rows)
     found = meta(humans, metrics, (), settings)
     settings = dataclasses.replace(
         settings,

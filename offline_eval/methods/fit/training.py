@@ -11,9 +11,15 @@ from offline_eval.stats.ridge import Ridge
 from offline_eval.values.head import Head, penalty, root_penalty
 
 FOLDS = 5
-# These were chosen on the first 100 zh-en segments of the WMT22 sample, and are not tuned again,
-# so that cross-validation stays honest.
-_STRENGTH = 3.0
+# These were chosen on the shipped heads' ratings. They are not tuned again on a user's, so that
+# cross-validation stays honest.
+_STRENGTH = 1.5
+_STRENGTH_WITH_START = 3.0
+# Small biases that every segment shares decide the order of systems.
+_SYSTEM_WEIGHT = 5.0
+# A rater's offset is uncertain, so only this share of it is taken out.
+_RATER_SHARE = 0.5
+_RATER_STRENGTH = 5.0
 _BETWEEN_SEGMENTS = 0.3
 _SURFACE_WEIGHT = 0.1
 _DAMAGE_WEIGHT = 0.1
@@ -27,6 +33,9 @@ class Rows(NamedTuple):
     segments: np.ndarray
     folds: np.ndarray
     damaged: np.ndarray
+    synthetic: np.ndarray
+    systems: np.ndarray
+    raters: np.ndarray
 
 
 class Trained(NamedTuple):
@@ -34,6 +43,7 @@ class Trained(NamedTuple):
     bias: float
     gain: float
     held_out: np.ndarray
+    held_out_roots: np.ndarray
 
 
 def numbered(keys: Sequence[Hashable]) -> np.ndarray:
@@ -60,19 +70,36 @@ def train(rows: Rows, start: Head | None) -> Trained:
     # A feature that does not vary gets no weight.
     scales = np.where(spread > 1e-6, spread, np.inf) / emphasis
     alone = np.bincount(rows.segments).max() == 1
-    ridge = Ridge(features, rows.segments, scales, 1 if alone else _BETWEEN_SEGMENTS, _STRENGTH)
+    between = np.where(rows.synthetic | alone, 1, _BETWEEN_SEGMENTS)
+    strength = _STRENGTH_WITH_START if start else _STRENGTH
+    ridge = Ridge(features, rows.segments, scales, between, strength)
+    real = ~(rows.damaged | rows.synthetic)
+    systems = np.where(real, rows.systems, -1)
     targets = root_penalty(rows.ratings, best)
+    targets -= _RATER_SHARE * _rater_offsets(targets, rows)
     weights = np.where(rows.damaged, _DAMAGE_WEIGHT, 1.0)
     # So that the scale of the ratings plays no part.
     targets /= targets.std()
     roots = np.zeros(len(targets))
     for fold in range(FOLDS):
-        coefficients, bias = ridge.fit(targets, weights * (rows.folds != fold))
-        roots[rows.folds == fold] = features[rows.folds == fold] @ coefficients + bias
-    coefficients, bias = ridge.fit(targets, weights)
+        unseen = rows.folds == fold
+        coefficients, bias = ridge.fit(targets, weights * ~unseen, systems, _SYSTEM_WEIGHT)
+        roots[unseen] = features[unseen] @ coefficients + bias
+    coefficients, bias = ridge.fit(targets, weights, systems, _SYSTEM_WEIGHT)
     if start:
         coefficients = coefficients[:-1] + coefficients[-1] * start.vector
-    real = ~rows.damaged
     gain = float((best - rows.ratings[real]).mean() / penalty(roots[real]).mean())
     held_out = np.maximum(rows.ratings.min(), best - gain * penalty(roots))
-    return Trained(coefficients, bias, gain, held_out)
+    return Trained(coefficients, bias, gain, held_out, roots)
+
+
+def _rater_offsets(targets: np.ndarray, rows: Rows) -> np.ndarray:
+    """How much harsher each row's rater is than others who rated the same segments."""
+    people = np.flatnonzero(~(rows.damaged | rows.synthetic))
+    raters = np.eye(rows.raters.max() + 1)[rows.raters[people]]
+    segments = numbered(rows.segments[people].tolist())
+    sums = np.zeros((segments.max() + 1, raters.shape[1]))
+    np.add.at(sums, segments, raters)
+    raters -= (sums / np.bincount(segments)[:, None])[segments]
+    held_back = raters.T @ raters + _RATER_STRENGTH * np.eye(raters.shape[1])
+    return np.asarray(np.linalg.solve(held_back, raters.T @ targets[people])[rows.raters])

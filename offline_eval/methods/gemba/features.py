@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from offline_eval.errors import InputError
 from offline_eval.methods.chrf import sentence_chrf
 from offline_eval.results.result import short_hash
 from offline_eval.text.templates import built_in, fill
@@ -16,10 +17,20 @@ _OPENING = 'The translation "'
 _CUE = '" is'
 # The middle layers know most about quality, and the later ones need not be decoded.
 _DEPTHS = (0.42, 0.53)
+_UNREADABLE = ("gemma3n", "deepseek4", "qwen4exp", "plamo2")
 
 
 def layers_for(model: ModelInfo) -> tuple[int, ...]:
-    return tuple(sorted({int(depth * model.layers) for depth in _DEPTHS}))
+    if model.architecture in _UNREADABLE:
+        raise InputError(
+            f"No head can be fitted on {model.name}: llama.cpp does not give the hidden states of "
+            f"a {model.architecture} model in a form that a head reads. Use another model."
+        )
+    depths = [int(depth * model.layers) for depth in _DEPTHS]
+    # From the last layer with keys of its own, llama.cpp may drop the rows that have no output.
+    deepest = model.layers - model.shared_layers - 2 if model.shared_layers else depths[-1]
+    lowered_by = max(0, depths[-1] - deepest)
+    return tuple(sorted({max(0, depth - lowered_by) for depth in depths}))
 
 
 def feature_count(layers: tuple[int, ...], model: ModelInfo) -> int:
@@ -49,7 +60,7 @@ def request(
     )
     if hypothesis.note:
         question += "\n" + fill(built_in("gemba-fitted-note.txt"), note=hypothesis.note)
-    name = f"segment {hypothesis.segment} of {hypothesis.system}"
+    name = f"segment {hypothesis.identifier or hypothesis.segment} of {hypothesis.system}"
     return Embed(ask(question), _OPENING, hypothesis.translation, _CUE, layers, name, probe=probe)
 
 

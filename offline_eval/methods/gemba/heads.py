@@ -6,7 +6,7 @@ from offline_eval.errors import InputError
 from offline_eval.methods.gemba import features
 from offline_eval.results.notice import Notice, caveat, warning
 from offline_eval.values.dataset import Hypothesis, LanguagePair
-from offline_eval.values.head import Head
+from offline_eval.values.head import Head, is_among
 from offline_eval.values.request import ModelInfo
 
 
@@ -35,13 +35,21 @@ def head_notices(head: Head | None, model: ModelInfo, languages: LanguagePair) -
         notices.append(
             caveat("Do not trust these scores: the head learned nothing from its ratings.")
         )
-    if languages.tag not in (each.pair for each in head.held_out):
-        text = f"The head was not checked against people's ratings of {languages.tag}."
-        notices.append(caveat(text, "`offline-eval meta` or `offline-eval fit` can check it."))
+    if not head.was_checked_on(languages) and head.learned:
+        text = f"The head was not checked against people's ratings of {languages.tag}"
+        guess = ", and the words that it marks are a guess" if head.marker else ""
+        advice = "`offline-eval meta` or `offline-eval fit` can check it."
+        notices.append(caveat(f"{text}{guess}.", advice))
+    elif head.marker and not is_among(languages, head.marker.pairs):
+        notices.append(warning(f"In {languages.tag}, the words that the head marks are a guess."))
+    return notices + file_notices(head, model)
+
+
+def file_notices(head: Head, model: ModelInfo) -> list[Notice]:
+    if model.sha256 in (head.sha256, *head.checked_files):
+        return []
     if head.quantization != model.quantization:
-        text = "The head was fitted on another quantization of this model, and not checked on"
-        notices.append(caveat(f"{text} {model.quantization}."))
-    elif head.sha256 != model.sha256:
-        text = "The head was fitted on another file of this model. Another conversion does no harm"
-        notices.append(warning(f"{text}, but a merged adapter does."))
-    return notices
+        text = f"The head was fitted on another quantization of this model, {head.quantization}."
+        return [caveat(f"{text} Its scores on {model.quantization} may differ.")]
+    text = "The head was fitted on another file of this model. Another conversion does no harm"
+    return [warning(f"{text}, but a merged adapter does.")]

@@ -5,9 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
-from offline_eval.methods.gemba import features
+from offline_eval.methods.gemba import fitted
 from offline_eval.methods.gemba.answers import parse_gemba_answer
 from offline_eval.methods.gemba.mqm import (
     GRAMMAR,
@@ -62,7 +60,7 @@ class Judge:
     def check(self, hypotheses: Sequence[Hypothesis]) -> None:
         """For a run in rounds, which would meet a text that is too long only when its turn came."""
         if head := self.prompt.head:
-            self.model.check([features.request(h, self.languages, head.layers) for h in hypotheses])
+            self.model.check([fitted.request(head, h, self.languages) for h in hypotheses])
         elif self.prompt.scoring == "paper":
             tokens = _MQM_TOKENS if self.prompt.name == "mqm" else _ANSWER_TOKENS
             self.model.check([self._generation(each, tokens, 0.0) for each in hypotheses])
@@ -112,19 +110,11 @@ class Judge:
         return Scored(total / valid if valid else None, {"valid_probability": min(valid, 1.0)})
 
     def _read_states(self, hypotheses: Sequence[Hypothesis], head: Head) -> list[Scored]:
-        inner, outer = np.split(head.vector, [-features.SURFACE_FEATURES])
-        written = [each for each in hypotheses if each.translation]
-        requests = [features.request(each, self.languages, head.layers) for each in written]
-        # Not a dot product: BLAS threads would compete with llama.cpp's.
-        sums = self.model.embed(
-            requests, self.step, lambda states: float((inner * states.pooled).sum())
-        )
-        estimates = {
-            each: head.estimate(total + outer @ features.surface(each))
-            for each, total in zip(written, sums, strict=True)
-        }
-        # An empty translation has no states to read, and has left everything out.
-        return [Scored(estimates.get(each, head.lowest)) for each in hypotheses]
+        requests = [fitted.request(head, each, self.languages) for each in hypotheses]
+        sums = self.model.embed(requests, self.step, lambda states: fitted.summed(head, states))
+        return [
+            Scored(*fitted.judgement(head, *each)) for each in zip(hypotheses, sums, strict=True)
+        ]
 
     def _generate_and_parse(self, hypotheses: Sequence[Hypothesis]) -> list[Scored]:
         scored = [Scored(None)] * len(hypotheses)

@@ -50,8 +50,7 @@ def judge_caveats(judge: str, pair: str, run: RunFacts) -> list[Notice]:
     checked = run.get("judge_check")
     if checked:
         return [] if checked["fit"] else [fitness(judge, pair, checked)]
-    return (
-        []
-        if run.get("head_checked")
-        else [caveat(f"$model is untested as a judge of {pair}.", model=judge)]
-    )
+    # Where a head was not checked, its own caveat says so.
+    if "head_checked" in run:
+        return []
+    return [caveat(f"$model is untested as a judge of {pair}.", model=judge)]

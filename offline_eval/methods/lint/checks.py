@@ -124,10 +124,12 @@ class Linter:
         # Symfony and Vue write a plural's forms with bars between them.
         sources = source.split("|")
         forms = translation.split("|")
-        faults = []
+        faults: list[str] = []
         for form in forms:
             # It may follow any form of the source.
-            faults += min((placeholder_faults([each], form, facts.syntax) for each in sources), key=len)
+            by_source = [placeholder_faults([each], form, facts.syntax) for each in sources]
+            fewest = min(by_source, key=len)
+            faults += fewest
         return list(dict.fromkeys(faults + placeholder_faults([source], translation, facts.syntax)))
 
     def _untranslated(self, source: str, translation: str, hypothesis: Hypothesis) -> list[str]:

@@ -22,7 +22,8 @@ class Named(NamedTuple):
 def named(path: Path) -> Named:
     folder = path.absolute().parent
     folder = folder.parent if folder.name == "LC_MESSAGES" else folder
-    in_folder = _FOLDER.fullmatch(folder.name)
+    # Outside Android, "in" is a folder of inputs, and no old code for Indonesian.
+    in_folder = None if folder.name == "in" else _FOLDER.fullmatch(folder.name)
     by_folder = Named(in_folder and _known(in_folder[1]), str(folder.parent / "*" / path.name))
     # These platforms never put the language into a file's name.
     if folder.name.startswith("values") or folder.suffix == ".lproj":

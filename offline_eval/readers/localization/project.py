@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from offline_eval.errors import InputError
 from offline_eval.readers.localization.files import (
@@ -21,42 +22,52 @@ from offline_eval.text.words import listing
 _NOT_SEARCHED = ("node_modules", "build", "venv", "site-packages", "Pods")
 
 
+class Project(NamedTuple):
+    documents: dict[Path, Document]
+    # Those that may hold translations, in a format that is not read here.
+    unread: list[Path]
+
+
 def read_project(
-    given: Sequence[Path], source: Path | None, context: ReadContext
-) -> dict[Path, Document]:
+    given: Sequence[Path], source: Path | None, context: ReadContext, leave_out: Path | None = None
+) -> Project:
     """A file that cannot be read is an error. What is no translation is named, and skipped."""
-    documents: dict[Path, Document] = {}
+    project = Project({}, [])
     skipped: dict[str, list[str]] = defaultdict(list)
     for top in given:
-        for path in _files_in(top, skipped) if top.is_dir() else [top]:
-            if not kind_of(path):
-                raise InputError(
-                    f"{path} is no localization file. Give its folder, or XLIFF, PO and the like."
-                )
-            if reason := _add_document(path, source, documents, context):
+        if not top.is_dir() and not kind_of(top):
+            raise InputError(f"{top} is no localization file. Give XLIFF, PO or the like.")
+        for path in _files_in(top, leave_out) if top.is_dir() else [top]:
+            reason = _why_unread(path, project) or _add_document(
+                path, source, project.documents, context
+            )
+            if reason:
                 skipped[reason].append(str(path.relative_to(top) if top.is_dir() else path))
     context.warnings += [
         f"Skipped, as {reason}: {listing(names)}." for reason, names in skipped.items()
     ]
-    return documents
+    return project
 
 
-def _files_in(folder: Path, skipped: dict[str, list[str]]) -> Iterator[Path]:
+def _files_in(folder: Path, leave_out: Path | None) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
         if path.name.startswith(".") or path.name in _NOT_SEARCHED:
             continue
-        if path.is_dir():
-            yield from () if path.is_symlink() else _files_in(path, skipped)
-            continue
-        try:
-            is_readable = kind_of(path) is not None
-        except InputError:
-            skipped["of a format that is not read here"].append(path.name)
-            continue
-        if is_readable:
+        if not path.is_dir():
             yield path
-        else:
-            skipped["no localization file"].append(path.name)
+        elif not path.is_symlink() and path.resolve() != leave_out:
+            yield from _files_in(path, leave_out)
+
+
+def _why_unread(path: Path, project: Project) -> str | None:
+    try:
+        return None if kind_of(path) else "no localization file"
+    except InputError:
+        # YAML and XML serve for much else, and a compiled catalog only repeats its PO file.
+        suffix = path.suffix.lower()
+        if suffix in (".xcstrings", ".ts") or (named(path).language and suffix != ".mo"):
+            project.unread.append(path)
+        return "of a format that is not read here"
 
 
 def _add_document(

@@ -32,7 +32,10 @@ def read_rated_sets(
             rows = found.rated
         else:
             rows = _with_texts(file, texts, len(files) == 1, context)
-        sets.append(RatedSet(pair or _pair(file, languages, context), rows))
+        for named in dict.fromkeys(row.languages for row in rows):
+            stated = parse_pair(named, context.warnings) if named else pair
+            of_pair = [row for row in rows if row.languages == named]
+            sets.append(RatedSet(stated or _pair(file, languages, context), of_pair))
     return sets
 
 

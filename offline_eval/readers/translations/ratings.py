@@ -1,5 +1,6 @@
 """Read translations with people's ratings: a table, or a score file with its texts."""
 
+import dataclasses
 import json
 from collections.abc import Sequence
 
@@ -26,6 +27,7 @@ _COLUMNS = Columns(
             if name not in COLUMNS.required
         },
         **{"document": ("doc", "doc_id"), "rater": ("annotator", "rater_id"), "spans": ()},
+        **{"languages": (), "note": ()},
     },
 )
 
@@ -36,11 +38,12 @@ def read_rated_table(path: File, context: ReadContext) -> list[Rated]:
     pairs = hypotheses_in([row for row, _ in rows], path, context)
     rated = [
         Rated(
-            hypothesis,
+            dataclasses.replace(hypothesis, note=row.text("note") or hypothesis.note),
             rating,
             row.text("document") or None,
             rater=row.text("rater") or None,
             spans=_spans(row),
+            languages=row.text("languages") or None,
         )
         for hypothesis, row in pairs
         if (rating := ratings[row.place]) is not None

@@ -223,7 +223,7 @@ def _from_folder(
 ) -> list[Translations]:
     """Its files are the parts of one system."""
     by_pair: dict[LanguagePair | None, dict[Path, Document]] = {}
-    for path, document in read_project([folder], None, context).items():
+    for path, document in read_project([folder], None, context).documents.items():
         by_pair.setdefault(_stated_or_given(document, pair, context), {})[path] = document
     wanted = {stated: files for stated, files in by_pair.items() if _agree(stated, pair)}
     if others := [

@@ -35,7 +35,7 @@ def json_lines(result: AnyEvaluation, _: Verdict) -> str:
 def delimited(result: AnyEvaluation, _: Verdict, delimiter: str) -> str:
     text = io.StringIO()
     table = flat_table(main_rows(result))
-    csv.writer(text, delimiter=delimiter).writerows(map(_defused, row) for row in table)
+    csv.writer(text, delimiter=delimiter).writerows(map(defused, row) for row in table)
     # Without the mark, Excel reads UTF-8 in a legacy encoding.
     return text.getvalue() if text.getvalue().isascii() else f"\ufeff{text.getvalue()}"
 
@@ -99,7 +99,7 @@ def _flattened(row: Row, prefix: str = "") -> Row:
     return flat
 
 
-def _defused(cell: object) -> object:
+def defused(cell: object) -> object:
     risky = isinstance(cell, str) and (
         cell.lstrip().startswith(_FORMULA_STARTS) or cell.startswith(("\t", "\r"))
     )

@@ -1,6 +1,7 @@
 """Write a Result to a file, in the format that the file's name asks for."""
 
 import functools
+import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from offline_eval.readers.text import ReadContext
 from offline_eval.readers.translations import accepted
 from offline_eval.render.formats import data_files, documents
 from offline_eval.render.formats.guarding import check_not_somebodys_work
+from offline_eval.render.formats.triaged import write_queue
 from offline_eval.render.layout import harmless, shortened
 from offline_eval.results.result import AnyEvaluation
 from offline_eval.storage import check_writable, writing
@@ -48,7 +50,10 @@ def check_output(path: Path, method: str, inputs: Iterable[Path] = ()) -> None:
 
 def export(result: AnyEvaluation, verdict: Verdict, path: Path) -> None:
     ending = "." + path.name.lower().rpartition(".")[2]
-    if ending == ".xlsx":
+    if ending == ".xlsx" and result.method == "triage":
+        for text in write_queue(result, path):
+            warnings.warn(text, stacklevel=1)
+    elif ending == ".xlsx":
         with writing(path) as scratch:
             data_files.write_workbook(result, verdict, scratch)
     elif ending in _TEXT_FORMATS:

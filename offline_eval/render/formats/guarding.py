@@ -35,6 +35,11 @@ def is_somebodys_work(path: Path) -> bool:
     return path.suffix.lower() in (".xlsx", ".csv", ".tsv") and shows_work(path)
 
 
+def is_ours(path: Path) -> bool:
+    """We wrote it, whatever has become of it since."""
+    return _record(path).is_file()
+
+
 def is_review(path: Path) -> bool:
     return _has_review_property(path) or looks_like_review(path)
 

@@ -1,6 +1,7 @@
 """Draw charts with matplotlib and no display: as a file, or as SVG in a page's own colour."""
 
 import io
+import textwrap
 import warnings
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from offline_eval.render.layout import BoxChart, Chart, DotChart, ShareChart, harmless, shortened
+from offline_eval.render.layout import BoxChart, Chart, DotChart, ShareChart, harmless
 
 # A colour that no plot uses, swapped for the page's own in the finished SVG.
 _INK = "#010203"
@@ -57,7 +58,7 @@ def _draw(chart: Chart) -> Figure:
     else:
         height = _shares(chart, axes, handles)
     handles.pop("", None)
-    figure.set_size_inches(_WIDTH, height + 0.11 * len(handles))
+    figure.set_size_inches(_WIDTH, height + 0.11 * sum(_label(n).count("\n") + 1 for n in handles))
     if handles:
         labels = list(map(_label, handles))
         figure.legend(handles.values(), labels, loc="outside lower center", ncols=2, frameon=False)
@@ -65,7 +66,8 @@ def _draw(chart: Chart) -> Figure:
 
 
 def _label(name: str) -> str:
-    return shortened(harmless(name), 30)
+    """Wrapped and not cut, since two models' names may differ only at the end."""
+    return textwrap.fill(harmless(name), 30)
 
 
 def _look(index: int) -> dict[str, Any]:

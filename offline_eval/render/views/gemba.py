@@ -18,7 +18,6 @@ from offline_eval.render.layout import (
     Table,
     View,
     p_value,
-    shortened,
     with_interval,
     without_empty_columns,
 )
@@ -107,7 +106,7 @@ def _findings(result: Gemba) -> Table:
 
 
 def _name(item: GembaItem) -> str:
-    return shortened(item.get("id") or str(item["segment"]), 30)
+    return item.get("id") or str(item["segment"])
 
 
 def _title(result: Gemba) -> str:

@@ -15,7 +15,7 @@ def _tables(result: Lint, _: object) -> Iterator[Table]:
     )
     rows = [
         [
-            shortened(item["id"] or str(item["segment"]), 30),
+            item["id"] or str(item["segment"]),
             item["system"],
             item["check"],
             shortened(item["detail"], 150),

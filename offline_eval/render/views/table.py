@@ -16,6 +16,7 @@ from offline_eval.render.views import (
     pick,
     qa,
     translate,
+    triage,
 )
 from offline_eval.results.result import AnyEvaluation
 
@@ -23,6 +24,7 @@ VIEWS: dict[str, View] = {
     "gemba": gemba.VIEW,
     "check-judge": check_judge.VIEW,
     "lint": lint.VIEW,
+    "triage": triage.VIEW,
     "meta": meta.VIEW,
     "fit": fit.VIEW,
     "dispersion": dispersion.VIEW,

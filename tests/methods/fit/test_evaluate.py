@@ -137,7 +137,7 @@ def test_a_head_knows_its_model_its_quantization_and_its_languages(fit, tmp_path
     fit(ratings())
     path = tmp_path / "h.head"
     assert not any("head" in sentence for sentence in score(path).verdict)
-    assert "not checked on Q4_0" in " ".join(score(path, "m-Q4_0").verdict)
+    assert "scores on Q4_0 may differ" in " ".join(score(path, "m-Q4_0").verdict)
     assert "ratings of fr-en" in " ".join(score(path, languages="fr-en").verdict)
     with pytest.raises(InputError, match="other is another model"):
         score(path, "other")
@@ -170,7 +170,10 @@ def test_a_bundle_carries_a_head(fit, tmp_path, home, monkeypatch):
     [
         (ratings(9), "too few"),
         ([row | {"human": 1} for row in ratings()], "All ratings are the same"),
-        ([*ratings(), ratings()[0] | {"system": "z", "human": "4,5"}], "row 161: the human rating"),
+        (
+            [*ratings(), ratings()[0] | {"system": "z", "human": "good"}],
+            "row 161: the human rating",
+        ),
     ],
 )
 def test_unusable_ratings_are_refused(fit, rows, message):

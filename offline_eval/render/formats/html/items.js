@@ -4,20 +4,55 @@
 const PAGE = 25;
 const LONG_TEXT = 30;
 const MOST_CHOICES = 40;
+const PHONE_WIDTH = 640;
+// Latin, Greek and Cyrillic accents, and the vowel marks of Hebrew and Arabic.
+const ACCENTS = /[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]/g;
+const RIGHT_TO_LEFT = /[\u05d0-\u05f2\u0620-\u064a\u066e-\u06d3\u0710-\u07b1\ufb1d-\ufdfb\ufe70-\ufefc]/g;
+const CODES = /(<[^<>]{1,200}>|\{[^{}]{1,80}\}|%(?:\d+\$|\(\w+\))?[a-z@]|%\d+)/g;
 const collator = new Intl.Collator(undefined, { numeric: true });
 
 // A cell is a number, a text, null, or the parts of a text with the severity of each.
 const plain = (cell) => (Array.isArray(cell) ? cell.map(([text]) => text).join("") : cell);
-const folded = (text) => text.normalize("NFKC").toLowerCase().replace(/[‘’ʼ]/g, "'").replace(/[“”„]/g, '"');
+const folded = (text) =>
+  text.normalize("NFKD").replace(ACCENTS, "").toLowerCase().replace(/[‘’ʼ]/g, "'").replace(/[“”„]/g, '"');
 const add = (parent, tag, values = {}) => parent.appendChild(Object.assign(document.createElement(tag), values));
+const count = (text, pattern) => text.match(pattern)?.length ?? 0;
 
-// No control may be restored by Back: the table would not follow it.
+// By most of its letters. A browser goes by the first, which may be a tag's or a name's.
+function direction(text) {
+  const words = text.replace(CODES, "");
+  return 3 * count(words, RIGHT_TO_LEFT) > count(words, /\p{L}/gu) ? "rtl" : "ltr";
+}
+
+// The page keeps each control's value with its place in the history, so that Back restores it.
+let controlCount = 0;
+const restorers = [];
 function control(parent, name, tag, values, onInput) {
   const label = add(parent, "label", { textContent: name });
   const element = add(label, tag, { ...values, autocomplete: "off", ariaLabel: name });
-  element.addEventListener("input", onInput);
-  addEventListener("pageshow", onInput);
+  const key = controlCount++;
+  const property = element.type === "checkbox" ? "checked" : "value";
+  element.addEventListener("input", () => {
+    onInput();
+    history.replaceState({ ...history.state, [key]: element[property] }, "");
+  });
+  restorers.push([() => (element[property] = history.state?.[key] ?? element[property]), onInput]);
   return element;
+}
+
+addEventListener("pageshow", () => {
+  for (const [restore] of restorers) restore();
+  for (const update of new Set(restorers.map(([, onInput]) => onInput))) update();
+});
+
+// A link inside the page makes a new place in the history, which starts with no state.
+let lastState = null;
+addEventListener("click", () => (lastState = history.state), true);
+addEventListener("hashchange", () => history.state || history.replaceState(lastState, ""));
+
+function fit(scroller) {
+  scroller.classList.remove("cards");
+  scroller.classList.toggle("cards", innerWidth <= PHONE_WIDTH || scroller.scrollWidth > scroller.clientWidth);
 }
 
 function picker(parent, name, choices, onInput) {
@@ -26,26 +61,69 @@ function picker(parent, name, choices, onInput) {
   return select;
 }
 
-function fill(element, cell, heading) {
-  element.dir = "auto";
-  element.dataset.label = heading;
-  if (typeof cell === "number") element.className = "number";
-  else if (cell && plain(cell).length > LONG_TEXT) element.className = "long";
-  for (const [text, severity] of Array.isArray(cell) ? cell : [[cell ?? "", ""]]) {
-    if (severity) add(element, "mark", { textContent: text, className: severity, title: severity });
-    else element.append(String(text));
+// For each UTF-16 unit of the text, whether it lies in a hit.
+function hitsIn(text, terms) {
+  const hits = new Array(text.length).fill(false);
+  if (!terms.length) return hits;
+  const places = [];
+  let searched = "";
+  let place = 0;
+  for (const character of text) {
+    searched += folded(character);
+    while (places.length < searched.length) places.push(place);
+    place += character.length;
+  }
+  for (const term of terms) {
+    for (let at = searched.indexOf(term); at >= 0; at = searched.indexOf(term, at + 1)) {
+      hits.fill(true, places[at], places[at + term.length] ?? text.length);
+    }
+  }
+  return hits;
+}
+
+// Tags and placeholders keep their own direction inside right-to-left text.
+function write(element, text, isolate) {
+  if (!isolate) return element.append(text);
+  text.split(CODES).forEach((piece, index) => {
+    if (index % 2) add(element, "bdi", { textContent: piece, dir: "ltr" });
+    else element.append(piece);
+  });
+}
+
+function fillText(element, cell, terms = []) {
+  const whole = String(plain(cell) ?? "");
+  const hits = hitsIn(whole, terms);
+  element.dir = direction(whole);
+  let start = 0;
+  for (const [text, severity] of Array.isArray(cell) ? cell : [[whole, ""]]) {
+    const holder = severity ? add(element, "mark", { className: severity, title: severity }) : element;
+    const stop = start + text.length;
+    while (start < stop) {
+      let end = start + 1;
+      while (end < stop && hits[end] === hits[start]) end += 1;
+      const target = hits[start] ? add(holder, "mark", { className: "hit" }) : holder;
+      write(target, whole.slice(start, end), element.dir === "rtl");
+      start = end;
+    }
   }
 }
 
+function fill(element, cell, heading, terms) {
+  element.dataset.label = heading;
+  if (typeof cell === "number") element.className = "number";
+  else if (cell && plain(cell).length > LONG_TEXT) element.className = "long";
+  fillText(element, cell, terms);
+}
+
 // A table that sorts and pages. Returns the function that gives it new headings and rows.
-function grid(parent) {
+function grid(parent, termsFor = () => []) {
   const pager = add(parent, "div", { className: "controls" });
   const previous = add(pager, "button", { textContent: "Previous", onclick: () => draw(start - PAGE) });
   const next = add(pager, "button", { textContent: "Next", onclick: () => draw(start + PAGE) });
   const status = add(pager, "output");
   const table = add(add(parent, "div", { className: "scroll" }), "table");
   const [head, body] = [table.createTHead().insertRow(), table.createTBody()];
-  let [headings, rows, start, column, direction] = [[], [], 0, -1, 1];
+  let [headings, rows, start, column, order] = [[], [], 0, -1, 1];
 
   function draw(from) {
     start = from;
@@ -53,17 +131,18 @@ function grid(parent) {
     body.replaceChildren();
     for (const cells of rows.slice(start, end)) {
       const line = body.insertRow();
-      cells.forEach((cell, index) => fill(line.insertCell(), cell, headings[index]));
+      cells.forEach((cell, index) => fill(line.insertCell(), cell, headings[index], termsFor(index)));
     }
     status.value = end ? `${start + 1} to ${end} of ${rows.length.toLocaleString("en")}` : "No match";
     [previous.disabled, next.disabled] = [start === 0, end === rows.length];
+    fit(table.parentElement);
   }
 
   function compare(first, second) {
     const [a, b] = [plain(first[column]), plain(second[column])];
     // A missing value is no low value: it goes last either way.
     if (a === null || b === null) return (a === null) - (b === null);
-    return direction * (typeof a === "number" ? a - b : collator.compare(a, b));
+    return order * (typeof a === "number" ? a - b : collator.compare(a, b));
   }
 
   return function show(newHeadings, newRows) {
@@ -71,9 +150,9 @@ function grid(parent) {
     head.replaceChildren();
     headings.forEach((name, index) => {
       const heading = add(head, "th", { className: typeof rows[0]?.[index] === "number" ? "number" : "" });
-      if (index === column) heading.ariaSort = direction > 0 ? "ascending" : "descending";
+      if (index === column) heading.ariaSort = order > 0 ? "ascending" : "descending";
       add(heading, "button", { textContent: name }).onclick = () => {
-        [direction, column] = [index === column ? -direction : 1, index];
+        [order, column] = [index === column ? -order : 1, index];
         show(headings, newRows);
         head.children[index].firstChild.focus();
       };
@@ -84,25 +163,40 @@ function grid(parent) {
 
 function part(box, name, title) {
   const own = add(box, "div", { className: name });
-  add(own, "h3", { textContent: title });
+  add(own, "h3", { textContent: title, id: `${box.id}-${name}` });
+  if (name !== "all") add(box.closest("section").querySelector("nav"), "a", { textContent: title, href: `#${box.id}-${name}` });
   return [own, add(own, "div", { className: "controls" })];
 }
 
-function allItems(box, { headings, rows, filters }) {
+// Words, and phrases in quotes.
+const termsOf = (query) => [...folded(query).matchAll(/"([^"]+)"?|[^\s"]+/g)].map((match) => match[1] ?? match[0]);
+
+function allItems(box, { headings, rows, filters, searched, flagged }) {
   const [own, controls] = part(box, "all", "All items");
-  const search = control(controls, "Search", "input", { type: "search" }, filter);
+  const search = control(controls, "Search", "input", { type: "search", placeholder: 'words or "a phrase"' }, filter);
   const columns = filters.map((index) => {
-    const values = [...new Set(rows.map((cells) => String(cells[index] ?? "")))].sort(collator.compare);
-    const few = values.length <= MOST_CHOICES;
-    return [index, few ? picker(controls, headings[index], ["", ...values], filter) : control(controls, headings[index], "input", { size: 8 }, filter)];
+    const values = [...new Set(rows.map((cells) => String(cells[index] ?? "")))];
+    const isPicked = values.length <= MOST_CHOICES && headings[index] !== "ID";
+    const input = isPicked
+      ? picker(controls, headings[index], ["", ...values.sort(collator.compare)], filter)
+      : control(controls, headings[index], "input", { size: 8 }, filter);
+    // A typed name may be a part of one. A number, or a name from the list, is meant whole.
+    const fits = (cell, wanted) =>
+      isPicked || typeof cell === "number" ? String(cell) === wanted : (cell ?? "").toLowerCase().includes(wanted.toLowerCase());
+    return [index, input, fits];
   });
-  const [show, texts] = [grid(own), []];
+  const isFlagged = new Set(flagged);
+  const onlyFlagged = flagged.length ? control(controls, "Flagged only", "input", { type: "checkbox" }, filter) : {};
+  let terms = [];
+  const show = grid(own, (index) => (searched.includes(index) ? terms : []));
+  const texts = rows.map((cells) => folded(searched.map((index) => plain(cells[index])).join("\n")));
   function filter() {
-    const words = folded(search.value).split(/\s+/).filter(Boolean);
-    const chosen = columns.filter(([, input]) => input.value);
-    const text = (row) => (texts[row] ??= folded(rows[row].map(plain).join("\n")));
+    terms = termsOf(search.value);
+    const chosen = columns.map(([index, input, fits]) => [index, input.value.trim(), fits]).filter(([, wanted]) => wanted);
     const matches = (cells, row) =>
-      chosen.every(([index, input]) => String(cells[index]) === input.value.trim()) && words.every((word) => text(row).includes(word));
+      (!onlyFlagged.checked || isFlagged.has(row)) &&
+      chosen.every(([index, wanted, fits]) => fits(cells[index], wanted)) &&
+      terms.every((term) => texts[row].includes(term));
     show(headings, rows.filter(matches));
   }
 }
@@ -138,7 +232,7 @@ function oneSegment(box, { headings, rows, pairing: [subject, key, score], share
     given.replaceChildren();
     for (const index of shared) {
       add(given, "dt", { textContent: headings[index] });
-      add(given, "dd", { textContent: plain(found[0][index]), dir: "auto" });
+      fillText(add(given, "dd"), plain(found[0][index]));
     }
     const columns = [subject, score, ...texts];
     show(columns.map((index) => headings[index]), found.map((cells) => columns.map((index) => cells[index])));
@@ -147,8 +241,18 @@ function oneSegment(box, { headings, rows, pairing: [subject, key, score], share
 
 for (const box of document.querySelectorAll(".items")) {
   const table = JSON.parse(box.querySelector("script").textContent);
-  if (table.pairing) [twoSystems, oneSegment].forEach((build) => build(box, table));
   allItems(box, table);
+  if (table.pairing) [twoSystems, oneSegment].forEach((build) => build(box, table));
+}
+
+for (const cell of document.querySelectorAll("td[dir=auto]")) {
+  const text = cell.textContent;
+  cell.replaceChildren();
+  fillText(cell, text);
+}
+
+for (const event of ["pageshow", "resize"]) {
+  addEventListener(event, () => document.querySelectorAll(".scroll").forEach(fit));
 }
 
 addEventListener("beforeprint", () => {

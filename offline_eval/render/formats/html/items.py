@@ -9,6 +9,8 @@ from offline_eval.render.layout import ItemColumns, harmless, marked_parts
 _SEVERITIES = ("minor", "major", "critical")
 # The fields that get a filter, and the texts that all systems share or that each has for itself.
 _FILTERED = (
+    "file",
+    "decision",
     "segment",
     "id",
     "check",
@@ -23,6 +25,8 @@ _FILTERED = (
     "damage",
     "detected",
 )
+# A name is chosen with its filter. In a search it would match all of its rows.
+_NAMES = ("file", "system", "model", "decision", "check", "segment", "score")
 _SHARED = ("source", "reference", "id")
 _OWN = ("translation", "errors", "findings")
 
@@ -42,10 +46,18 @@ def item_table(items: Sequence[Mapping[str, Any]], view: ItemColumns) -> dict[st
         ],
         "rows": list(zip(*(columns[field] for field in fields), strict=True)),
         "filters": places(_FILTERED),
+        "searched": places([field for field in fields if field not in _NAMES]),
+        "flagged": [index for index, item in enumerate(items) if _is_flagged(item)],
         "pairing": places(view.pairing) if view.pairing and view.pairing[2] in fields else None,
         "shared": places(_SHARED),
         "own": places(_OWN),
     }
+
+
+def _is_flagged(item: Mapping[str, Any]) -> bool:
+    if "decision" in item:
+        return bool(item["decision"] == "review")
+    return any(item.get(field) for field in ("findings", "errors", "spans"))
 
 
 def _cell(item: Mapping[str, Any], field: str) -> Any:

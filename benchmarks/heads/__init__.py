@@ -1,0 +1,1 @@
+"""What the shipped heads are fitted on, and how they are tested."""

@@ -1,0 +1,1 @@
+"""Which translations can ship unread, and which a person must read."""

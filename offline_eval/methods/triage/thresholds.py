@@ -1,0 +1,80 @@
+"""The score that a translation must beat to ship, for a share of major errors that may slip."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from offline_eval.errors import InputError
+from offline_eval.values.dataset import Hypothesis, Rated
+from offline_eval.values.head import Head
+
+# In bytes, since a Chinese character says as much as several Latin ones.
+_LONGEST_STRING = 80
+_USUAL_MISS_RATE = 0.1
+_MQM_MAJOR = -5.0
+_LOW_PART_OF_SCALE = 0.4
+
+
+class Thresholds(NamedTuple):
+    """None where nothing can ship."""
+
+    strings: float | None
+    sentences: float | None
+
+    def ships(self, hypothesis: Hypothesis, score: float) -> bool:
+        threshold = self.strings if is_short(hypothesis) else self.sentences
+        return threshold is not None and score > threshold
+
+
+def is_short(hypothesis: Hypothesis) -> bool:
+    return len(hypothesis.source.encode()) <= _LONGEST_STRING
+
+
+def checked_miss_rate(miss_rate: float | None) -> float:
+    if miss_rate is None:
+        return _USUAL_MISS_RATE
+    if not (isinstance(miss_rate, int | float) and 0.01 <= miss_rate <= 0.99):
+        raise InputError("`miss_rate` is a share from 0.01 to 0.99, such as 0.1.")
+    return miss_rate
+
+
+def shipped_thresholds(head: Head, miss_rate: float) -> Thresholds:
+    if head.wrong_scores is None:
+        raise InputError("This head carries no thresholds. Give rated translations as `calibrate`.")
+    percentiles = np.arange(1, 100)
+    kept = 100 * (1 - miss_rate)
+    return Thresholds(
+        float(np.interp(kept, percentiles, head.wrong_scores.strings)),
+        float(np.interp(kept, percentiles, head.wrong_scores.sentences)),
+    )
+
+
+def conformal_threshold(wrong_scores: Sequence[float], miss_rate: float) -> float | None:
+    """Conformal risk control (Angelopoulos et al. 2024), with a loss of 1 for each miss.
+
+    A new wrong translation is as likely to rank anywhere among these, so it beats the k-th highest
+    with a chance of at most k / (n + 1).
+    """
+    rank = math.floor(round(miss_rate * (len(wrong_scores) + 1), 9))
+    return sorted(wrong_scores, reverse=True)[rank - 1] if rank else None
+
+
+def fewest_wrong(miss_rate: float) -> int:
+    """The rated errors that `conformal_threshold` needs."""
+    return math.ceil(round(1 / miss_rate, 9)) - 1
+
+
+def major_error_rating(ratings: Sequence[float]) -> float:
+    """The highest rating that counts as a major error, on the scale that these are on."""
+    if min(ratings) < 0:
+        return _MQM_MAJOR
+    top = next((top for top in (1, 5, 10, 100) if max(ratings) <= top), max(ratings))
+    return _LOW_PART_OF_SCALE * top
+
+
+def has_major_error(row: Rated, highest_rating: float) -> bool:
+    if row.spans and row.by_people:
+        return any(span.severity != "minor" for span in row.spans)
+    return row.rating <= highest_rating

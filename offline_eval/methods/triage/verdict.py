@@ -1,0 +1,106 @@
+"""How much goes to review, what is likely to be missed, and whether the gate passes."""
+
+import math
+from collections.abc import Sequence
+
+from offline_eval.methods.triage.schema import Calibration, FileRow, StringItem, Triage
+from offline_eval.methods.triage.thresholds import fewest_wrong
+from offline_eval.methods.verdict import Verdict, grouped
+from offline_eval.results.notice import caveat
+from offline_eval.text.words import counted, listing
+
+
+def verdict(result: Triage) -> Verdict:
+    caveats = []
+    if result.settings.unread:
+        files = counted(result.settings.unread, "file")
+        caveats.append(caveat(f"That leaves out {files} that may hold translations."))
+    return Verdict([_workload(result.summary), _risk(result)], caveats)
+
+
+def gate(result: Triage) -> tuple[bool, str]:
+    """It passes only where every string was looked at, and none is in doubt."""
+    strings = counted(len(result.items), "string")
+    if doubted := sum(row["review"] for row in result.summary):
+        return False, f"A person must read {doubted:,} of {strings}."
+    if result.settings.unread:
+        return (
+            False,
+            f"It leaves out {counted(result.settings.unread, 'file')} that it cannot read.",
+        )
+    return True, f"None of {strings} is in doubt."
+
+
+def queue(result: Triage) -> list[StringItem]:
+    """Worst first: what the checks found, then by the judge's score, then what ships."""
+
+    def urgency(item: StringItem) -> tuple[bool, bool, float]:
+        score = math.inf if item["score"] is None else item["score"]
+        return item["decision"] == "ship", not item["findings"], score
+
+    return sorted(result.items, key=urgency)
+
+
+def reason(item: StringItem) -> str:
+    """Why a string goes to review, with the marked words."""
+    parts = [f"{each['check']}: {each['detail'] or 'found'}" for each in item["findings"]]
+    text = item["translation"] or ""
+    marked = [f'"{text[span["start"] : span["end"]]}"' for span in item["spans"] if text]
+    if not parts and item["score"] is not None:
+        parts.append(f"the judge doubts it (score {item['score']:.1f})")
+    if marked:
+        parts.append(f"look at {listing(marked, 5)}")
+    return "; ".join(parts)
+
+
+def _workload(rows: Sequence[FileRow]) -> str:
+    total = counted(sum(row["n"] for row in rows), "string")
+    doubted = sum(row["review"] for row in rows)
+    if not doubted:
+        return f"Nothing needs review in {total}."
+    by_pair = grouped(rows, lambda row: row["languages"] or "no stated language")
+    busiest = sorted(by_pair, key=lambda pair: -sum(row["review"] for row in by_pair[pair]))
+    sentence = f"A person should read {doubted:,} of {total} ({_words(rows)})"
+    if len(by_pair) == 1:
+        return f"{sentence}."
+    parts = [
+        f"{count:,} in {pair} ({_words(by_pair[pair])})"
+        for pair in busiest
+        if (count := sum(row["review"] for row in by_pair[pair]))
+    ]
+    return f"{sentence}: {listing(parts, 5)}."
+
+
+def _words(rows: Sequence[FileRow]) -> str:
+    return counted(sum(row["review_words"] for row in rows), "word")
+
+
+def _risk(result: Triage) -> str:
+    miss_rate = result.settings.miss_rate
+    calibration = result.settings.calibration
+    if miss_rate is None:
+        return "Only the checks ran, so meaning was not looked at."
+    if calibration is None:
+        return (
+            f"About {miss_rate:.0%} of the strings with a major error are likely to ship unread. "
+            "That is an estimate from other people's text."
+        )
+    if calibration["major_errors"] < fewest_wrong(miss_rate):
+        return _too_few(calibration, miss_rate)
+    return (
+        f"On average at most {miss_rate:.0%} of the strings with a major error ship unread, if "
+        f"they are like the {calibration['major_errors']:,} in your ratings "
+        f"(those rated {calibration['major_rating']:g} or lower, or marked as major)."
+    )
+
+
+def _too_few(calibration: Calibration, miss_rate: float) -> str:
+    found = calibration["major_errors"]
+    needed = fewest_wrong(miss_rate)
+    # With none found, as if the next one were.
+    more = math.ceil((needed - found) * calibration["ratings"] / max(found, 1))
+    return (
+        f"The judge lets nothing ship: your ratings hold {counted(found, 'major error')}, and a "
+        f"miss rate of {miss_rate:.0%} needs {needed}. "
+        f"Rate {'about' if found else 'at least'} {more:,} more strings."
+    )

@@ -1,0 +1,105 @@
+"""Read what `triage` takes: a project's strings, file by file, and a rated sample of them."""
+
+import dataclasses
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from offline_eval.errors import InputError
+from offline_eval.readers.languages import parse_pair
+from offline_eval.readers.localization.project import read_project
+from offline_eval.readers.localization.units import Document
+from offline_eval.readers.text import File, ReadContext
+from offline_eval.readers.translations.rated_sets import read_rated_sets
+from offline_eval.readers.translations.test_set import (
+    TranslationFiles,
+    hypotheses_of,
+    is_table,
+    read_test_set,
+    stated_pair,
+)
+from offline_eval.storage import expanded
+from offline_eval.values.dataset import Hypothesis, LanguagePair, RatedSet
+
+
+class ProjectFile(NamedTuple):
+    path: Path
+    # Its path from the project's folder.
+    name: str
+    hypotheses: list[Hypothesis]
+    languages: LanguagePair | None
+    # None for a table.
+    document: Document | None
+
+
+def read_strings(
+    given: Sequence[File],
+    source: File | None,
+    languages: str | None,
+    leave_out: Path | None,
+    context: ReadContext,
+) -> tuple[list[ProjectFile], int]:
+    """With the number of files that may hold translations, and are of a format that is not read."""
+    paths = list(dict.fromkeys(map(expanded, given)))
+    if not paths:
+        raise InputError("Name the project's folder, or its files.")
+    pair = parse_pair(languages, context.warnings) if languages else None
+    tables = [path for path in paths if path.suffix.lower() != ".json" and is_table(path, source)]
+    others = [path for path in paths if path not in tables]
+    project = read_project(others, None if source is None else expanded(source), context, leave_out)
+    top = _common_folder(paths)
+    files = []
+    for path, document in project.documents.items():
+        name = _name(path, top)
+        stated = _stated(document, path, pair, context)
+        files.append(ProjectFile(path, name, hypotheses_of(document, name), stated, document))
+    for path in tables:
+        name = _name(path, top)
+        rows, _ = read_test_set(TranslationFiles(data=path), languages, context)
+        if len({row.system for row in rows}) > 1:
+            raise InputError(f"{path} has several systems. Give one column of translations.")
+        bare = [dataclasses.replace(row, system=name, reference=None) for row in rows]
+        files.append(ProjectFile(path, name, bare, pair, None))
+    if not files:
+        raise InputError(f"{top} holds no translations in a format that is read here.")
+    return files, len(project.unread)
+
+
+def check_languages_are_known(files: Sequence[ProjectFile]) -> None:
+    if unknown := next((file for file in files if file.languages is None), None):
+        raise InputError(
+            f"{unknown.path} does not tell its languages, and the judge needs them. "
+            "Give `languages`, as in en-de."
+        )
+
+
+def read_sample(
+    path: File, files: Sequence[ProjectFile], languages: str | None, context: ReadContext
+) -> list[RatedSet]:
+    """A table with no column of languages is of the project's, where that has one pair."""
+    pairs = {file.languages.tag for file in files if file.languages}
+    only = pairs.pop() if len(pairs) == 1 else None
+    return read_rated_sets([path], TranslationFiles(), languages or only, context)
+
+
+def _stated(
+    document: Document, path: Path, given: LanguagePair | None, context: ReadContext
+) -> LanguagePair | None:
+    """A file's own word counts first, since a project has several languages."""
+    if given and document.target_language and not document.source_language:
+        document = document._replace(source_language=given.source.tag)
+    try:
+        return stated_pair(document, context) or given
+    except InputError as error:
+        context.warnings.append(f"{path}: {error}")
+        return given
+
+
+def _common_folder(paths: Sequence[Path]) -> Path:
+    folders = [os.path.abspath(path if path.is_dir() else path.parent) for path in paths]  # noqa: PTH100
+    return Path(os.path.commonpath(folders))
+
+
+def _name(path: Path, top: Path) -> str:
+    return Path(os.path.relpath(path, top)).as_posix()

@@ -1,0 +1,121 @@
+"""What a reviewer gets from `triage`: the project's files with notes, or a workbook."""
+
+import csv
+import io
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from offline_eval.errors import InputError
+from offline_eval.methods.triage.schema import StringItem, Triage
+from offline_eval.methods.triage.verdict import queue, reason
+from offline_eval.methods.verdict import grouped
+from offline_eval.readers.localization.files import context_for
+from offline_eval.readers.localization.units import encoded_like
+from offline_eval.readers.text import ReadContext, read_bytes
+from offline_eval.readers.translations.project_strings import ProjectFile
+from offline_eval.render.formats.data_files import defused
+from offline_eval.render.formats.guarding import (
+    check_not_somebodys_work,
+    free_if_changed,
+    is_ours,
+    write_recorded,
+)
+from offline_eval.render.formats.review import write_for_rating
+from offline_eval.render.layout import harmless
+
+_HEADINGS = (
+    *("File", "Languages", "ID", "Source", "Translation", "Note"),
+    *("Decision", "Score", "Findings", "Rating", "Comment"),
+)
+
+
+def check_out_dir(folder: Path, files: Sequence[ProjectFile], given: Sequence[Path]) -> None:
+    inputs = {path.resolve() for path in [*given, *(file.path for file in files)]}
+    for file in files:
+        for path in (folder / file.name, _table_beside(folder / file.name)):
+            if path.resolve() in inputs:
+                raise InputError(
+                    f"{path} is an input, and is never changed. Name another `out_dir`."
+                )
+            check_not_somebodys_work(path)
+            if path.exists() and not is_ours(path):
+                raise InputError(f"{path} was not written by triage. Name another `out_dir`.")
+    for file in files:
+        try:
+            (folder / file.name).parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot write to {folder}: {error.strerror}. Name another.") from None
+
+
+def write_back(
+    result: Triage, files: Sequence[ProjectFile], folder: Path, context: ReadContext
+) -> list[str]:
+    """Returns its warnings."""
+    doubted = grouped((i for i in result.items if i["decision"] == "review"), lambda i: i["file"])
+    warnings = []
+    for file in files:
+        content, unplaced = _annotated(file, doubted.get(file.name, []), context)
+        contents = {folder / file.name: content}
+        table = _table_beside(folder / file.name)
+        if unplaced or table.exists():
+            contents[table] = _as_table(unplaced)
+        for wanted, data in contents.items():
+            path, changed = free_if_changed(wanted)
+            write_recorded(path, data)
+            warnings += changed
+    return warnings
+
+
+def write_queue(result: Triage, path: Path) -> list[str]:
+    """With every string: a threshold from ratings of the doubted ones alone would be too kind."""
+    languages = {row["file"]: row["languages"] for row in result.summary}
+    items = queue(result)
+    rows = [
+        [
+            *(item["file"], languages[item["file"]], item["id"] or str(item["segment"])),
+            *(item["source"], item["translation"], item.get("note"), item["decision"]),
+            None if item["score"] is None else round(item["score"], 2),
+            "\n".join(f"{each['check']}: {each['detail'] or ''}" for each in item["findings"]),
+            *(None, None),
+        ]
+        for item in items
+    ]
+    column = _HEADINGS.index("Translation")
+    marks = {(row, column): i["spans"] for row, i in enumerate(items, 1) if i["translation"]}
+    return write_for_rating(path, [_HEADINGS, *rows], marks)
+
+
+def _annotated(
+    file: ProjectFile, items: Sequence[StringItem], context: ReadContext
+) -> tuple[bytes, list[StringItem]]:
+    """With the strings that the file has no place for, such as keys that it lacks."""
+    document = file.document
+    if document is None or document.annotate is None:
+        return read_bytes(file.path), list(items)
+    reasons = defaultdict(list)
+    unplaced = []
+    for item in items:
+        place = document.units[item["segment"] - 1].place
+        if place is None:
+            unplaced.append(item)
+        else:
+            reasons[place].append(harmless(reason(item)).replace("\n", " "))
+    notes = {place: " / ".join(dict.fromkeys(texts)) for place, texts in reasons.items()}
+    text = document.annotate(notes)
+    return encoded_like(file.path, text, context_for(file.path, context)), unplaced
+
+
+def _table_beside(path: Path) -> Path:
+    return path.with_name(f"{path.name}.review.csv")
+
+
+def _as_table(items: Sequence[StringItem]) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(["id", "source", "translation", "reason"])
+    for item in items:
+        cells = [item["id"] or item["segment"], item["source"], item["translation"], reason(item)]
+        writer.writerow(map(defused, cells))
+    # Excel reads UTF-8 only after a byte order mark.
+    return text.getvalue().encode("utf-8-sig", "backslashreplace")

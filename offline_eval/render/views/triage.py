@@ -1,0 +1,47 @@
+"""The view of `triage`."""
+
+from collections.abc import Iterator, Sequence
+
+from offline_eval.methods.triage.schema import FileRow, Triage
+from offline_eval.methods.triage.verdict import queue, reason
+from offline_eval.methods.verdict import grouped
+from offline_eval.render.layout import ItemColumns, Table, View, shortened, without_empty_columns
+
+_STRINGS_SHOWN = 10
+
+
+def _tables(result: Triage, _: object) -> Iterator[Table]:
+    by_pair = grouped(result.summary, lambda row: row["languages"] or "not stated")
+    headings = ["Languages", ">Files", ">Strings", ">Ship", ">Review", ">Words to review"]
+    yield Table("By language", headings, [[pair, *_sums(rows)] for pair, rows in by_pair.items()])
+    doubted = [item for item in queue(result) if item["decision"] == "review"]
+    rows = [
+        [
+            f"{item['file']}\n{item['id'] or item['segment']}",
+            f"{shortened(item['source'], 120)}\n{shortened(item['translation'], 120)}".strip(),
+            shortened(reason(item), 150),
+        ]
+        for item in doubted[:_STRINGS_SHOWN]
+    ]
+    notes = []
+    if len(rows) < len(doubted):
+        notes.append(
+            f"These are the first {len(rows)} of {len(doubted):,}. A saved result has all."
+        )
+    headings = ["String", "Source and translation", "Why"]
+    yield without_empty_columns(Table("Read these first", headings, rows, notes, range(len(rows))))
+
+
+def _sums(rows: Sequence[FileRow]) -> list[str]:
+    counts = [(1, row["n"], row["ship"], row["review"], row["review_words"]) for row in rows]
+    return [f"{sum(column):,}" for column in zip(*counts, strict=True)]
+
+
+VIEW = View(
+    lambda _: "Which strings can ship",
+    _tables,
+    items=ItemColumns(
+        ("file", "id", "decision", "score", "source", "translation", "findings", "note"),
+        order=queue,
+    ),
+)

@@ -1,0 +1,62 @@
+import random
+import re
+
+import numpy as np
+import pytest
+
+from offline_eval.methods.fit.marker import MarkedText, fit_marker
+from offline_eval.methods.gemba.spans import marked_spans, spans_above
+from offline_eval.stats.span_agreement import character_counts, character_f1
+from offline_eval.values.dataset import Hypothesis, Rated, Span
+from offline_eval.values.request import States
+
+WIDTH = 16
+
+
+def text_with_an_error(seed, signal):
+    """Each word is a token, and the first state of the wrong one is higher by `signal`."""
+    chance = random.Random(seed)
+    text = " ".join(f"wört{n}" for n in range(10))
+    words = list(re.finditer(r"\S+", text))
+    wrong = chance.randrange(10)
+    rows = np.random.default_rng(seed).normal(5, 1, (10, WIDTH))
+    rows[wrong, 0] += signal
+    ends = [len(text[: word.end()].encode()) for word in words]
+    span = Span(*words[wrong].span(), "major")
+    row = Rated(Hypothesis("a", seed, f"Satz {seed}", text), -5, spans=(span,))
+    return MarkedText("de-en", row, States(np.zeros(1), ends, rows.astype("f2")), 1.0, seed % 2)
+
+
+def test_it_marks_the_word_that_the_states_tell_of_in_a_text_that_it_has_not_seen():
+    marker = fit_marker([text_with_an_error(seed, 10) for seed in range(200)])
+    _, row, states, root, _ = text_with_an_error(999, 10)
+    measures = states.token_rows @ np.frombuffer(marker.directions, "<f4").reshape(-1, WIDTH).T
+    marked = marked_spans(marker, row.hypothesis.translation, states.token_ends, measures, root)
+    assert (marked, marker.pairs) == (list(row.spans), ("de-en",))
+
+
+def test_states_that_tell_nothing_are_not_said_to_beat_marking_everything():
+    assert fit_marker([text_with_an_error(seed, 0) for seed in range(200)]).pairs == ()
+
+
+@pytest.mark.parametrize(
+    ("text", "token_ends", "expected"),
+    [
+        ("ein Häuschen am", [3, 7, 13, 16], "Häuschen"),
+        ("我们的房子", [6, 9, 15], "的"),
+        # A token can end inside a character.
+        ("我们的房子", [7, 9, 15], "的"),
+    ],
+)
+def test_a_span_is_in_characters_and_whole_words(text, token_ends, expected):
+    chances = np.zeros((len(token_ends), 2))
+    chances[1] = 0.9, 0.1
+    (span,) = spans_above(0.5, text, token_ends, chances)
+    assert (text[span.start : span.end], span.severity) == (expected, "minor")
+
+
+def test_character_f1_gives_half_a_point_for_the_wrong_severity():
+    wanted = [Span(0, 4, "major"), Span(6, 8, "minor")]
+    counts = character_counts(10, wanted, [Span(2, 8, "major")])
+    # Two characters right and two half right, of six on each side.
+    assert character_f1(np.array(counts)) == 0.5
