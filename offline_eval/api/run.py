@@ -130,6 +130,8 @@ class Run:
         result.settings = dataclasses.replace(result.settings, engine=engine)
         result.signature = result.settings.signature()
         about_files = self.files.warnings + (self._journal.warnings if self._journal else [])
+        # A source file is read once for each language.
+        about_files = list(dict.fromkeys(about_files))
         # These can quote paths and text.
         result.notices[:0] = [warning("$quote", quote=text) for text in about_files]
         result.run |= {

@@ -10,6 +10,12 @@ from offline_eval.text.words import file_size, listing
 Ranks = Mapping[str, Mapping[str, Cell]]
 # Below this many items, a test tells only very different models apart.
 _AMPLE_ITEMS = 200
+# By what a measure counts: its subject, and what its leader does.
+_SKILLS = {
+    "question": ("the questions", "answers the questions best"),
+    "segment": ("the translations", "translates best"),
+    "response": ("the topics", "has the lowest dispersion"),
+}
 
 
 def recommend(rows: Sequence[ModelRow], columns: Sequence[Column], ranks: Ranks) -> list[str]:
@@ -33,21 +39,24 @@ def recommend(rows: Sequence[ModelRow], columns: Sequence[Column], ranks: Ranks)
         key=lambda name: (models[name]["size"], -(models[name]["tokens_per_second"] or 0), name)
     )
     keep, *others = equals
-    names = listing([column["measure"] for column in evidence])
     size = file_size(models[keep]["size"] or 0)
     if losses[keep]:
-        reason = f"no model leads on all of {names}, and it is the smallest that trails least"
+        reason = "No model leads on everything, and it is the smallest that trails least"
     elif others:
-        reason = f"by {names} it cannot be told from {listing(others)}, and it is the smallest"
+        reason = f"It is not shown to differ from {listing(others)}, and it is the smallest"
     else:
-        telling = [
-            column["measure"]
-            for column, table in zip(evidence, tables, strict=True)
-            if any(table[name]["mark"] == "worse" for name in whole)
+        won = [
+            _in_words(c, evidence)[1]
+            for c, t in zip(evidence, tables, strict=True)
+            if t[keep]["mark"] == "best"
         ]
-        reason = f"every other model is worse by {' or '.join(telling)}"
+        reason = (
+            f"It {listing(list(dict.fromkeys(won)))}"
+            if won
+            else "Each other model is worse at something"
+        )
     lead = f"Keep {keep} ({size})" if direct else f"As a hint only, keep {keep} ({size})"
-    sentences = [f"{lead}: {reason}."]
+    sentences = [f"{lead}. {reason}."]
     if not direct:
         sentences.append("Dispersion alone does not show knowledge. Questions with answers would.")
     elif (
@@ -69,6 +78,26 @@ def recommend(rows: Sequence[ModelRow], columns: Sequence[Column], ranks: Ranks)
             "That goes by the figures alone, so a small gap could be chance."
         )
     return sentences
+
+
+def open_questions(columns: Sequence[Column], ranks: Ranks) -> list[str]:
+    """For `pick`, whose table has the figures: where no model came first."""
+    undecided = [
+        _in_words(column, columns)[0]
+        for column in columns
+        if any(cell["mark"] == "tied" for cell in ranks[column["measure"]].values())
+        and column.get("unit") in _SKILLS
+    ]
+    subjects = listing(list(dict.fromkeys(undecided)))
+    return [f"There is no clear winner on {subjects}."] if undecided else []
+
+
+def _in_words(column: Column, columns: Sequence[Column]) -> tuple[str, str]:
+    """Of two quizzes, neither is "the questions", so there the measure's own name stands."""
+    unit = column.get("unit", "")
+    if unit in _SKILLS and [each.get("unit") for each in columns].count(unit) == 1:
+        return _SKILLS[unit]
+    return column["measure"], f"is best by {column['measure']}"
 
 
 def _beaten_by(row: ModelRow, others: Sequence[ModelRow], columns: Sequence[Column]) -> str | None:

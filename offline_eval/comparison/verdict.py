@@ -4,10 +4,10 @@ from typing import Any
 
 from offline_eval.comparison import schema
 from offline_eval.comparison.compare import Comparison
-from offline_eval.comparison.recommendation import recommend
+from offline_eval.comparison.recommendation import open_questions, recommend
 from offline_eval.comparison.validate import Validation
 from offline_eval.methods.table import METHODS, Method
-from offline_eval.methods.verdict import Cell, Measure, Verdict, conclude
+from offline_eval.methods.verdict import Cell, Measure, Verdict, conclude, doubts
 from offline_eval.results.notice import caveat, sentence
 from offline_eval.results.result import AnyEvaluation, Evaluation
 from offline_eval.text.words import counted, number
@@ -44,14 +44,16 @@ def _compared(result: Comparison) -> Verdict:
 
 def _picked(result: Comparison) -> Verdict:
     measured = _by_measure(result)
-    advice = recommend(result.summary, result.settings.measures, measured.ranks) or [_NO_EVIDENCE]
-    findings = [text for text in measured.conclusions if text != _NOTHING]
-    return Verdict(advice + findings, measured.caveats, measured.ranks)
+    columns = result.settings.measures
+    advice = recommend(result.summary, columns, measured.ranks) or [_NO_EVIDENCE]
+    unsure = [text for cells in measured.ranks.values() for text in doubts(cells, "item")]
+    sentences = [*advice, *open_questions(columns, measured.ranks), *dict.fromkeys(unsure)]
+    return Verdict(sentences, measured.caveats, measured.ranks)
 
 
 def _by_measure(result: Comparison) -> Verdict:
     conclusions = []
-    doubts = []
+    reservations = []
     ranks = {}
     for column in result.settings.measures:
         title = column["measure"]
@@ -61,9 +63,9 @@ def _by_measure(result: Comparison) -> Verdict:
             measure = Measure(title, column.get("unit", "item"), column["form"], column["better"])
             lead, *rest = conclude(ranks[title], measure, f"by {title}")
             conclusions.append(lead)
-            doubts += rest
+            reservations += rest
     older = any(c["mark"] == "best" and "n" not in c for r in ranks.values() for c in r.values())
-    sentences = list(dict.fromkeys(conclusions + doubts)) or [_NOTHING]
+    sentences = list(dict.fromkeys(conclusions + reservations)) or [_NOTHING]
     return Verdict(sentences, [caveat(_OLDER, "Run compare again.")] if older else [], ranks)
 
 

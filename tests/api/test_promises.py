@@ -109,8 +109,9 @@ def test_a_stored_result_opens_whole_and_says_what_it_said(path, tmp_path):
     assert {name: again[name] for name in stored} == stored
     assert (result.summary, result.items) == (stored["summary"], stored["items"])
     assert result.signature == stored["signature"]
-    # The words may change. Its leading figures may not.
-    assert set(figures_in(result.verdict[0])) <= set(figures_in(" ".join(stored["verdict"])))
+    # The words may change, and the figures of its conclusion may not.
+    kept = figures_in(stored["verdict"][0])
+    assert set(kept) <= set(figures_in(" ".join(result.verdict)))
     offline_eval.export(result, tmp_path / "r.md")
     assert result.verdict[0].split()[-1].rstrip(".)") in (tmp_path / "r.md").read_text("utf-8")
 
@@ -138,7 +139,7 @@ def test_a_judge_pulled_by_the_second_release_keeps_its_name_and_file(cli, home)
     folder.mkdir(parents=True)
     shutil.copy(SECOND_RELEASE / "record.json", folder)
     (folder / "README.md").touch()
-    weights = write_model(folder / "smollm3-3b.gguf").read_bytes()
+    weights = write_model(folder / "smollm3-3b.gguf", "qwen3").read_bytes()
     cli("models", "pull", "smollm3-3b")
     assert read_record("smollm3-3b").quantization == "Q4_0"
     assert (folder / "smollm3-3b.gguf").read_bytes() == weights

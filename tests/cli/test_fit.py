@@ -66,4 +66,4 @@ def test_the_shipped_heads_order_the_examples(pulled, examples, reference):
     assert best["system"] == "careful"
     assert all(row["score"] < best["score"] - 2 for row in others)
     assert not any("head" in sentence for sentence in result.verdict)
-    assert "This judge can underrate translations made by people." in result.verdict
+    assert any(item["spans"] for item in result.items if item["system"] == "garbled")

@@ -169,4 +169,4 @@ def test_a_legend_keeps_the_end_of_a_long_name():
 
 def test_the_page_of_lint_explains_no_term_of_a_ranking(tmp_path):
     offline_eval.export(offline_eval.lint(["5 cats"], ["6 Katzen"]), tmp_path / "r.html")
-    assert "<dt>Finding</dt>" not in (tmp_path / "r.html").read_text("utf-8")
+    assert "it beats every other" not in (tmp_path / "r.html").read_text("utf-8")

@@ -8,12 +8,10 @@ from collections.abc import Sequence
 from offline_eval.methods.dispersion.schema import CountRow, ResponseItem
 from offline_eval.methods.dispersion.settings import DispersionSettings
 from offline_eval.methods.verdict import Cell, Figure, Measure, Verdict, conclude, grouped, rank
-from offline_eval.results.notice import caveat
 from offline_eval.results.result import Evaluation, short_hash
 from offline_eval.text.words import listing
 
 Dispersion = Evaluation[DispersionSettings, CountRow, ResponseItem]
-_HINT = "Dispersion is only a hint of knowledge: a low count goes with it, and does not prove it."
 
 
 def figure(rows: Sequence[CountRow], result: Dispersion) -> Figure:
@@ -55,7 +53,7 @@ def verdict(result: Dispersion) -> Verdict:
         for topic, of_topic in topics.items():
             sentences, ranks[f"{embedding} {topic}"] = _ranked(of_topic, result, f'{by} "{topic}"')
             conclusions += sentences if rows is first or len(topics) == 1 else []
-    return Verdict(list(dict.fromkeys(conclusions)), [caveat(_HINT)], ranks)
+    return Verdict(list(dict.fromkeys(conclusions)), [], ranks)
 
 
 def _ranked(

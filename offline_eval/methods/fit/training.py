@@ -14,9 +14,10 @@ FOLDS = 5
 # These were chosen on the shipped heads' ratings. They are not tuned again on a user's, so that
 # cross-validation stays honest.
 _STRENGTH = 1.5
-_STRENGTH_WITH_START = 3.0
 # Small biases that every segment shares decide the order of systems.
 _SYSTEM_WEIGHT = 5.0
+# With fewer ratings, a system's mean is mostly noise.
+_FEWEST_FOR_SYSTEMS = 1000
 # A rater's offset is uncertain, so only this share of it is taken out.
 _RATER_SHARE = 0.5
 _RATER_STRENGTH = 5.0
@@ -71,10 +72,9 @@ def train(rows: Rows, start: Head | None) -> Trained:
     scales = np.where(spread > 1e-6, spread, np.inf) / emphasis
     alone = np.bincount(rows.segments).max() == 1
     between = np.where(rows.synthetic | alone, 1, _BETWEEN_SEGMENTS)
-    strength = _STRENGTH_WITH_START if start else _STRENGTH
-    ridge = Ridge(features, rows.segments, scales, between, strength)
+    ridge = Ridge(features, rows.segments, scales, between, _STRENGTH)
     real = ~(rows.damaged | rows.synthetic)
-    systems = np.where(real, rows.systems, -1)
+    systems = np.where(real, rows.systems, -1) if real.sum() >= _FEWEST_FOR_SYSTEMS else None
     targets = root_penalty(rows.ratings, best)
     targets -= _RATER_SHARE * _rater_offsets(targets, rows)
     weights = np.where(rows.damaged, _DAMAGE_WEIGHT, 1.0)

@@ -10,7 +10,7 @@ from offline_eval.methods.lint.schema import CHECKS, Fault, fingerprint
 from offline_eval.methods.lint.tags import TAG, code_faults, lost_and_added, tag_faults
 from offline_eval.methods.lint.terms import Glossary
 from offline_eval.methods.lint.untranslated import untranslated_part
-from offline_eval.text.locales import base_language
+from offline_eval.text.locales import base_language, needed_categories
 from offline_eval.text.repetition import looping_part
 from offline_eval.values.arguments import check_among
 from offline_eval.values.dataset import Hypothesis, LanguagePair
@@ -124,10 +124,16 @@ class Linter:
         # Symfony and Vue write a plural's forms with bars between them.
         sources = source.split("|")
         forms = translation.split("|")
+        usual_words = len(_prose(forms[-1]).split())
+        has_zero = "zero" in needed_categories(self._tags[1])
         faults: list[str] = []
-        for form in forms:
+        for place, form in enumerate(forms):
+            # The first form is for one, and may have a word for its count, or for none at all.
+            spells_count = place == 0 and (has_zero or len(_prose(form).split()) >= usual_words)
             # It may follow any form of the source.
-            by_source = [placeholder_faults([each], form, facts.syntax) for each in sources]
+            by_source = [
+                placeholder_faults([each], form, facts.syntax, spells_count) for each in sources
+            ]
             fewest = min(by_source, key=len)
             faults += fewest
         return list(dict.fromkeys(faults + placeholder_faults([source], translation, facts.syntax)))

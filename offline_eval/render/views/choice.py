@@ -38,7 +38,7 @@ def _tables(result: Choice, verdict: Verdict) -> Iterator[Table]:
     ]
     figures = [">Accuracy", ">95% interval", ">Chance", ">n"]
     title = f"Single-choice accuracy, scored by {result.settings.scoring}"
-    yield without_empty_columns(Table(title, ["Model", "Finding", *figures, ">p"], rows))
+    yield without_empty_columns(Table(title, ["Model", "Standing", *figures, ">p"], rows))
     parts = grouped(result.summary[len(totals) :], lambda row: (row["level"], row["task"]))
     if sum(level == "task" for level, _ in parts) > 1:
         rows = [

@@ -19,6 +19,7 @@ from offline_eval.render.layout import (
 )
 from offline_eval.text.words import listing
 
+_HINT = "Dispersion is only a hint of knowledge: a low count goes with it, and does not prove it."
 _COMMONEST_SHOWN = 3
 _MOST_TOPIC_PLOTS = 12
 
@@ -30,23 +31,24 @@ def _title(result: Dispersion) -> str:
 
 def _tables(result: Dispersion, verdict: Verdict) -> Iterator[Table]:
     for topic, of_topic in grouped(result.summary, lambda row: row["topic"]).items():
+        several = len({row["embedding"] for row in of_topic}) > 1
         rows = []
         for row in of_topic:
             cell = verdict.ranks.get(f"{row['embedding']} {topic}", {}).get(row["model"])
             finding = row["flag"] or (cell["mark"] if cell else None) or ""
             exact = with_interval(row["interpolated"], row["interpolated_ci"], ".1f")
             figures = str(row["dispersion"]), exact, f"{row['distinct']}/{row['n']}"
-            rows.append([row["model"], finding, row["embedding"], *figures])
+            rows.append([row["model"], finding, row["embedding"] if several else "", *figures])
         title = f"Response dispersion: {topic} (lower goes with more knowledge)"
         headings = [
             "Model",
-            "Finding",
+            "Standing",
             "Embedding",
             ">Count",
-            ">Interpolated,\n95% interval",
+            ">Fine count,\n95% interval",
             ">Distinct",
         ]
-        yield without_empty_columns(Table(title, headings, rows, groups=[row[2] for row in rows]))
+        yield without_empty_columns(Table(title, headings, rows, [_HINT], [row[2] for row in rows]))
         rows = [
             [model, str(entry["count"]), shortened(entry["response"], 100) or "(empty)"]
             for model, (row, *_) in grouped(of_topic, lambda row: row["model"]).items()
@@ -61,7 +63,7 @@ def _charts(result: Dispersion) -> Iterator[Chart]:
     embeddings = grouped(result.summary, lambda row: row["embedding"])
     for embedding, rows in embeddings.items():
         dots = [Dot(r["topic"], r["interpolated"], r["interpolated_ci"], r["model"]) for r in rows]
-        yield DotChart(f"Dispersion by {embedding}, with 95% intervals", "Interpolated count", dots)
+        yield DotChart(f"Dispersion by {embedding}, with 95% intervals", "Fine count", dots)
     embedding, rows = next(iter(embeddings.items()))
     for topic, of_topic in list(grouped(rows, lambda row: row["topic"]).items())[
         :_MOST_TOPIC_PLOTS

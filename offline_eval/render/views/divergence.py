@@ -39,7 +39,7 @@ def _tables(result: Divergence, verdict: Verdict) -> Iterator[Table]:
     )
     headings = [
         "Model",
-        "Finding",
+        "Standing",
         ">KL divergence,\n95% interval",
         ">Same\ntop token",
         ">Perplexity",

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from offline_eval.methods.gemba.items import Gemba
 from offline_eval.methods.gemba.mqm import WEIGHTS
+from offline_eval.methods.gemba.scales import MQM_FLOOR
 from offline_eval.methods.gemba.schema import GembaItem, SystemRow
 from offline_eval.methods.gemba.stopping import verdict as settled
 from offline_eval.methods.gemba.verdict import baseline_findings
@@ -23,12 +24,8 @@ from offline_eval.render.layout import (
 )
 from offline_eval.text.words import counted, interval, number
 
-_FITTED = {
-    "Fitted-MQM": "Each score estimates people's MQM score: 0 is no error, -1 a minor one and -5 a "
-    "major one. A fitted head gave it, so this is not the paper's GEMBA.",
-    "Fitted-rating": "Each score estimates a rating on the scale that the head was fitted to. "
-    "This is not the paper's GEMBA.",
-}
+_MQM_NOTE = "A score estimates people's MQM score: 0 is no error, -1 a minor one, -5 a major one."
+_RATING_NOTE = "A score estimates a rating on the scale that the judge was fitted to."
 _DOMAINS_A_TABLE = 4
 _DIFFERENCES_SHOWN = 10
 
@@ -62,7 +59,7 @@ def _ranking(result: Gemba, verdict: Verdict) -> Table:
         ]
         for row in result.summary
     ]
-    headings = ["System", "Finding", ">Score", ">95% interval", ">chrF", ">Failed", ">Retried"]
+    headings = ["System", "Standing", ">Score", ">95% interval", ">chrF", ">Failed", ">Retried"]
     return without_empty_columns(Table(_title(result), headings, rows, _scale_notes(result)))
 
 
@@ -83,7 +80,7 @@ def _stopped(result: Gemba) -> Table:
     note = (
         f"A lead is over {pivot}, estimated on shared segments. A score is its mean plus that lead."
     )
-    headings = ["System", "Finding", ">Score", ">Lead", ">Judged", ">chrF"]
+    headings = ["System", "Standing", ">Score", ">Lead", ">Judged", ">chrF"]
     return without_empty_columns(
         Table(_title(result), headings, rows, [note, *_scale_notes(result)])
     )
@@ -111,14 +108,17 @@ def _name(item: GembaItem) -> str:
 
 def _title(result: Gemba) -> str:
     settings = result.settings
+    scores = "Fitted scores" if settings.scoring == "fitted" else settings.metric
     return (
-        f"{settings.metric} by {settings.model['name']}: {settings.direction}, "
+        f"{scores} by {settings.model['name']}: {settings.direction}, "
         f"{counted(settings.segments, 'segment')}, scale {interval(settings.scale, 'd')}"
     )
 
 
 def _scale_notes(result: Gemba) -> list[str]:
-    return [text for name, text in _FITTED.items() if result.settings.metric.startswith(name)]
+    if result.settings.scoring != "fitted":
+        return []
+    return [_MQM_NOTE if result.settings.scale == [MQM_FLOOR, 0] else _RATING_NOTE]
 
 
 def _against_baseline(result: Gemba) -> Table:
@@ -139,7 +139,7 @@ def _against_baseline(result: Gemba) -> Table:
         low, high = intervals[name] or (1, 1)
         if found in ("better", "worse") and low * high < 0:
             notes.append(f"For {name}, too few segments differ for the interval to be exact.")
-    headings = ["System", "Finding", ">Difference", ">95% interval", ">p"]
+    headings = ["System", "Standing", ">Difference", ">95% interval", ">p"]
     return Table(f"Against {result.settings.baseline}", headings, rows, notes)
 
 

@@ -40,7 +40,7 @@ def _tables(result: Translation, verdict: Verdict) -> Iterator[Table]:
         if cells
         else []
     )
-    headings = ["Model", "Finding", ">Score", ">chrF", ">Cut\noff", ">Empty", ">Loops"]
+    headings = ["Model", "Standing", ">Score", ">chrF", ">Cut\noff", ">Empty", ">Loops"]
     yield without_empty_columns(Table(_title(result), headings, rows, notes, range(len(rows))))
 
 

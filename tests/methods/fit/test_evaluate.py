@@ -145,7 +145,7 @@ def test_a_head_knows_its_model_its_quantization_and_its_languages(fit, tmp_path
         score(None, scoring="fitted")
     with pytest.raises(InputError, match="its own prompt"):
         score(path, prompt="da")
-    path.write_text(path.read_text().replace('"format": 1', '"format": 2'))
+    path.write_text(path.read_text().replace('"format": 2', '"format": 3'))
     with pytest.raises(InputError, match="later offline-eval"):
         score(path)
 

@@ -141,3 +141,16 @@ def test_an_accepted_finding_returns_when_its_text_changes(cli, write, tmp_path)
     write("t.csv", "source,translation\nPay 250,Zahle 25\nPay 350,Zahle 36\n")
     assert "350 became 36" in cli(*gate, "--accept", accepted, "-o", accepted, code=3).stdout
     assert len(accepted.read_text("utf-8").splitlines()) == 1 + 3
+
+
+@pytest.mark.parametrize(
+    ("translation", "found"),
+    [
+        ("Vælg én mulighed.|Vælg {{ n }} muligheder.", 0),
+        ("Vælg mulighed.|Vælg {{ n }} muligheder.", 1),
+        ("Vælg {{ n }} mulighed.|Vælg flere muligheder.", 1),
+    ],
+)
+def test_of_forms_between_bars_the_first_may_spell_its_count(translation, found):
+    source = "Pick {{ n }} choice.|Pick {{ n }} choices."
+    assert len(offline_eval.lint([source], [translation], languages="en-da").items) == found

@@ -42,9 +42,6 @@ def report_page(results: Sequence[tuple[AnyEvaluation, Verdict]]) -> str:
     environment.filters["harmless"] = harmless
     sections = [_section(number, *each) for number, each in enumerate(results)]
     words = str([(s.verdict, [(t.title, t.headings, t.notes) for t in s.tables]) for s in sections])
-    # Elsewhere a finding is what a check found, and needs no explaining.
-    if not any("Finding" in table.headings for each in sections for table in each.tables):
-        words = re.sub("(?i)finding", "", words)
     terms = tomllib.loads(_asset("terms.toml"))
     script = _asset("items.js")
     return environment.from_string(_asset("page.html")).render(
