@@ -263,7 +263,8 @@ def _install_program(target: Path) -> None:
         quiet = dict(os.environ, PIP_CONFIG_FILE=os.devnull)
         done = subprocess.run(python, capture_output=True, text=True, errors="replace", env=quiet)
         if done.returncode:
-            raise BundleError(f"The program does not work here:\n{done.stderr.strip()[-1000:]}")
+            last_line = done.stderr.strip().rpartition("\n")[2][-1000:]
+            raise BundleError(f"The program does not work here:\n{last_line}\n")
     shutil.rmtree(target / "wheels")
 
 

@@ -44,6 +44,7 @@ _SHIPPED = (
     ".de",
     ".en",
     ".csv",
+    ".po",
     ".head",
     ".cmake",
 )

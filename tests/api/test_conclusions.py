@@ -52,10 +52,12 @@ def test_the_shared_questions_decide_and_not_the_totals(verdicts):
 
 @pytest.mark.parametrize(
     ("name", "words"),
-    [("b-missing", "Nothing was compared: B has no score"), ("disjoint", "share no segment")],
+    [("b-missing", "Nothing was compared.*: B has no score"), ("disjoint", "share no segment")],
 )
 def test_with_no_test_nobody_is_marked(verdicts, name, words):
-    assert all(words in text and "is best" not in text for text in verdicts(DATA / f"{name}.json"))
+    for text in verdicts(DATA / f"{name}.json"):
+        assert re.search(words, text)
+        assert "is best" not in text
     assert set(marks(compare(DATA / f"{name}.json")).values()) == {None}
 
 

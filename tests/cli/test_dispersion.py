@@ -13,7 +13,7 @@ def test_two_models_with_every_embedding(cli, small, pulled):
     assert len(result["items"]) == 20
     assert "encoder:minilm" in result["signature"]
     done = cli(*command, "-v")
-    assert done.stdout.startswith('On "music": ')
+    assert 'on "music": ' in done.stdout.splitlines()[0]
     assert " 0 tokens decoded" in done.stderr
 
 

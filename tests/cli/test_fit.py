@@ -45,7 +45,7 @@ def test_fit_refit_and_score(cli, small, pulled, write, tmp_path):
     first, second = cli.json(*scoring, "-m", small)["summary"]
     assert (first["system"], first["score"] > -5 > second["score"]) == ("good", True)
     other = cli(*scoring, "-m", pulled("smollm2-135m-f16")).stdout
-    assert "not checked on F16" in other
+    assert "scores on F16 may differ" in other
     assert "not the paper's GEMBA" in " ".join(other.split())
     assert "another model" in cli(*scoring, "-m", pulled("smollm2-360m"), code=2).stderr
 

@@ -91,7 +91,7 @@ def test_results_and_score_files_give_meta_the_same_figures(cli, arguments, tmp_
     assert ours["by_pair"] == theirs["by_pair"]
     assert [row["metric"] for row in baselines] == ["constant", "chrF", "length", "shorter"]
     assert baselines[1]["acc_eq"] == 1
-    assert "baseline" in cli(*command).stdout
+    assert "chrF" in cli(*command).stdout
 
 
 def test_check_judge_finds_the_smallest_model_unfit_and_gemba_says_so(

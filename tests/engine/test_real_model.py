@@ -191,7 +191,7 @@ def test_hidden_states_match_transformers_with_shared_prefixes(pulled, open_mode
     requests = [
         Embed(ask("Die Tür ist offen"), 'It says "', text, '" and', layers) for text in texts
     ]
-    ours = open_model(name).embed(requests, "", lambda states: states.reshape(6, -1))
+    ours = open_model(name).embed(requests, "", lambda states: states.pooled.reshape(6, -1))
     for text, found in zip(texts, ours, strict=True):
         expected = pooled_states(
             checkpoint_of(name), "Die Tür ist offen", 'It says "', text, '" and', layers

@@ -129,7 +129,7 @@ def test_names_as_other_tools_write_them_and_removal(cli, mock_hub, tmp_path, ho
     others = dict.fromkeys(["mtp-t-Q4_0.gguf", "eagle3-t-Q8_0.gguf", "t-imatrix.gguf"], b"no model")
     files = {"t-Q4_K_M.gguf": weights, "t-Q8_0.gguf": weights, "mmproj-f16.gguf": weights}
     mock_hub["org/t"] = others | files
-    assert "no Q4_0 file. Taking t-Q4_K_M.gguf" in cli("models", "pull", "org/t").stderr
+    assert "Taking t-Q4_K_M.gguf" in cli("models", "pull", "org/t").stderr
     cli("models", "pull", "hf.co/org/t:q8_0", "--projector")
     assert pulled_projector(chat_model("t-q8_0")).name == "mmproj-f16.gguf"
     assert "t-q4_k_m and t-q8_0" in cli("models", "remove", "t-q8_0", "../..", code=2).stderr

@@ -132,5 +132,5 @@ def test_one_verdict_whatever_the_view_the_names_and_the_order(method, drawn):
 def test_each_method_is_in_each_table():
     assert ALL_METHODS.keys() == VIEWS.keys()
     functions = {name.replace("_", "-") for name in offline_eval.__all__ if name.islower()}
-    others = {"--version--", "export", "show", "parse-gemba-answer"}
+    others = {"--version--", "export", "load", "show", "parse-gemba-answer"}
     assert functions - others == VIEWS.keys() - {"dry-run"}

@@ -12,6 +12,7 @@ from offline_eval.readers.localization.project import read_project
 from offline_eval.readers.localization.units import Document
 from offline_eval.readers.text import File, ReadContext
 from offline_eval.readers.translations.rated_sets import read_rated_sets
+from offline_eval.readers.translations.ratings import favours_the_doubted
 from offline_eval.readers.translations.test_set import (
     TranslationFiles,
     hypotheses_of,
@@ -80,7 +81,14 @@ def read_sample(
     """A table with no column of languages is of the project's, where that has one pair."""
     pairs = {file.languages.tag for file in files if file.languages}
     only = pairs.pop() if len(pairs) == 1 else None
-    return read_rated_sets([path], TranslationFiles(), languages or only, context)
+    sets = read_rated_sets([path], TranslationFiles(), languages or only, context)
+    if favours_the_doubted(path, dataclasses.replace(context, warnings=[])):
+        raise InputError(
+            f"{path}: mostly the strings in doubt are rated, "
+            "which would make the judge look better "
+            "than it is. Rate a random sample of all rows, or every row."
+        )
+    return sets
 
 
 def _stated(

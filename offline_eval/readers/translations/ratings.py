@@ -18,6 +18,7 @@ from offline_eval.readers.translations.tables import COLUMNS, hypotheses_in
 from offline_eval.text.words import counted, listing
 from offline_eval.values.dataset import Hypothesis, Rated, ScoreSet, Span, score_file_name
 
+_UNLIKELY_BY_CHANCE = 0.01
 _COLUMNS = Columns(
     {**COLUMNS.required, "human": RATING},
     {
@@ -49,6 +50,19 @@ def read_rated_table(path: File, context: ReadContext) -> list[Rated]:
         if (rating := ratings[row.place]) is not None
     ]
     return _with_unrated_named(rated, len(pairs), str(path), context)
+
+
+def favours_the_doubted(path: File, context: ReadContext) -> bool:
+    """Our workbooks list the worst first, and a person may have rated from the top."""
+    from scipy.stats import hypergeom  # slow to import, and few commands need it
+
+    rows = read_rating_table(path, _COLUMNS, context)
+    rated = [row for row in rows if row.text("human")]
+    if any(row.text("sample") == "doubtful" for row in rated):
+        return True
+    shipped = sum(row.text("decision") == "ship" for row in rows)
+    rated_shipped = sum(row.text("decision") == "ship" for row in rated)
+    return bool(hypergeom.cdf(rated_shipped, len(rows), shipped, len(rated)) < _UNLIKELY_BY_CHANCE)
 
 
 def rated_by(

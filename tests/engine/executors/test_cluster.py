@@ -59,7 +59,10 @@ def test_a_cluster_gives_the_local_scores_though_a_worker_is_killed(small, tmp_p
             Run({"scheduler": cluster.address, "cache": False}) as far,
             Run({"cache": False}) as near,
         ):
-            first, second = (run.model(small).embed([request], "", list) for run in (far, near))
+            first, second = (
+                run.model(small).embed([request], "", lambda states: states.pooled.tolist())
+                for run in (far, near)
+            )
         assert first == second
     assert (spread.items, spread.signature) == (local.items, local.signature)
     assert score(small).run["reused"] == len(SOURCES)

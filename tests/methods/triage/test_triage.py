@@ -103,10 +103,10 @@ def test_the_gate_passes_only_where_every_file_was_read(cli, app):
     assert "1 file that it cannot read" in cli(*gate, code=3).stderr
 
 
-def rate(path, wrong):
+def rate(path, wrong, rows=None):
     book = openpyxl.load_workbook(path)
     headings = [cell.value for cell in book.active[1]]
-    for number, row in enumerate(book.active.iter_rows(min_row=2)):
+    for number, row in enumerate(book.active.iter_rows(min_row=2, max_row=rows and rows + 1)):
         row[headings.index("Rating")].value = 1 if number < wrong else 5
     book.save(path)
 
@@ -148,6 +148,14 @@ def test_with_too_few_errors_nothing_ships_and_it_says_how_many_to_rate(
     assert len(doubted(result)) == 40
     # One in ten was wrong, and five more are needed.
     assert "Rate about 50 more strings." in result.verdict[1]
+
+
+def test_ratings_of_the_queue_alone_set_no_threshold(two_languages, head, tmp_path):
+    book = tmp_path / "queue.xlsx"
+    offline_eval.export(offline_eval.triage(two_languages, "m", head=head), book)
+    rate(book, wrong=10, rows=14)
+    with pytest.raises(InputError, match="Rate a random sample"):
+        offline_eval.triage(two_languages, "m", head=head, calibrate=book)
 
 
 def test_no_text_leaves_no_word_of_the_project(cli, tmp_path):
