@@ -19,16 +19,21 @@ SEGMENTS = 12
 RUNS = 3
 
 
-def timed(title: str, arguments: list[object], checkout: Path | None = None) -> None:
+def timed(
+    title: str, arguments: list[object], checkout: Path | None = None, count: int = RUNS
+) -> list[float]:
+    """Returns the scores."""
     with tempfile.TemporaryDirectory() as folder:
         saved = Path(folder) / "result.json"
-        runs = [watched([*arguments, "--no-cache", "-o", saved], checkout) for _ in range(RUNS)]
-        tokens = json.loads(saved.read_bytes())["run"]["tokens_decoded"]
+        runs = [watched([*arguments, "--no-cache", "-o", saved], checkout) for _ in range(count)]
+        result = json.loads(saved.read_bytes())
+    tokens = result["run"]["tokens_decoded"]
     seconds = [each for each, _ in runs]
     listed = ", ".join(f"{each:.1f}" for each in seconds)
     peak = max(each for _, each in runs) / 1e6
     median = statistics.median(seconds)
     print(f"{title}: {median:.1f} s ({listed}), {peak:.0f} MB, {tokens} tokens", flush=True)
+    return [item["score"] for item in result["items"]]
 
 
 def second_call() -> None:
@@ -48,10 +53,12 @@ def main() -> None:
     data, *earlier = map(Path, sys.argv[1:])
     arguments = [*workloads.gemba(data, "meaning", SEGMENTS).arguments[:-2], "--scoring", "fitted"]
     second_call()
-    timed("Fitted", [*arguments, "-m", MODEL])
+    scores = timed("Fitted", [*arguments, "-m", MODEL])
     if earlier:
         checkout, file = earlier
         timed("Fitted, by the earlier release", [*arguments, "-m", file], checkout)
+        on_earlier_file = timed("Fitted, on the earlier file", [*arguments, "-m", file], count=1)
+        print(f"Its scores correlate at {statistics.correlation(scores, on_earlier_file):.3f}")
     seconds, _ = watched([*arguments, "-m", MODEL, "--no-cache", "--dry-run"])
     print(f"A dry run: {seconds:.1f} s")
 

@@ -24,6 +24,8 @@ from offline_eval.values.head import WrongScores
 from offline_eval.values.request import Model
 
 MODEL = "smollm3-3b"
+# On the WMT23 sample, marking everything does better there.
+SPANS_NOT_CONFIRMED = ("zh-en",)
 HEADS = Path(__file__).parents[2] / "offline_eval" / "heads"
 
 
@@ -51,8 +53,11 @@ def make_head(model: Model, sets: list[RatedSet], reference: bool) -> None:
     result, head, held_out = evaluate.fit(model, sets, None, settings, "MQM")
     # `benchmarks.fitted` holds the scores on the earlier heads' file against those on this one.
     earlier_files = {each.sha256 for each in shipped_heads(model.info)} - {head.sha256}
+    assert head.marker
+    shown = tuple(pair for pair in head.marker.pairs if pair not in SPANS_NOT_CONFIRMED)
     head = dataclasses.replace(
         head,
+        marker=dataclasses.replace(head.marker, pairs=shown),
         checked_files=tuple(sorted(earlier_files)),
         wrong_scores=None if reference else wrong_scores(sets, held_out),
     )

@@ -83,7 +83,7 @@ def _risk(result: Triage) -> str:
     if calibration is None:
         return (
             f"About {miss_rate:.0%} of the strings with a major error are likely to ship unread. "
-            "That is an estimate from other people's text."
+            "That is an estimate from other people's text, and on yours it can be twice as many."
         )
     if calibration["major_errors"] < fewest_wrong(miss_rate):
         return _too_few(calibration, miss_rate)
