@@ -14,7 +14,7 @@ from benchmarks.heads.strings import fitted_strings
 from offline_eval.api.run import Run
 from offline_eval.cli.output import console
 from offline_eval.cli.progress import progress_display
-from offline_eval.library.heads import shipped_heads, write_head
+from offline_eval.library.heads import write_head
 from offline_eval.methods.fit import evaluate
 from offline_eval.methods.fit.settings import FitSettings
 from offline_eval.methods.triage.thresholds import has_major_error, is_short
@@ -51,14 +51,11 @@ def wrong_scores(sets: list[RatedSet], held_out: np.ndarray) -> WrongScores:
 def make_head(model: Model, sets: list[RatedSet], reference: bool) -> None:
     settings = FitSettings(model=model_facts(model.info), reference=reference, prompted=False)
     result, head, held_out = evaluate.fit(model, sets, None, settings, "MQM")
-    # `benchmarks.fitted` holds the scores on the earlier heads' file against those on this one.
-    earlier_files = {each.sha256 for each in shipped_heads(model.info)} - {head.sha256}
     assert head.marker
     shown = tuple(pair for pair in head.marker.pairs if pair not in SPANS_NOT_CONFIRMED)
     head = dataclasses.replace(
         head,
         marker=dataclasses.replace(head.marker, pairs=shown),
-        checked_files=tuple(sorted(earlier_files)),
         wrong_scores=None if reference else wrong_scores(sets, held_out),
     )
     path = HEADS / f"{MODEL}{'' if reference else '-noref'}.head"

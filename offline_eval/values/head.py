@@ -81,8 +81,6 @@ class Head:
     marker: Marker | None = None
     reads_notes: bool = False
     wrong_scores: WrongScores | None = None
-    # The SHA-256 of other files of the model, on which it gives the same scores.
-    checked_files: tuple[str, ...] = ()
     # A `row_hash` for each translation that it was fitted on.
     fitted_rows: bytes = b""
     checksum: str = ""

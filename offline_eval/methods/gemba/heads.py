@@ -46,7 +46,7 @@ def head_notices(head: Head | None, model: ModelInfo, languages: LanguagePair) -
 
 
 def file_notices(head: Head, model: ModelInfo) -> list[Notice]:
-    if model.sha256 in (head.sha256, *head.checked_files):
+    if model.sha256 == head.sha256:
         return []
     if head.quantization != model.quantization:
         text = f"The head was fitted on another quantization of this model, {head.quantization}."
