@@ -37,7 +37,7 @@ class ScriptedService:
     def may_think(self):
         return False
 
-    def load(self):
+    def load(self, *_):
         pass
 
     def decode(self, batch, _):
