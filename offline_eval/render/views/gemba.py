@@ -118,7 +118,8 @@ def _title(result: Gemba) -> str:
 def _scale_notes(result: Gemba) -> list[str]:
     if result.settings.scoring != "fitted":
         return []
-    return [_MQM_NOTE if result.settings.scale == [MQM_FLOOR, 0] else _RATING_NOTE]
+    scale = _MQM_NOTE if result.settings.scale == [MQM_FLOOR, 0] else _RATING_NOTE
+    return [f"{scale} This is not the paper's GEMBA."]
 
 
 def _against_baseline(result: Gemba) -> Table:
