@@ -35,6 +35,7 @@ def use_scripted_models(monkeypatch):
     def open_scripted(run, info):
         model = ScriptedModel(script(info.name), info.name)
         model.usage = Usage(100, 0, 2.0)
+        model.build = "scripted"
         run._models.append(model)
         return model
 

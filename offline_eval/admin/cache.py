@@ -15,6 +15,7 @@ from offline_eval.text.words import counted
 _DERIVED = {
     "verdicts": "what check-judge found",
     "hashes": "hashes of model files",
+    "builds": "the features of llama.cpp's builds",
     "speeds": "models' measured speeds",
     "layers": "copies of the layers that a head reads",
 }

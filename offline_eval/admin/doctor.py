@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 from offline_eval.admin.trial import example_prompt, try_methods
 from offline_eval.api.run import Run
 from offline_eval.bundle.wheels import EXTRAS
+from offline_eval.engine.build import describe_build, gpu_backend
 from offline_eval.engine.cores import cpu_flags, default_threads
 from offline_eval.engine.journal import journal_path
 from offline_eval.engine.loading import cpu_gains_from_tiles
 from offline_eval.engine.memory import memory_available, memory_needed
-from offline_eval.engine.settings import gpu_backend
 from offline_eval.errors import InputError, NetworkRefusedError, OfflineEvalError, RunError
 from offline_eval.library.catalog import RECOMMENDED_JUDGE, catalog_entry
 from offline_eval.library.find import Found, chat_model, installed
@@ -104,8 +104,7 @@ def _hardware() -> Iterator[Check]:
     fast = [flag for flag in _FAST_FEATURES if flag in (flags or ())]
     yield Check("CPU features", ", ".join(fast) or ("not known" if flags is None else "none"))
     try:
-        with Worker("offline_eval.engine.llama.build:Build") as worker:
-            build = worker.call("describe")
+        build = describe_build()
     except RunError as error:
         yield Check("llama.cpp", str(error), f"Build it for this machine: {rebuild}", problem=True)
     else:

@@ -16,6 +16,7 @@ from offline_eval.methods.choice.asking import SCORINGS, AudioInput
 from offline_eval.methods.choice.settings import AudioRoute, ChoiceSettings
 from offline_eval.readers.choices import read_choice_responses, read_choices
 from offline_eval.readers.clips import check_clips
+from offline_eval.readers.deployment import read_deployment
 from offline_eval.readers.in_memory import Table, as_table, files_or_table, one_or_many
 from offline_eval.readers.text import File
 from offline_eval.results.result import short_hash
@@ -32,6 +33,8 @@ def choice(
     *,
     scoring: str = "letter",
     rotate: bool = False,
+    system: File | None = None,
+    template: File | None = None,
     responses: Table | None = None,
     audio_root: File | None = None,
     mmproj: File | None = None,
@@ -43,6 +46,7 @@ def choice(
 ) -> Result:
     """Have each model answer the single-choice questions in `data`.
 
+    `system` and `template` are files with your own prompts.
     `responses` is an AIR-Bench results file, which is scored with no model.
     """
     with Run(options) as run:
@@ -50,7 +54,7 @@ def choice(
         files = files_or_table(data, "data")
         models = one_or_many(models, "models")
         if responses is not None:
-            if files or models or rotate or mmproj or transcriber or per_task:
+            if files or models or rotate or mmproj or transcriber or per_task or system or template:
                 raise InputError("`responses` scores a finished file. Give it alone.")
             rows = sample(
                 read_choice_responses(as_table(responses, "responses"), run.files), limit, run.seed
@@ -61,6 +65,8 @@ def choice(
         if bool(mmproj) + bool(transcriber) + (not audio) > 1:
             raise InputError("Give only one of `mmproj`, `transcriber` and `audio=False`.")
         questions = read_choices(files, audio_root, run.files)
+        has_passages = any(each.context for each in questions)
+        deployment = read_deployment(system, template, has_passages, run.files)
         questions = sample(evaluate.sample_by_task(questions, per_task, run.seed), limit, run.seed)
         paths = [each.clip for each in questions if each.clip]
         if not paths and (mmproj or transcriber):
@@ -77,7 +83,8 @@ def choice(
             hashes = dict.fromkeys(info.projector.sha256[:12] for info in infos if info.projector)
             heard = _route("mmproj", "+".join(hashes), clips)
         settings = ChoiceSettings(scoring=scoring, rotate=rotate, seed=run.seed, audio=heard)
-        result = evaluate.choice(list(map(run.open, infos)), questions, settings, hearing)
+        opened = list(map(run.open, infos))
+        result = evaluate.choice(opened, questions, settings, hearing, deployment)
         if run.dry_run and transcriber:
             return run.estimate("Whisper and the transcripts' tokens")
         return run.finish(result)

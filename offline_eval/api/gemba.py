@@ -6,7 +6,6 @@ from typing import Unpack
 from offline_eval.api.judges import PromptOptions, read_prompt, what_is_known
 from offline_eval.api.result import Result
 from offline_eval.api.run import Run, RunOptions
-from offline_eval.errors import RunError
 from offline_eval.methods.gemba import evaluate
 from offline_eval.methods.gemba.input_checks import input_warnings
 from offline_eval.methods.gemba.judging import Judge
@@ -24,7 +23,7 @@ from offline_eval.readers.translations.test_set import (
     TranslationFiles,
     read_with_languages,
 )
-from offline_eval.render.formats.review import check_review, write_review
+from offline_eval.render.formats.review import check_review, write_review, written_or_why_not
 from offline_eval.storage import expanded
 from offline_eval.values.arguments import at_least, check_among
 
@@ -95,8 +94,5 @@ def gemba(
         )
         result.run.update(what_is_known(judge))
         if review:
-            try:
-                run.warnings += write_review(result, expanded(review))
-            except RunError as error:  # the result is worth more than the workbook
-                run.warnings.append(f"The review was not written. {error}")
+            run.warnings += written_or_why_not(write_review, result, expanded(review))
         return run.finish(result)

@@ -64,8 +64,8 @@ def check_subject(judge: Judge) -> dict[str, str]:
 
 
 def what_is_known(judge: Judge) -> RunFacts:
-    """Whether this judge has passed `check-judge`, or its head was held against people."""
-    facts: RunFacts = {"judge_check": _stored_check(judge)}
+    """Its prompt, and whether it has passed `check-judge` or was held against people."""
+    facts = RunFacts(judge_check=_stored_check(judge), prompts={"judging": judge.prompt.in_full})
     if judge.prompt.head:
         facts["head_checked"] = judge.prompt.head.was_checked_on(judge.languages)
     return facts

@@ -11,9 +11,10 @@ from offline_eval.api.run import Run, RunOptions
 from offline_eval.errors import InputError
 from offline_eval.methods.choice.building import (
     WRONG_OPTIONS,
+    LabelSets,
     SetBuilder,
     balanced,
-    labels_by_task,
+    label_sets,
 )
 from offline_eval.methods.choice.phrasing import Drafter, check_covered, unasked
 from offline_eval.methods.choice.set_rows import set_item, set_summary
@@ -63,7 +64,7 @@ def make_choices(
         file = expanded(questions) if questions else target.with_suffix(".questions.txt")
         everything = read_labelled(labelled, audio_root, run.files)
         builder.check(everything)
-        labels = labels_by_task(everything)
+        labels = label_sets(everything)
         most = None if per_task is None else at_least(1, per_task, "per_task")
         rows = balanced(everything, most, run.seed, run.warnings)
         check_clips([row.clip for row in rows if row.clip], "Mend their paths, or replace them.")
@@ -88,7 +89,7 @@ def make_choices(
 
 
 def _phrasings(
-    file: Path, rows: list[Labelled], labels: dict[str, list[str]], drafter: Drafter, run: Run
+    file: Path, rows: list[Labelled], labels: LabelSets, drafter: Drafter, run: Run
 ) -> list[Phrasing]:
     """Read from `file`, which is written first if it is not there."""
     if not rows:
@@ -96,7 +97,7 @@ def _phrasings(
     if not file.exists():
         check_writable(file, [".txt"])
         at_least(1, drafter.count, "phrasings", most=5000)
-        drafts = [each for r in rows for each in drafter.draft(r, labels[r.task], run.warnings)]
+        drafts = [each for r in rows for each in drafter.draft(r, labels[r.task, ""], run.warnings)]
         write_whole(file, format_phrasings(drafts))
     elif drafter.examples:
         run.warnings.append(f"{file} exists, so `examples` is not used. Delete it to start anew.")

@@ -10,7 +10,15 @@ from offline_eval.api.qa import qa
 from offline_eval.api.result import Result, public, typed
 from offline_eval.api.run import Run, RunOptions
 from offline_eval.api.translate import translate
-from offline_eval.comparison.pick import ChatCost, Material, Step, estimated, merged, plan_steps
+from offline_eval.comparison.pick import (
+    ChatCost,
+    Material,
+    Step,
+    estimated,
+    joint_record,
+    merged,
+    plan_steps,
+)
 from offline_eval.engine.speeds import remembered
 from offline_eval.errors import InputError, OfflineEvalError, UnusableFileError
 from offline_eval.library.find import ggufs_in
@@ -36,6 +44,8 @@ def pick(
     *,
     topics: str | Sequence[str] | None = None,
     questions: File | None = None,
+    system: File | None = None,
+    template: File | None = None,
     source: Lines | None = None,
     reference: Lines | None = None,
     languages: str | None = None,
@@ -45,14 +55,23 @@ def pick(
 ) -> Result:
     """Say which model to keep, of these models or of the GGUF files in these folders.
 
-    It runs what the arguments allow. `limit` takes a sample of the questions.
+    It runs what the arguments allow. `system`, `template` and `limit` are for the questions.
     """
     with Run(options) as run:
         infos = _usable(one_or_many(models, "models"), run)
         with_options = questions is not None and has_options(questions, run.files)
         subjects = one_or_many(topics, "topics")
         material = Material(
-            subjects, questions, with_options, source, reference, languages, judge, limit
+            subjects,
+            questions,
+            with_options,
+            source,
+            reference,
+            languages,
+            judge,
+            limit,
+            system,
+            template,
         )
         if len(infos) < 2 or not plan_steps(infos, material):
             raise InputError(
@@ -66,8 +85,7 @@ def pick(
         steps = plan_steps(list(costs), material)
         done = {name: _run_step(step, run, options) for name, step in steps.items()}
         result = run.complete(estimated(done) if run.dry_run else merged(done, costs, run.seed))
-        result.run["tokens_decoded"] = sum(each.run["tokens_decoded"] for each in done.values())
-        result.run["reused"] = sum(each.run["reused"] for each in done.values())
+        result.run |= joint_record(done)
         return public(result)
 
 
@@ -81,7 +99,8 @@ def _usable(given: Sequence[File], run: Run) -> list[ModelInfo]:
                 run.find_model(each)  # a mistyped name is an error, and no stray file
             wanted.append(each)
     found: dict[str, File] = {}
-    for each in wanted:
+    # Of two copies, the original has the shorter name, and the other ends in " (1)".
+    for each in sorted(wanted, key=lambda each: len(expanded(each).name)):
         try:
             first = found.setdefault(run.find_model(each).sha256, each)
         except UnusableFileError as error:
@@ -89,7 +108,7 @@ def _usable(given: Sequence[File], run: Run) -> list[ModelInfo]:
             continue
         if first != each:
             run.warnings.append(f"Skipped {each}, which is a copy of {first}.")
-    return run.find_models(list(found.values()))
+    return run.find_models([each for each in dict.fromkeys(wanted) if each in found.values()])
 
 
 def _cost(info: ModelInfo, run: Run) -> ChatCost | None:

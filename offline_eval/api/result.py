@@ -19,6 +19,10 @@ from offline_eval.text.names import distinct_names
 
 FORMAT = 1
 _LATER_FIELDS = ("verdict", "notices")
+_EDITED = (
+    "This result was edited: its summary does not follow from its items. "
+    "The figures here are counted anew from the items."
+)
 
 
 @dataclass
@@ -120,7 +124,12 @@ def checked(result: Result, origin: str) -> AnyEvaluation:
         raise InputError(
             f"{origin} is incomplete or was edited ({fault}). Save it again."
         ) from None
-    return typed(result)
+    saved = typed(result)
+    recount = ALL_METHODS[result.method].recount
+    if recount and saved.items and (summary := recount(saved)):
+        saved.summary = summary
+        saved.notices.append(caveat(_EDITED, "Run it again, or go back to the original file."))
+    return saved
 
 
 def read_results(given: File | Result | Sequence[File | Result]) -> dict[str, AnyEvaluation]:

@@ -4,12 +4,14 @@ import dataclasses
 import importlib.util
 import time
 from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Self, TypedDict
 
 from offline_eval.api.loaded import LoadedModel
 from offline_eval.api.result import Result, public
-from offline_eval.engine.cores import default_threads
+from offline_eval.engine.build import build_features, build_id
+from offline_eval.engine.cores import cpu_name, default_threads
 from offline_eval.engine.executors.dry_run import DryRunExecutor
 from offline_eval.engine.executors.local import Executor, LocalExecutor
 from offline_eval.engine.journal import Journal, journal_path
@@ -23,7 +25,14 @@ from offline_eval.methods.dry_run import DryRunSettings
 from offline_eval.readers.in_memory import one_or_many
 from offline_eval.readers.text import File, ReadContext
 from offline_eval.results.notice import caveat, warning
-from offline_eval.results.result import AnyEvaluation, Cost, Evaluation
+from offline_eval.results.result import (
+    AnyEvaluation,
+    Cost,
+    Evaluation,
+    InputFile,
+    RunFacts,
+    model_origin,
+)
 from offline_eval.text.names import distinct_names
 from offline_eval.values.arguments import at_least
 from offline_eval.values.request import ModelInfo, Progress
@@ -62,6 +71,7 @@ class Run:
         self._scheduler = options.get("scheduler")
         self._client: Any = None
         self._started = time.perf_counter()
+        self._time = datetime.now().astimezone().isoformat(timespec="seconds")
         self._journal: Journal | None = None
         self._models: list[GgufModel] = []
         self._dry_runs: list[DryRunExecutor] = []
@@ -127,6 +137,7 @@ class Run:
         if self._models:
             tiled = any(model.usage.tiled for model in self._models)
             engine = self.engine.signature([model.info for model in self._models], tiled)
+            engine["build"] = self._models[0].build
         result.settings = dataclasses.replace(result.settings, engine=engine)
         result.signature = result.settings.signature()
         about_files = self.files.warnings + (self._journal.warnings if self._journal else [])
@@ -134,6 +145,7 @@ class Run:
         about_files = list(dict.fromkeys(about_files))
         # These can quote paths and text.
         result.notices[:0] = [warning("$quote", quote=text) for text in about_files]
+        result.run |= self._record()
         result.run |= {
             "input_warnings": len(about_files),
             "tokens_per_second": {
@@ -157,6 +169,15 @@ class Run:
             self._journal.close()
         if self._client:
             self._client.close()
+
+    def _record(self) -> RunFacts:
+        inputs = [InputFile(name=name, sha256=each) for name, each in self.files.sha256.items()]
+        record = RunFacts(time=self._time, cpu=cpu_name(), inputs=inputs)
+        if infos := {model.info.sha256: model.info for model in self._models}.values():
+            record["models"] = list(map(model_origin, infos))
+        if infos and not self.dry_run and self._models[0].build == build_id():
+            record["build_features"] = build_features()
+        return record
 
     def _executor(self) -> Executor:
         if self.dry_run:

@@ -66,4 +66,5 @@ def translate(
         result = evaluate.translate(opened, segments, pair, words, judging, save)
         if judging:
             result.run.update(what_is_known(judging))
+        result.run["prompts"] = {"translating": text, **result.run.get("prompts", {})}
         return run.finish(result)

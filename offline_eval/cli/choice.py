@@ -27,6 +27,8 @@ def choice(
     rotate: Annotated[
         bool, Option("--rotate", help="Ask each question once per position of the answer.")
     ] = False,
+    system: options.System = None,
+    template: options.QuestionTemplate = None,
     responses: Annotated[
         Path | None, Option(metavar="FILE", help="Score an AIR-Bench results file, with no model.")
     ] = None,

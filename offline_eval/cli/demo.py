@@ -1,3 +1,4 @@
+import contextlib
 from importlib import resources
 from pathlib import Path
 from typing import Annotated
@@ -5,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from offline_eval.cli import options, output
+from offline_eval.errors import InputError
 
 _STARTERS = ["smollm2-135m", "smollm2-360m"]
 
@@ -17,9 +19,12 @@ def demo(
 ) -> None:
     """Run GEMBA and response dispersion on small built-in examples."""
     from offline_eval.library.catalog import RECOMMENDED_JUDGE
-    from offline_eval.library.find import find
+    from offline_eval.library.find import find, installed
 
-    models = [model] if model else _STARTERS
+    chat_models = [each.name for each in installed() if each.kind == "gguf"]
+    models = [model] if model else [name for name in _STARTERS if name in chat_models]
+    starters_only = bool(models) and not model
+    models = models or _smallest_usable(chat_models) or _STARTERS
     for name in models:
         find(name, "gguf")
     examples = Path(str(resources.files("offline_eval") / "examples"))
@@ -37,11 +42,21 @@ def demo(
     output.say("\n2. Each model answers one opinion question 30 times.\n", "bold")
     output.evaluate("dispersion", shared, models=models, topics="music", n=30)
     caution = (
-        "These examples only show the mechanics."
-        if model
-        else "The starter models only show the mechanics: they are too small to judge anything."
+        "The starter models only show the mechanics: they are too small to judge anything."
+        if starters_only
+        else "These examples only show the mechanics."
     )
     output.say(
         f"\n{caution}\nFor the recommended judge: offline-eval models pull {RECOMMENDED_JUDGE}",
         "bold",
     )
+
+
+def _smallest_usable(names: list[str]) -> list[str]:
+    from offline_eval.library.find import chat_model
+
+    sizes = {}
+    for name in names:
+        with contextlib.suppress(InputError):
+            sizes[name] = chat_model(name).size
+    return sorted(sizes, key=sizes.__getitem__)[:1]

@@ -62,10 +62,6 @@ def gemba(
     parameters = {name: value for name, value in locals().items() if name != "fail_if_worse"}
     if fail_if_worse and not baseline:
         raise InputError("--fail-if-worse needs a --baseline to compare with.")
-    if review and (shared.no_text or review in (shared.output or [])):
-        raise InputError(
-            "--review writes your text, in a file of its own. Drop --no-text, or rename it."
-        )
     if fail_if_worse and baseline:
         from offline_eval.api.gates import check_can_compare
 

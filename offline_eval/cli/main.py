@@ -184,6 +184,7 @@ def run_command(words: Sequence[str]) -> None:
     arguments = spread_values(words)
     program = typer.main.get_command(app)
     parameters = _command(program, arguments).params
+    output.COMMAND[:] = words
     output.FLAGS.clear()
     output.FLAGS.update(flag for parameter in parameters for flag in parameter.opts)
     try:

@@ -133,6 +133,13 @@ StatedLanguages = Annotated[
         show_default="as the files state",
     ),
 ]
+System = Annotated[
+    Path | None, Option(metavar="FILE", help="The system prompt that the model will have in use.")
+]
+QuestionTemplate = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Your own prompt, with {question} and, for passages, {context}."),
+]
 Glossary = Annotated[
     Path | None,
     Option(metavar="FILE", help="A table of source and target terms, to check against."),

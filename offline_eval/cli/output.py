@@ -3,6 +3,7 @@
 import contextlib
 import glob
 import os
+import shlex
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
 _GATE_FAILED = 3
 # Those of the command that runs.
 FLAGS: set[str] = set()
+# Its words, as they were given.
+COMMAND: list[str] = []
 
 
 def console(stderr: bool = False) -> Console:
@@ -63,6 +66,11 @@ def run(method: str, shared: Output, parameters: dict[str, Any]) -> "Result":
         raise InputError(
             'Only one input can be "-", the standard input. Name a file for the others.'
         )
+    review = keywords.get("review")
+    if isinstance(review, Path) and (shared.no_text or review in (shared.output or [])):
+        raise InputError(
+            "--review writes your text, in a file of its own. Drop --no-text, or rename it."
+        )
     for path in _outputs(shared):
         check_output(path, "gemba" if method == "show" else method, inputs)
         if path.name.lower().endswith(".seg.score") and "data" in keywords:
@@ -73,6 +81,8 @@ def run(method: str, shared: Output, parameters: dict[str, Any]) -> "Result":
         if isinstance(shared, WithEngine):
             keywords["progress"] = progress
         result: Result = getattr(offline_eval, method.replace("-", "_"))(**keywords)
+    if method != "show":
+        result.run["command"] = shlex.join(["offline-eval", *COMMAND])
     return result
 
 

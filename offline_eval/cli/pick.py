@@ -22,6 +22,8 @@ def pick(
         Path | None,
         Option(metavar="FILE", help="Questions with answers. Without options they need --judge."),
     ] = None,
+    system: options.System = None,
+    template: options.QuestionTemplate = None,
     source: Annotated[
         Path | None,
         Option("--source", "-s", metavar="FILE", help="A text to translate, one segment per line."),
@@ -45,5 +47,5 @@ def pick(
         planning = dataclasses.replace(shared, dry_run=True)
         plan = output.run("pick", planning, {**parameters, "shared": None})
         steps = [f"  {row['model']}: about {duration(row['seconds'])}" for row in plan.summary]
-        output.say("\n".join(["The plan:", *steps, *plan.warnings, plan.verdict[0], ""]))
+        output.say("\n".join(["The plan:", *steps, plan.verdict[0], ""]))
     output.evaluate("pick", **parameters)

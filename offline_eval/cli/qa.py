@@ -7,7 +7,11 @@ from offline_eval.cli import options, output
 from offline_eval.errors import InputError
 from offline_eval.storage import check_writable, writing
 
-Judge = Annotated[str, Option(metavar="MODEL", help="The model that grades the answers.")]
+_JUDGE = Option(metavar="MODEL", help="The model that grades the answers.")
+Review = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Write an xlsx workbook of the grades, the most doubtful first."),
+]
 Grader = Annotated[
     str,
     Option(
@@ -23,11 +27,14 @@ def qa(
     shared: options.WithEngine,
     data: Annotated[
         Path,
-        Argument(help="SimpleQA's CSV, or a table with question, answer and optionally topic."),
+        Argument(help="SimpleQA's CSV, or a table: question, answer and perhaps topic, context."),
     ],
-    judge: Judge,
+    judge: Annotated[str, _JUDGE],
     models: options.Models = None,
+    system: options.System = None,
+    template: options.QuestionTemplate = None,
     grader: Grader = "corrected",
+    review: Review = None,
     calibration: Annotated[
         str | None, Option(metavar="NAME", help="Also measure confidence: stated or frequency.")
     ] = None,
@@ -69,8 +76,13 @@ def grade(
     data: Annotated[
         Path, Argument(help="A table with question, answer, prediction and optionally human.")
     ],
-    judge: Judge,
+    judge: Annotated[str | None, _JUDGE] = None,
     grader: Grader = "corrected",
+    use_human: Annotated[
+        bool,
+        Option("--use-human", help="Take a human verdict as the grade, where a row has one."),
+    ] = False,
+    review: Review = None,
     limit: options.Limit = None,
 ) -> None:
     """Grade answers that were made elsewhere, and test the grader against people."""

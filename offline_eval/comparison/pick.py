@@ -1,6 +1,5 @@
 """What `pick` runs, and how the results become one."""
 
-import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -9,7 +8,7 @@ from offline_eval.comparison.schema import ModelRow, PickSettings
 from offline_eval.errors import InputError
 from offline_eval.methods.dry_run import DryRunSettings
 from offline_eval.methods.verdict import grouped
-from offline_eval.results.result import AnyEvaluation, Cost, Evaluation
+from offline_eval.results.result import AnyEvaluation, Cost, Evaluation, RunFacts
 from offline_eval.values.request import ModelInfo
 
 
@@ -24,6 +23,8 @@ class Material(NamedTuple):
     languages: str | None
     judge: Any
     limit: int | None
+    system: Any = None
+    template: Any = None
 
 
 class Step(NamedTuple):
@@ -43,6 +44,8 @@ class ChatCost(NamedTuple):
 
 def plan_steps(models: Sequence[ModelInfo], material: Material) -> dict[str, Step]:
     steps = {}
+    if (material.system or material.template) and not material.questions:
+        raise InputError("`system` and `template` are for `questions`. Give those too.")
     if material.questions:
         steps["questions"] = _asking(models, material)
     if material.topics:
@@ -82,12 +85,33 @@ def merged(
     ]
     notices = carried_caveats(results)
     notices += [n for each in results.values() for n in each.notices if not n["undermines"]]
-    settings = dataclasses.replace(PickSettings(**vars(compared.settings)), changes=None)
+    judges = (getattr(each.settings, "judge", None) for each in results.values())
+    settings = PickSettings(
+        sources=compared.settings.sources,
+        files=compared.settings.files,
+        measures=compared.settings.measures,
+        changes=None,
+        seed=seed,
+        judge=next(filter(None, judges), None),
+        parts=[each.signature for each in results.values()],
+    )
     return Evaluation("pick", settings, rows, [], notices)
+
+
+def joint_record(results: Mapping[str, AnyEvaluation]) -> RunFacts:
+    runs = [each.run for each in results.values()]
+    return RunFacts(
+        tokens_decoded=sum(run["tokens_decoded"] for run in runs),
+        reused=sum(run["reused"] for run in runs),
+        inputs=list({file["name"]: file for run in runs for file in run["inputs"]}.values()),
+        models=list({m["sha256"]: m for run in runs for m in run.get("models", [])}.values()),
+        prompts={name: text for run in runs for name, text in run.get("prompts", {}).items()},
+    )
 
 
 def _asking(models: Sequence[ModelInfo], material: Material) -> Step:
     keywords = {"data": material.questions, "limit": material.limit}
+    keywords |= {"system": material.system, "template": material.template}
     if material.questions_have_options:
         # By text, since the smallest models cannot use letters.
         return Step("choice", models, keywords | {"scoring": "text"})

@@ -6,7 +6,14 @@ from typing import NotRequired, TypedDict
 
 from offline_eval.methods.verdict import Cell, Direction
 from offline_eval.results.privacy import ModelName, Public, ResultName, Text, TopicName
-from offline_eval.results.result import AnyEvaluation, Interval, Settings, setting, short_hash
+from offline_eval.results.result import (
+    AnyEvaluation,
+    Interval,
+    ModelFacts,
+    Settings,
+    setting,
+    short_hash,
+)
 
 
 def sources(results: list[AnyEvaluation]) -> str:
@@ -21,6 +28,14 @@ class Column(TypedDict):
     form: Public
     paired: bool
     unit: NotRequired[Public]
+    span: NotRequired[float]
+
+
+class Rerun(TypedDict):
+    items: int
+    # In a reply or a score, and in anything at all.
+    changed: int
+    unequal: int
 
 
 class Changes(TypedDict):
@@ -36,12 +51,17 @@ class CompareSettings(Settings):
     files: list[ResultName]
     measures: list[Column]
     changes: Changes | None
+    rerun: Rerun | None = None
     seed: int = setting("seed")
 
 
 @dataclass(frozen=True, kw_only=True)
 class PickSettings(CompareSettings):
     title = "pick"
+
+    judge: ModelFacts | None = setting("judge", None)
+    # The signatures of the evaluations that it ran.
+    parts: list[Text] = setting("", [])
 
 
 class ModelRow(TypedDict):

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from offline_eval.comparison.compare import carried_caveats, differing
+from offline_eval.comparison.compare import carried_caveats
+from offline_eval.comparison.differences import differing
 from offline_eval.comparison.schema import CorrelationRow, Picks, Point, ValidateSettings, sources
 from offline_eval.errors import InputError
 from offline_eval.methods.choice.evaluate import Choice

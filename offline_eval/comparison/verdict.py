@@ -1,14 +1,16 @@
 """The verdicts of what works across results, and the table of all that a result can be."""
 
-from typing import Any
+from typing import Any, cast
 
 from offline_eval.comparison import schema
 from offline_eval.comparison.compare import Comparison
-from offline_eval.comparison.recommendation import open_questions, recommend
+from offline_eval.comparison.recommendation import recommend
+from offline_eval.comparison.rerun import rerun_sentence
 from offline_eval.comparison.validate import Validation
+from offline_eval.methods.choice.verdict import GUESSING
 from offline_eval.methods.table import METHODS, Method
 from offline_eval.methods.verdict import Cell, Measure, Verdict, conclude, doubts
-from offline_eval.results.notice import caveat, sentence
+from offline_eval.results.notice import Notice, caveat, sentence
 from offline_eval.results.result import AnyEvaluation, Evaluation
 from offline_eval.text.words import counted, number
 from offline_eval.values.dataset import TOTAL
@@ -17,7 +19,7 @@ _OLDER = "An earlier version made this comparison. Where items differed, its mar
 _NOTHING = "Nothing was compared: no two figures were taken under the same conditions."
 _NO_EVIDENCE = (
     "No model can be recommended: nothing here shows which answers better. The table gives what "
-    "each costs, and how far a smaller file has moved. A topic, questions or a text would decide."
+    "each costs. Questions with answers, or a text to translate, would decide."
 )
 
 
@@ -38,17 +40,24 @@ def variant_name(row: schema.Variant) -> str:
 
 def _compared(result: Comparison) -> Verdict:
     measured = _by_measure(result)
+    if rerun := result.settings.rerun:
+        return Verdict([rerun_sentence(rerun)], measured.caveats, measured.ranks)
     advice = recommend(result.summary, result.settings.measures, measured.ranks)
     return Verdict([*measured.conclusions, *advice], measured.caveats, measured.ranks)
 
 
-def _picked(result: Comparison) -> Verdict:
-    measured = _by_measure(result)
+def _picked(result: Evaluation[schema.PickSettings, schema.ModelRow, Any]) -> Verdict:
+    measured = _by_measure(cast(Comparison, result))
     columns = result.settings.measures
-    advice = recommend(result.summary, columns, measured.ranks) or [_NO_EVIDENCE]
-    unsure = [text for cells in measured.ranks.values() for text in doubts(cells, "item")]
-    sentences = [*advice, *open_questions(columns, measured.ranks), *dict.fromkeys(unsure)]
-    return Verdict(sentences, measured.caveats, measured.ranks)
+    ranks = dict(measured.ranks)
+    # It does not decide, so it names no best model that the decision could contradict.
+    for name in (column["measure"] for column in columns if column.get("unit") == "response"):
+        ranks[name] = {model: {**cell, "mark": None} for model, cell in ranks[name].items()}
+    sentences = recommend(result.summary, columns, ranks) or [_NO_EVIDENCE]
+    sentences += dict.fromkeys(text for cells in ranks.values() for text in doubts(cells, "item"))
+    if judge := result.settings.judge:
+        sentences.append(f"The judge was {judge['name']}.")
+    return Verdict(sentences, measured.caveats, ranks)
 
 
 def _by_measure(result: Comparison) -> Verdict:
@@ -59,6 +68,8 @@ def _by_measure(result: Comparison) -> Verdict:
         title = column["measure"]
         cells = {r["model"]: r["figures"][title] for r in result.summary if title in r["figures"]}
         ranks[title] = _without_starred_ties(cells)
+        if "span" not in column and title.startswith("choice accuracy"):
+            ranks[title] = _with_chance(ranks[title], result.notices)
         if len(cells) > 1 and column["better"] != "neither":
             measure = Measure(title, column.get("unit", "item"), column["form"], column["better"])
             lead, *rest = conclude(ranks[title], measure, f"by {title}")
@@ -74,6 +85,13 @@ def _without_starred_ties(cells: dict[str, Cell]) -> dict[str, Cell]:
     if all(cell["mark"] != "tied" for cell in cells.values()):
         return cells
     return {n: {**c, "mark": "tied"} if c["mark"] == "best" else c for n, c in cells.items()}
+
+
+def _with_chance(cells: dict[str, Cell], notices: list[Notice]) -> dict[str, Cell]:
+    """Comparisons of the first two releases say only in a warning who may be guessing."""
+    about = (each["names"]["models"] for each in notices if each["text"].endswith(GUESSING))
+    guessing = {model for models in about for model in models}
+    return {name: {**cell, "beats_chance": name not in guessing} for name, cell in cells.items()}
 
 
 def _validated(result: Validation) -> Verdict:

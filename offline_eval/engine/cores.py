@@ -3,6 +3,7 @@
 import contextlib
 import math
 import os
+import platform
 import subprocess
 import sys
 from pathlib import Path
@@ -24,10 +25,19 @@ def default_threads() -> int:
 
 def cpu_flags() -> list[str] | None:
     """None where the system does not tell."""
+    flags = _cpu_fact("flags", "Features")
+    return None if flags is None else flags.split()
+
+
+def cpu_name() -> str:
+    return _cpu_fact("model name") or platform.processor() or platform.machine()
+
+
+def _cpu_fact(*names: str) -> str | None:
     with contextlib.suppress(OSError):
         for line in Path("/proc/cpuinfo").read_text().splitlines():
-            if line.startswith(("flags", "Features")):
-                return line.partition(":")[2].split()
+            if line.startswith(names):
+                return line.partition(":")[2].strip()
     return None
 
 

@@ -17,6 +17,7 @@ class Sampling(NamedTuple):
     seed: int
     grammar: str | None
     cut_loops: bool = False
+    stop_at: str = ""
 
 
 class Candidates(NamedTuple):

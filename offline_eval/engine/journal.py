@@ -27,6 +27,7 @@ class Journal:
     def __init__(self, path: Path | None) -> None:
         self._path = path
         self.warnings: list[str] = []
+        self._first_build: str | None = None
         with self._explained():
             self._open()
 
@@ -49,6 +50,23 @@ class Journal:
                 with self._database:
                     self._database.executemany("INSERT OR REPLACE INTO replies VALUES (?, ?)", rows)
                 return
+
+    def is_first_build(self, build: str) -> bool:
+        """Whether `build` was the first to ask. Its keys name no build, as no key did before."""
+        with self._explained():
+            tables = self._database.execute(
+                "SELECT 1 FROM sqlite_master WHERE name = 'first_build'"
+            )
+            if not tables.fetchall():
+                with self._database:
+                    self._database.execute("BEGIN IMMEDIATE")
+                    self._database.execute("CREATE TABLE IF NOT EXISTS first_build (id TEXT)")
+                    self._database.execute("INSERT INTO first_build VALUES (?)", (build,))
+            first = self._database.execute("SELECT id FROM first_build ORDER BY rowid").fetchall()
+            if first[:1] == [(build.encode(),)]:
+                self._first_build = build
+            return self._first_build == build
+        return self.is_first_build(build)  # the journal was damaged, and a new one began
 
     def size(self) -> int:
         with self._explained():
@@ -103,3 +121,5 @@ class Journal:
         aside = path.rename(path.with_name(f"{path.name}.damaged-{time.time_ns()}"))
         self.warnings.append(f"The cache was damaged. It is kept as {aside}; a new one began.")
         self._open()
+        if self._first_build:
+            self.is_first_build(self._first_build)

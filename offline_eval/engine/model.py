@@ -63,7 +63,9 @@ class GgufModel:
         self._limits = settings.limits(info)
         self._decoded: set[bytes] = set()
         projector = [info.projector.sha256] if info.projector else []
-        self._key_base = json.dumps([info.sha256, settings.signature([info]), *projector])
+        self.build = executor.build()
+        build = [] if journal.is_first_build(self.build) else [{"build": self.build}]
+        self._key_base = json.dumps([info.sha256, settings.signature([info]), *projector, *build])
 
     def generate(self, requests: Sequence[Generate], step: str) -> list[Generation]:
         return self._answer(requests, step, lambda reply: Generation(*reply))

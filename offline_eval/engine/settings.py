@@ -1,13 +1,11 @@
 """How a model is run, whatever the method."""
 
 import functools
-import importlib.util
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
-from pathlib import Path
 
+from offline_eval.engine.build import gpu_backend
 from offline_eval.engine.memory import memory_installed, memory_needed
 from offline_eval.engine.planner import Limits
 from offline_eval.errors import InputError
@@ -17,7 +15,6 @@ from offline_eval.values.request import ModelInfo
 ENGINE_VERSION = 4
 DEFAULT_CONTEXT = 8192
 ALL_LAYERS = -1
-_GPU_BACKENDS = ("cuda", "metal", "hip", "vulkan", "sycl")
 # For a model that keeps a state for each sequence, often of 50 MB.
 _MOST_SEQUENCES = 16
 _FEWEST_SEQUENCES = 4
@@ -69,7 +66,7 @@ class EngineSettings:
     def signature(
         self, models: Sequence[ModelInfo] = (), tiled: bool = False
     ) -> dict[str, str | int | None]:
-        """Everything here that can move a reply. The thread count cannot."""
+        """With the build, everything that can move a reply. The thread count cannot."""
         fewest = min((self._sequences(m) for m in models if m.recurrent), default=_MOST_SEQUENCES)
         return {
             "ctx": self.ctx_size,
@@ -86,12 +83,3 @@ class EngineSettings:
 @functools.cache
 def _llama_version() -> str:
     return version("llama-cpp-python")
-
-
-@functools.cache
-def gpu_backend() -> str | None:
-    """Told by the installed libraries, so that a cached run need not load llama.cpp."""
-    spec = importlib.util.find_spec("llama_cpp")
-    installed = Path(spec.origin).with_name("lib") if spec and spec.origin else Path()
-    folder = Path(os.environ.get("LLAMA_CPP_LIB_PATH") or installed)
-    return next((name for name in _GPU_BACKENDS if any(folder.glob(f"*ggml-{name}*"))), None)

@@ -48,9 +48,20 @@ class Found:
     def record(self) -> Record | None:
         """None for a model from outside the library."""
         with contextlib.suppress(InputError):
-            record = read_record(self.name) if not self.short_name else None
+            record = (
+                read_record(self.path.parent.name if self.kind == "gguf" else self.name)
+                if not self.short_name
+                else None
+            )
             return record if record and record.path == self.path else None
         return None
+
+    @property
+    def revision(self) -> str | None:
+        if record := self.record:
+            return record.revision
+        # Hugging Face's cache keeps a file under snapshots/REVISION.
+        return next((f.name for f in self.path.parents if f.parent.name == "snapshots"), None)
 
     @property
     def files(self) -> list[Path]:
@@ -154,9 +165,9 @@ def chat_model(wanted: str | os.PathLike[str], raw: bool = False) -> ModelInfo:
             "Give a chat model, or see `offline-eval models list`.",
         )
     size = sum(part.stat().st_size for part in found.files)
-    return ModelInfo(
-        found.name, found.path, joint_sha256(found.files), size, stamps=stamps, **facts
-    )
+    repository = found.record.repository if found.record else found.repository
+    facts |= {"repository": repository, "revision": found.revision, "stamps": stamps}
+    return ModelInfo(found.name, found.path, joint_sha256(found.files), size, **facts)
 
 
 def projector(wanted: str | os.PathLike[str]) -> Projector:

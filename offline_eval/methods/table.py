@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from offline_eval.methods import dry_run
 from offline_eval.methods.check_judge import verdict as check_judge
 from offline_eval.methods.check_judge.schema import DamageItem
+from offline_eval.methods.choice import summary as choice_summary
 from offline_eval.methods.choice import verdict as choice
 from offline_eval.methods.choice.schema import AccuracyRow, ChoiceItem, SetItem, SetRow
 from offline_eval.methods.choice.settings import ChoiceSettings, SetSettings
@@ -16,6 +17,7 @@ from offline_eval.methods.divergence import verdict as divergence
 from offline_eval.methods.divergence.schema import DivergenceRow, DivergenceSettings, PassageItem
 from offline_eval.methods.fit import verdict as fit
 from offline_eval.methods.fit.settings import FitSettings
+from offline_eval.methods.gemba import items as gemba_items
 from offline_eval.methods.gemba import verdict as gemba
 from offline_eval.methods.gemba.schema import GembaItem, SystemRow
 from offline_eval.methods.gemba.settings import GembaSettings, JudgeSettings
@@ -24,6 +26,7 @@ from offline_eval.methods.lint.schema import FindingItem, LintRow, LintSettings
 from offline_eval.methods.meta import verdict as meta
 from offline_eval.methods.meta.schema import MetricRow, SegmentItem
 from offline_eval.methods.meta.settings import MetaSettings
+from offline_eval.methods.qa import summary as qa_summary
 from offline_eval.methods.qa import verdict as qa
 from offline_eval.methods.qa.schema import QaItem, RatesRow
 from offline_eval.methods.qa.settings import QaSettings
@@ -43,12 +46,21 @@ class Method(NamedTuple):
     # What `compare` takes from a result.
     figures: Callable[[Any], Iterable[Figure]] | None = None
     outcomes: Callable[[Any], Iterable[Outcome]] | None = None
+    # The summary that the items give, where a result states another.
+    recount: Callable[[Any], list[Any] | None] | None = None
 
 
-_QA = Method(QaSettings, (RatesRow, QaItem), qa.verdict, qa.figures, qa.outcomes)
+_QA = Method(
+    QaSettings, (RatesRow, QaItem), qa.verdict, qa.figures, qa.outcomes, qa_summary.recount
+)
 METHODS = {
     "gemba": Method(
-        GembaSettings, (SystemRow, GembaItem), gemba.verdict, gemba.figures, gemba.outcomes
+        GembaSettings,
+        (SystemRow, GembaItem),
+        gemba.verdict,
+        gemba.figures,
+        gemba.outcomes,
+        gemba_items.recount,
     ),
     "check-judge": Method(
         JudgeSettings,
@@ -73,7 +85,12 @@ METHODS = {
     "qa": _QA,
     "grade": _QA,
     "choice": Method(
-        ChoiceSettings, (AccuracyRow, ChoiceItem), choice.verdict, choice.figures, choice.outcomes
+        ChoiceSettings,
+        (AccuracyRow, ChoiceItem),
+        choice.verdict,
+        choice.figures,
+        choice.outcomes,
+        choice_summary.recount,
     ),
     "make-choices": Method(SetSettings, (SetRow, SetItem), choice.set_verdict),
     "dry-run": Method(dry_run.DryRunSettings, (Cost, None), dry_run.verdict),

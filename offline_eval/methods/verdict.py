@@ -1,10 +1,11 @@
 """What all verdicts share: figures in one shape, their ranking, and the sentences that say it."""
 
+import math
 import statistics
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, NotRequired, TypedDict, TypeVar
+from typing import Any, Literal, NamedTuple, NotRequired, TypedDict, TypeVar
 
 from offline_eval.results.notice import Notice, sentence
 from offline_eval.results.privacy import Public
@@ -23,6 +24,18 @@ class Measure(NamedTuple):
     unit: str
     form: str = ".1%"
     better: Direction = "higher"
+    # From the lowest score to the highest.
+    span: float = 1
+
+
+class Pairing(NamedTuple):
+    """How answers from another system, whose settings nobody knows, meet a local model's."""
+
+    conditions: Mapping[str, object]
+    # Both go by the text of the question.
+    scores: Mapping[Hashable, float]
+    golds: Mapping[Hashable, object]
+    from_elsewhere: bool
 
 
 @dataclass(frozen=True)
@@ -37,6 +50,9 @@ class Figure:
     scores: Mapping[Hashable, float] | None = None
     # Why this figure cannot be the best, whatever its value.
     flag: str | None = None
+    # What guessing gets.
+    chance: float | None = None
+    pairing: Pairing | None = None
 
     def sample(self) -> Sample:
         assert self.value is not None
@@ -71,6 +87,11 @@ class Cell(TypedDict):
     behind: NotRequired[float | None]
     shared: NotRequired[int | None]
     same_items: NotRequired[bool]
+    # From `compare`: whether it is shown to beat guessing, the most that it could be behind any
+    # other, and about how many more items would show that gap or rule out one that matters.
+    beats_chance: NotRequired[bool]
+    most_behind: NotRequired[float]
+    to_settle: NotRequired[int]
 
 
 @dataclass(frozen=True)
@@ -101,6 +122,17 @@ def means(scores: Iterable[tuple[Hashable, float | None]]) -> dict[Hashable, flo
         if score is not None:
             groups[key].append(score)
     return {key: statistics.fmean(values) for key, values in groups.items()}
+
+
+def same_figures(
+    stated: Mapping[Any, Sequence[float | None]], counted: Mapping[Any, Sequence[float | None]]
+) -> bool:
+    """Whether a summary's rows are what its items give. Sums can differ in their last bits."""
+    return stated.keys() == counted.keys() and all(
+        a == b or (a is not None and b is not None and math.isclose(a, b, abs_tol=1e-9))
+        for key in stated
+        for a, b in zip(stated[key], counted[key], strict=True)
+    )
 
 
 def rank(figures: Mapping[str, Figure]) -> dict[str, Cell]:
@@ -195,7 +227,7 @@ def _contest(cells: Mapping[str, Cell], measure: Measure, where: str) -> str:
         rival = min(worse, key=lambda name: cells[name].get("behind") or 0)
         lead = cells[rival].get("behind")
         p = max(cells[name]["p"] or 0 for name in worse)
-        by = f" by {_amount(lead, measure.form)}" if lead else ""
+        by = f" by {amount(lead, measure.form)}" if lead else ""
         whom = rival if len(worse) == 1 else f"the next, {rival},"
         return (
             f"{best[0]} is best{where}: on {size} it leads {whom}{by}, "
@@ -221,5 +253,5 @@ def _contest(cells: Mapping[str, Cell], measure: Measure, where: str) -> str:
     return text
 
 
-def _amount(difference: float, form: str) -> str:
+def amount(difference: float, form: str) -> str:
     return f"{100 * difference:.1f} points" if "%" in form else number(difference, form)

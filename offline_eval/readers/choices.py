@@ -25,6 +25,7 @@ _QUESTIONS = Columns(
         **OPTION_COLUMNS,
         "task": ("task_name", "topic", "subject", "category"),
         "path": ("audio", "clip", "audio_path"),
+        "context": ("passage",),
         "dataset_name": (),
         "uniq_id": ("id",),
         "question_by": (),
@@ -124,7 +125,7 @@ def _from_rows(
         clip = None
         if roots and row.text("path"):
             clip = clip_path(row.verbatim("path"), task, row.text("dataset_name"), roots)
-        extra = clip, CATEGORIES.get(task), row.text("uniq_id") or None
+        extra = clip, CATEGORIES.get(task), row.text("uniq_id") or None, row.text("context")
         read.append(
             (row.place, ChoiceQuestion(task, row.number, text, tuple(row_options), answer, *extra))
         )

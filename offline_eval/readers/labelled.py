@@ -7,6 +7,7 @@ from offline_eval.readers.clips import AUDIO_SUFFIXES
 from offline_eval.readers.columns import Columns
 from offline_eval.readers.in_memory import MemoryTable
 from offline_eval.readers.options import OPTION_COLUMNS, options_of
+from offline_eval.readers.questions import accepted_answers
 from offline_eval.readers.tables import TableRow, read_table
 from offline_eval.readers.text import File, ReadContext, clean, read_text
 from offline_eval.text.words import listing
@@ -20,6 +21,9 @@ _COLUMNS = Columns(
         "text": (),
         "question": (),
         "task": ("task_name",),
+        "topic": ("category",),
+        "context": ("passage",),
+        "id": (),
     },
 )
 
@@ -36,9 +40,19 @@ def _from_row(row: TableRow, stem: str, root: Path) -> Labelled:
     if not any(map(row.text, ("path", "text", "question"))):
         raise InputError(f"{row.place} has no path, text or question. Fill one in.")
     clip = root / row.verbatim("path").replace("\\", "/") if row.text("path") else None
-    texts = row.text("text"), row.text("question")
-    wrong = tuple(filter(None, options_of(row)))
-    return Labelled(row.text("task") or stem, row.needed("label"), clip, *texts, wrong)
+    label, *also_right = accepted_answers(row, "label")
+    return Labelled(
+        row.text("task") or stem,
+        label,
+        clip,
+        text=row.text("text"),
+        question=row.text("question"),
+        wrong=tuple(filter(None, options_of(row))),
+        also_right=tuple(also_right),
+        topic=row.text("topic"),
+        context=row.text("context"),
+        identifier=row.text("id"),
+    )
 
 
 def _from_folder(folder: Path, context: ReadContext) -> list[Labelled]:

@@ -14,11 +14,13 @@ from offline_eval.values.dataset import CORRECT, GRADES, TOTAL, Prediction, Ques
 
 _QUESTIONS = Columns(
     required={"question": ("problem",), "answer": ("answers", "gold", "gold_answer")},
-    optional={"topic": ("category",), "metadata": ()},
+    optional={"topic": ("category",), "metadata": (), "context": ("passage",), "id": ()},
 )
+# A review workbook has these for its reader's sake.
+_OF_A_REVIEW = {"grade": (), "decided_by": (), "comment": ()}
 _PREDICTIONS = Columns(
     required={**_QUESTIONS.required, "prediction": ("predicted_answer", "response")},
-    optional={**_QUESTIONS.optional, "human": (), "model": ()},
+    optional={**_QUESTIONS.optional, "human": (), "model": (), **_OF_A_REVIEW},
 )
 # As TriviaQA and SQuAD keep an answer.
 _GOLD_KEYS = ("value", "text", "aliases")
@@ -44,7 +46,8 @@ def read_predictions(path: File, context: ReadContext) -> list[Prediction]:
 
 
 def _check(row: TableRow) -> object:
-    return row.needed("question"), _answers(row), _topic(row), row.text("prediction"), _verdict(row)
+    texts = [row.text(name) for name in ("prediction", "context", "id")]
+    return row.needed("question"), accepted_answers(row), _topic(row), texts, _verdict(row)
 
 
 def _questions(rows: list[TableRow], context: ReadContext) -> list[Question]:
@@ -55,7 +58,14 @@ def _questions(rows: list[TableRow], context: ReadContext) -> list[Question]:
         context.warnings.append(f'The topic "{TOTAL}" is shown as "{TOTAL} (topic)".')
         topics = [f"{TOTAL} (topic)" if topic == TOTAL else topic for topic in topics]
     return [
-        Question(row.number, row.needed("question"), _answers(row), topic or None)
+        Question(
+            row.number,
+            row.needed("question"),
+            accepted_answers(row),
+            topic or None,
+            row.text("context"),
+            row.text("id") or None,
+        )
         for row, topic in zip(rows, topics, strict=True)
     ]
 
@@ -66,8 +76,8 @@ def _topic(row: TableRow) -> str:
     return row.text("topic") or as_text(stated, f"{row.place}, topic")
 
 
-def _answers(row: TableRow) -> tuple[str, ...]:
-    cell = row.cells["answer"]
+def accepted_answers(row: TableRow, column: str = "answer") -> tuple[str, ...]:
+    cell = row.cells[column]
     # In a CSV cell, ["a", "b"] lists accepted answers, while [0, 1] is itself an answer.
     listed = literal(cell)
     if isinstance(listed, list) and all(type(each) is str for each in listed):
@@ -77,15 +87,15 @@ def _answers(row: TableRow) -> tuple[str, ...]:
         cell = [each for part in parts for each in (part if isinstance(part, list) else [part])]
     elif isinstance(cell, dict) or _OBJECT.match(str(cell)):
         raise InputError(
-            f"{row.place}: the answer is an object with none of the keys {listing(_GOLD_KEYS)}. "
+            f"{row.place}: the {column} is an object with none of the keys {listing(_GOLD_KEYS)}. "
             "Give its text, or a list of accepted answers."
         )
     texts = [
-        as_text(each, f"{row.place}, answer")
+        as_text(each, f"{row.place}, {column}")
         for each in (cell if isinstance(cell, list) else [cell])
     ]
     if not any(texts):
-        raise InputError(f"{row.place}: the answer is empty. Fill it in, or remove the row.")
+        raise InputError(f"{row.place}: the {column} is empty. Fill it in, or remove the row.")
     return tuple(dict.fromkeys(filter(None, texts)))
 
 

@@ -1,6 +1,7 @@
 """Bytes to text, in one place for every reader."""
 
 import functools
+import hashlib
 import json
 import os
 import sys
@@ -23,11 +24,18 @@ STANDARD_INPUT = Path("<stdin>")
 
 @dataclass
 class ReadContext:
-    """The encoding and sheets that the user named, and the warnings that readers raise."""
+    """The encoding and sheets that the user named, and what readers have found."""
 
     encoding: str | None = None
     warnings: list[str] = field(default_factory=list)
     sheets: list[str] = field(default_factory=list)
+    # Of each file that was read.
+    sha256: dict[str, str] = field(default_factory=dict)
+
+    def read(self, path: File) -> bytes:
+        data = read_bytes(path)
+        self.sha256[str(path)] = hashlib.sha256(data).hexdigest()
+        return data
 
     def __post_init__(self) -> None:
         try:
@@ -65,7 +73,7 @@ def read_bytes(path: File) -> bytes:
 
 def read_text(path: File, context: ReadContext) -> str:
     """The file's text, with \\n for every line end. It is never empty."""
-    text = unify_line_ends(decode(read_bytes(path), path, context.encoding)[0])
+    text = unify_line_ends(decode(context.read(path), path, context.encoding)[0])
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"{path}, line {line}: a NUL byte. {_NAME_IT}")

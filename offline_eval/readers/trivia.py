@@ -62,7 +62,7 @@ def _entry(place: str, lines: list[str]) -> Entry:
 
 
 def _decode_lines(path: File, context: ReadContext) -> list[str]:
-    data = read_bytes(path)
+    data = context.read(path)
     if not json.detect_encoding(data).startswith("utf-8"):
         return read_text(path, context).split("\n")
     fallback = context.encoding or "cp1252"

@@ -44,9 +44,28 @@ class Cost(TypedDict):
     seconds: float
 
 
-class RunFacts(TypedDict, total=False):
-    """All that differs between a run and its rerun."""
+class InputFile(TypedDict):
+    name: Text
+    sha256: Public
 
+
+class ModelOrigin(TypedDict):
+    name: ModelName
+    sha256: Public
+    repository: Text
+    revision: Text
+
+
+class RunFacts(TypedDict, total=False):
+    """How a result was made, with all that differs between a run and its rerun."""
+
+    time: Public
+    command: Text
+    cpu: Public
+    build_features: list[Public]
+    inputs: list[InputFile]
+    models: list[ModelOrigin]
+    prompts: dict[Public, Text]
     seconds: float
     tokens_decoded: int
     reused: int
@@ -60,6 +79,12 @@ class RunFacts(TypedDict, total=False):
 def model_facts(model: ModelInfo) -> ModelFacts:
     return ModelFacts(
         name=model.name, quantization=model.quantization, sha256=model.sha256, size=model.size
+    )
+
+
+def model_origin(model: ModelInfo) -> ModelOrigin:
+    return ModelOrigin(
+        name=model.name, sha256=model.sha256, repository=model.repository, revision=model.revision
     )
 
 

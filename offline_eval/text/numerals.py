@@ -34,6 +34,8 @@ class Number(NamedTuple):
     parts: tuple[int, ...]
     # The word after it, which may be its unit.
     following: str
+    # Where it begins, in the text that `plain_digits` gives.
+    start: int
 
 
 def numbers_in(text: str, language: str | None) -> list[Number]:
@@ -45,9 +47,9 @@ def numbers_in(text: str, language: str | None) -> list[Number]:
         if match.start() == joins_at:  # 3万5000
             head = found.pop()
             sums = frozenset(a + b for a in head.values for b in number.values)
-            number = Number(
-                head.written + number.written, sums, head.parts + number.parts, number.following
-            )
+            written = head.written + number.written
+            parts = head.parts + number.parts
+            number = Number(written, sums, parts, number.following, head.start)
         found.append(number)
         joins_at = scale_end
     return found
@@ -101,13 +103,13 @@ def _number(match: re.Match[str], text: str, language: str | None) -> tuple[Numb
         scale = math.prod(_HAN_SCALES[letter] for letter in han[1])
         # 5千米 is five kilometres, and 6千克 six kilograms.
         scaled = {value * scale for value in values} | (values if han[1] == "千" else set())
-        return Number(written + han[0], frozenset(scaled), parts, ""), han.end()
+        return Number(written + han[0], frozenset(scaled), parts, "", match.start()), han.end()
     if factor := _scale(following, language):
         # "5m" may be metres, and "5 million" is never five.
         values = {value * factor for value in values} | (values if len(following) < 3 else set())
     elif following[:1] in ("折", "成") and all(value < 10 for value in values):
         values |= {10 * value for value in values} | {100 - 10 * value for value in values}
-    return Number(written, frozenset(values), parts, following), -1
+    return Number(written, frozenset(values), parts, following, match.start()), -1
 
 
 def _readings(written: str, language: str | None) -> set[Decimal]:

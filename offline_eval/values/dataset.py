@@ -168,6 +168,9 @@ class Question:
     text: str
     answers: tuple[str, ...]
     topic: str | None = None
+    # The passage to answer from.
+    context: str = ""
+    identifier: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -196,6 +199,7 @@ class ChoiceQuestion:
     # AIR-Bench's speech, sound or music.
     category: str | None = None
     identifier: str | None = None
+    context: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -208,6 +212,11 @@ class Labelled:
     text: str = ""
     question: str = ""
     wrong: tuple[str, ...] = ()
+    # Further spellings of the label, which are no wrong options.
+    also_right: tuple[str, ...] = ()
+    topic: str = ""
+    context: str = ""
+    identifier: str = ""
 
 
 class Phrasing(NamedTuple):

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import itertools
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -14,8 +15,9 @@ from offline_eval.storage import Stamps
 
 
 class Message(NamedTuple):
-    # No system role: several chat templates reject it, and others read commands in it.
-    role: Literal["user", "assistant"]
+    # Only a user's own prompt is a system message: several chat templates reject that role, and
+    # others read commands in it.
+    role: Literal["system", "user", "assistant"]
     content: str
 
 
@@ -38,12 +40,14 @@ class Generate:
     seed: int = 0
     grammar: str | None = None
     name: str = field(default="a prompt", compare=False)
-    # Heard before the first message's text.
+    # Heard before the text of the user's first message.
     clip: Clip | None = None
     # What a dry run takes the reply to be, where the next round depends on it.
     usual_reply: str = field(default="", compare=False)
     # Cut the reply off if it is in a loop after half of `max_tokens`.
     cut_loops: bool = False
+    # The reply ends before the first of these characters.
+    stop_at: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -168,6 +172,9 @@ class ModelInfo:
     layer_bytes: int = 0
     # The last layers, where they use the keys and values of earlier ones.
     shared_layers: int = 0
+    # Where it was pulled from, if that is known.
+    repository: str | None = field(default=None, compare=False)
+    revision: str | None = field(default=None, compare=False)
     # Of its files, from before they were hashed.
     stamps: Stamps = field(default=(), compare=False)
 
@@ -201,6 +208,10 @@ class Model(Protocol):
 
 def ask(text: str) -> tuple[Message, ...]:
     return (Message("user", text),)
+
+
+def before_stop(text: str, stop_at: str) -> str:
+    return "".join(itertools.takewhile(lambda character: character not in stop_at, text))
 
 
 def stable_seed(*parts: object) -> int:

@@ -9,6 +9,7 @@ from typing import Any
 
 import distributed
 
+from offline_eval.engine.build import build_id
 from offline_eval.engine.executors import cluster_worker
 from offline_eval.engine.executors.cluster_worker import Locate, Order
 from offline_eval.engine.executors.local import OnTokens, Replies, Work
@@ -55,20 +56,21 @@ class ClusterExecutor:
     def __init__(self, client: Any, locate: Locate) -> None:
         self._client = client
         self._locate = locate
+        self._builds: tuple[str, ...] = ()
+
+    def build(self) -> str:
+        """The workers' builds, since they decode."""
+        with self._explained():
+            self._check_versions()
+            self._builds = tuple(sorted(set(self._client.run(build_id).values())))
+        return "+".join(self._builds)
 
     def prepare(self, process: ModelProcess, work: Work) -> None:
         """Find a mismatch on any worker before the first batch, and not by chance hours later."""
         process.release()
         with self._explained():
-            self._await_workers()
-            run = self._client.run
-            for address, found in run(
-                importlib.metadata.version, "offline-eval", on_error="return"
-            ).items():
-                if found != __version__:
-                    has = f"offline-eval {found}" if isinstance(found, str) else "no offline-eval"
-                    raise RunError(f"The worker {address} has {has}. Install {__version__} there.")
-            faults = run(cluster_worker.check, self._order(process))
+            self._check_versions()
+            faults = self._client.run(cluster_worker.check, self._order(process))
         if named := [
             f"The worker {address}: {fault}" for address, fault in faults.items() if fault
         ]:
@@ -98,7 +100,16 @@ class ClusterExecutor:
                     yield index, replies
 
     def _order(self, process: ModelProcess) -> Order:
-        return Order(process.info, process.settings, cluster_worker.engine(), self._locate)
+        engine = cluster_worker.engine()
+        return Order(process.info, process.settings, engine, self._locate, self._builds)
+
+    def _check_versions(self) -> None:
+        self._await_workers()
+        versions = self._client.run(importlib.metadata.version, "offline-eval", on_error="return")
+        for address, found in versions.items():
+            if found != __version__:
+                has = f"offline-eval {found}" if isinstance(found, str) else "no offline-eval"
+                raise RunError(f"The worker {address} has {has}. Install {__version__} there.")
 
     def _await_workers(self) -> int:
         deadline = time.monotonic() + _WORKERLESS_SECONDS

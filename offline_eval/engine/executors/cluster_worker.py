@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable
 from typing import NamedTuple
 
+from offline_eval.engine.build import build_id
 from offline_eval.engine.job import Batch
 from offline_eval.engine.process import ModelProcess
 from offline_eval.engine.settings import EngineSettings
@@ -24,6 +25,8 @@ class Order(NamedTuple):
     settings: EngineSettings
     engine: str
     locate: Locate
+    # Those of the workers that were there when the run began.
+    builds: tuple[str, ...]
 
 
 # A Dask worker with several threads still holds one model, which uses all cores.
@@ -69,6 +72,8 @@ def _counted(process: ModelProcess, batch: Batch, cells: int) -> tuple[list[Repl
 def _located(order: Order) -> ModelInfo:
     if order.engine != engine():
         raise RunError(f"it has {engine()}, and the client {order.engine}. Install the same there.")
+    if build_id() not in order.builds:
+        raise RunError("it joined late, with another build of llama.cpp. Stop it, or start anew.")
     return order.locate(order.model)
 
 

@@ -1,6 +1,7 @@
 """Render messages with a model's own chat template."""
 
 import contextlib
+import functools
 import json
 from collections.abc import Sequence
 from datetime import datetime
@@ -26,6 +27,7 @@ _NO_THINKING = {
     "thinking_budget": 0,
     "thinking_mode": "disabled",
 }
+_SYSTEM = "7system7"
 _QUESTION = "7question7"
 _THOUGHT = "7thought7"
 _ANSWER = "7answer7"
@@ -74,10 +76,24 @@ class ChatTemplate:
         )
 
     def render(self, messages: Sequence[Message]) -> str:
+        if messages and messages[0].role == "system" and not self._takes_system:
+            raise InputError(
+                f"The chat template of {self._model_name} takes no system message. "
+                "Put that text at the top of a `template`."
+            )
         prompt = self._render([message._asdict() for message in messages], True)
         return (
             prompt.removesuffix(self._asked) + self.lead if prompt.endswith(self._asked) else prompt
         )
+
+    @functools.cached_property
+    def _takes_system(self) -> bool:
+        """Some templates refuse it, and some drop it in silence."""
+        with contextlib.suppress(InputError):
+            return _SYSTEM in self._render(
+                [{"role": "system", "content": _SYSTEM}, *_turns()], True
+            )
+        return False
 
     def _finished(self, **more: str) -> str | None:
         """What stands between the question and the answer in a turn that is over."""

@@ -5,7 +5,7 @@ import numpy as np
 from offline_eval.engine.job import Sampling
 from offline_eval.engine.llama.backend import Logits, ReplyVocabulary
 from offline_eval.text.repetition import ends_in_loop
-from offline_eval.values.request import Generation
+from offline_eval.values.request import Generation, before_stop
 
 _BLOCK = 256
 
@@ -41,6 +41,8 @@ class Sample:
         self.temperature = settings.temperature
         self.room = settings.max_tokens
         self._cut_loops = settings.cut_loops
+        self._stop_at = settings.stop_at
+        self._stopped_text: str | None = None
         self._vocabulary = vocabulary
         self._generator = np.random.default_rng(settings.seed)
         self._grammar = vocabulary.grammar(settings.grammar) if settings.grammar else None
@@ -59,11 +61,19 @@ class Sample:
         if self._grammar:
             self._grammar.accept(token)
         self._pieces.append(self._vocabulary.piece(token))
+        if self._stop_at:
+            text = self.reply().text
+            kept = before_stop(text, self._stop_at)
+            if kept != text:
+                self._stopped_text = kept
+                return None
         self.room -= 1
         if self._cut_loops and self.room <= len(self._pieces) and ends_in_loop(self.reply().text):
             self.room = 0
         return token if self.room > 0 else None
 
     def reply(self) -> Generation:
+        if self._stopped_text is not None:
+            return Generation(self._stopped_text)
         # A character may span tokens, so the bytes are decoded once, joined.
         return Generation(b"".join(self._pieces).decode(errors="replace"), self.room <= 0)

@@ -66,6 +66,7 @@ class Tokenizer:
                 request.seed,
                 request.grammar,
                 request.cut_loops,
+                request.stop_at,
             )
             return Job(prompt, sampling, request.clip)
         merged, candidates = self._spell(tail, request.candidates, request.prune)
@@ -117,7 +118,8 @@ class Tokenizer:
     ) -> tuple[Tokens, str]:
         defused = [Message(role, self._defuse(content)) for role, content in messages]
         if clip_positions:
-            defused[0] = defused[0]._replace(content=f"{_CLIP}\n{defused[0].content}")
+            first = [each.role for each in defused].index("user")
+            defused[first] = Message("user", f"{_CLIP}\n{defused[first].content}")
         before, _, text = (self._render(defused) + self._defuse(reply_start)).rpartition(_CLIP)
         tokens = self._tokenize(before) + (AUDIO,) * clip_positions + self._tokenize(text)
         leading = self._vocabulary.leading_token

@@ -13,6 +13,7 @@ from offline_eval.methods.replies import finished_part
 from offline_eval.results.result import short_hash
 from offline_eval.text.templates import built_in, fill
 from offline_eval.values.dataset import LETTERS, ChoiceQuestion
+from offline_eval.values.deployment import OUR_PROMPTS, Deployment
 from offline_eval.values.request import (
     Clip,
     Generate,
@@ -21,7 +22,6 @@ from offline_eval.values.request import (
     Probabilities,
     Request,
     Weigh,
-    ask,
     stable_seed,
 )
 
@@ -53,6 +53,16 @@ class AudioInput:
 @dataclass(frozen=True)
 class Asking:
     settings: ChoiceSettings
+    deployment: Deployment = OUR_PROMPTS
+
+    @property
+    def prompts(self) -> dict[str, str]:
+        shown = {} if self.settings.scoring == "text" else {"options": built_in("choice.txt")}
+        if self.settings.passages and not self.deployment.template:
+            shown["passage"] = built_in("passage.txt")
+        if self.settings.audio and self.settings.audio["route"] == "transcriber":
+            shown["transcript"] = built_in("choice-transcript.txt")
+        return self.deployment.prompts | shown
 
     @property
     def hash(self) -> str:
@@ -69,7 +79,7 @@ class Asking:
 
     def request(self, trial: Trial, audio: AudioInput) -> Request:
         question = trial.question
-        text = question.text
+        text = self.deployment.text(question.text, question.context, built_in("passage.txt"))
         clip = audio.clips.get(question.clip) if question.clip else None
         if question.clip and question.clip in audio.transcripts:
             heard = audio.transcripts[question.clip] or "(no speech)"
@@ -77,10 +87,12 @@ class Asking:
         name = f"question {question.number} of {question.task}"
         name += f", with {clip.path}," if clip else ""
         if self.settings.scoring == "text":
-            return Weigh(ask(text), tuple(sorted(trial.options)), name=name, clip=clip)
+            messages = self.deployment.messages(text)
+            return Weigh(messages, tuple(sorted(trial.options)), name=name, clip=clip)
         letters = LETTERS[: len(trial.options)]
         listed = "\n".join(map("{}. {}".format, letters, trial.options))
-        messages = ask(fill(built_in("choice.txt"), question=text, options=listed))
+        text = fill(built_in("choice.txt"), question=text, options=listed)
+        messages = self.deployment.messages(text)
         if self.settings.scoring == "letter":
             return Weigh(messages, tuple(letters), _CUE, name=name, clip=clip)
         return Generate(messages, _REPLY_TOKENS, name=name, clip=clip)

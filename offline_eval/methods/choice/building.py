@@ -18,6 +18,8 @@ from offline_eval.values.request import Model, stable_seed
 WRONG_OPTIONS = ("data", "labels", "model")
 
 Item = TypeVar("Item")
+# By task and topic. The topic "" has all labels of its task.
+LabelSets = dict[tuple[str, str], list[str]]
 
 
 class Built(NamedTuple):
@@ -32,7 +34,7 @@ class SetBuilder:
     settings: SetSettings
 
     def check(self, rows: Sequence[Labelled]) -> None:
-        labels = labels_by_task(rows)
+        labels = label_sets(rows)
         for row in rows if self.settings.wrong != "model" else []:
             if not self._pool(row, labels)[0]:
                 raise InputError(
@@ -43,15 +45,15 @@ class SetBuilder:
     def build(
         self,
         rows: Sequence[Labelled],
-        labels: dict[str, list[str]],
+        labels: LabelSets,
         phrasings: Sequence[Phrasing],
         model: Model | None,
     ) -> tuple[list[Built], list[Notice]]:
-        """`labels` holds each task's whole label set, which balancing may have thinned."""
+        """`labels` is of all rows, which balancing may have thinned."""
         chance = random.Random(stable_seed(self.settings.seed, "make-choices"))
         dealt = {
             task: _deal([each for each in phrasings if each.task in (None, task)], chance)
-            for task in labels
+            for task in dict.fromkeys(task for task, _ in labels)
         }
         questions = [_question(row, dealt[row.task]) for row in rows]
         if self.settings.wrong == "model" and model:
@@ -71,15 +73,15 @@ class SetBuilder:
                 built.append(Built(row, question, options, author))
         return built, self._notices(built, len(rows))
 
-    def _pool(self, row: Labelled, labels: dict[str, list[str]]) -> tuple[list[str], str]:
+    def _pool(self, row: Labelled, labels: LabelSets) -> tuple[list[str], str]:
         from_data = self.settings.wrong == "data" or (
             self.settings.wrong is None and bool(row.wrong)
         )
-        distinct = {
-            text.casefold(): text for text in (row.wrong if from_data else labels[row.task])
-        }
-        distinct.pop(row.label.casefold(), None)
-        return list(distinct.values()), "data" if from_data else "labels"
+        if from_data:
+            return _wrong_among(row.wrong, row), "data"
+        # An option from another topic gives itself away. It is the last resort.
+        of_topic = _wrong_among(labels[row.task, row.topic], row)
+        return of_topic or _wrong_among(labels[row.task, ""], row), "labels"
 
     def _notices(self, built: Sequence[Built], wanted: int) -> list[Notice]:
         notices = []
@@ -94,15 +96,23 @@ class SetBuilder:
         return notices
 
 
+def _wrong_among(texts: Sequence[str], row: Labelled) -> list[str]:
+    distinct = {text.casefold(): text for text in texts}
+    for right in (row.label, *row.also_right):
+        distinct.pop(right.casefold(), None)
+    return list(distinct.values())
+
+
 def written_by(model: Model) -> str:
     return f"model {model.info.name}"
 
 
-def labels_by_task(rows: Sequence[Labelled]) -> dict[str, list[str]]:
-    labels: dict[str, set[str]] = defaultdict(set)
+def label_sets(rows: Sequence[Labelled]) -> LabelSets:
+    labels: dict[tuple[str, str], set[str]] = defaultdict(set)
     for row in rows:
-        labels[row.task].add(row.label)
-    return {task: sorted(names) for task, names in labels.items()}
+        labels[row.task, ""].add(row.label)
+        labels[row.task, row.topic].add(row.label)
+    return {key: sorted(names) for key, names in labels.items()}
 
 
 def balanced(

@@ -10,14 +10,17 @@ from offline_eval.methods.choice.asking import Asking, AudioInput, Pick, Trial, 
 from offline_eval.methods.choice.schema import AccuracyRow, ChoiceItem
 from offline_eval.methods.choice.settings import ChoiceSettings
 from offline_eval.methods.choice.summary import piled_letter, summarize
+from offline_eval.methods.passages import is_unanswerable, signed
 from offline_eval.methods.replies import thinking_caveat
 from offline_eval.methods.taking_turns import one_at_a_time
 from offline_eval.methods.verdict import grouped
 from offline_eval.results.notice import Notice, caveat, warning
 from offline_eval.results.result import Evaluation, model_facts, short_hash
 from offline_eval.stats.sampling import sample
+from offline_eval.text.templates import built_in
 from offline_eval.values.arguments import at_least
 from offline_eval.values.dataset import LETTERS, ChoiceQuestion
+from offline_eval.values.deployment import OUR_PROMPTS, Deployment
 from offline_eval.values.request import Generation, Model, Request
 
 Choice = Evaluation[ChoiceSettings, AccuracyRow, ChoiceItem]
@@ -42,8 +45,13 @@ def choice(
     questions: Sequence[ChoiceQuestion],
     settings: ChoiceSettings,
     audio: AudioInput,
+    deployment: Deployment = OUR_PROMPTS,
 ) -> Choice:
-    asking = Asking(settings)
+    passages = [each.context for each in questions]
+    settings = dataclasses.replace(
+        settings, **signed(deployment, passages, built_in("passage.txt"))
+    )
+    asking = Asking(settings, deployment)
     numbered = [(n, trial) for n, each in enumerate(questions, 1) for trial in asking.trials(each)]
     trials = [trial for _, trial in numbered]
     requests = [asking.request(trial, audio) for trial in trials]
@@ -62,6 +70,7 @@ def choice(
         items, questions, dataclasses.replace(settings, models=facts, prompt=asking.hash)
     )
     result.notices[:0] = notices
+    result.run["prompts"] = {**asking.prompts}
     return result
 
 
@@ -118,6 +127,10 @@ def _item(model: str, number: int, trial: Trial, pick: Pick) -> ChoiceItem:
         "picked_letter": None if pick.option is None else LETTERS[pick.option],
         "correct": picked == question.answer,
     }
+    if question.context:
+        item["context"] = question.context
+    if is_unanswerable([question.answer]):
+        item["unanswerable"] = True
     return cast(ChoiceItem, item | pick.details)
 
 

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Literal, NotRequired, TypedDict
 
+from offline_eval.methods.passages import Declining
 from offline_eval.results.privacy import Label, ModelName, Public, TaskName, Text
 from offline_eval.results.result import Interval
 
@@ -31,6 +32,8 @@ class ChoiceItem(Reply):
     picked: Text
     picked_letter: Public | None
     correct: bool
+    context: NotRequired[Text]
+    unanswerable: NotRequired[bool]
     clip: NotRequired[Text]
     transcript: NotRequired[Text]
 
@@ -47,7 +50,7 @@ class Position(TypedDict):
     n: int
 
 
-class AccuracyRow(TypedDict):
+class AccuracyRow(Declining):
     model: ModelName
     task: TaskName
     level: Level

@@ -17,13 +17,15 @@ def set_item(number: int, built: Built, folder: Path) -> SetItem:
     if origin.clip:
         clip = origin.clip.parent.resolve() / origin.clip.name
         row["path"] = Path(os.path.relpath(clip, folder.resolve())).as_posix()
+    if origin.context:
+        row["context"] = origin.context
     return row | {
         "question": built.question.text,
         **{f"choice_{k.lower()}": text for k, text in zip(LETTERS, built.options, strict=False)},
         "answer_gt": origin.label,
         "task_name": origin.task,
         "dataset_name": "own",
-        "uniq_id": number,
+        "uniq_id": origin.identifier or number,
         "question_by": built.question.author,
         "options_by": built.options_by,
     }

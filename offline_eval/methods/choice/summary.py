@@ -6,7 +6,9 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 
 from offline_eval.methods.choice.schema import AccuracyRow, ChoiceItem, Level
-from offline_eval.methods.verdict import grouped, means
+from offline_eval.methods.choice.settings import ChoiceSettings
+from offline_eval.methods.verdict import grouped, means, same_figures
+from offline_eval.results.result import Evaluation
 from offline_eval.stats.intervals import ALPHA, mean_interval, share_interval
 from offline_eval.stats.paired import Sample, difference_test, holm
 from offline_eval.values.dataset import LETTERS, TOTAL
@@ -32,6 +34,17 @@ def summarize(items: Sequence[ChoiceItem], rotated: bool) -> list[AccuracyRow]:
     return rows
 
 
+def recount(
+    result: Evaluation[ChoiceSettings, AccuracyRow, ChoiceItem],
+) -> list[AccuracyRow] | None:
+    summary = summarize(result.items, result.settings.rotate)
+    stated, counted = (
+        {(row["model"], row["level"], row["task"]): (row["accuracy"], row["n"]) for row in rows}
+        for rows in (result.summary, summary)
+    )
+    return None if same_figures(stated, counted) else summary
+
+
 def question_scores(items: Sequence[ChoiceItem]) -> dict[str, dict[Hashable, float]]:
     """By model. A question counts once, however often it was asked."""
     return {
@@ -54,6 +67,10 @@ def _share_right(items: Sequence[ChoiceItem]) -> float:
     return sum(item["correct"] for item in items) / len(items)
 
 
+def _guesses(trials: Sequence[ChoiceItem]) -> bool:
+    return any(item["picked_letter"] and not item["correct"] for item in trials)
+
+
 def _row(task: str, level: Level, items: Sequence[ChoiceItem], rotated: bool) -> AccuracyRow:
     questions = grouped(items, lambda item: item["question_number"]).values()
     right = sum(map(_share_right, questions))
@@ -67,6 +84,9 @@ def _row(task: str, level: Level, items: Sequence[ChoiceItem], rotated: bool) ->
         "n": len(questions),
         "unreadable": sum(item["picked"] is None for item in items),
     }
+    if guesses := [_guesses(trials) for trials in questions if trials[0].get("unanswerable")]:
+        row["unanswerable"] = len(guesses)
+        row["answered_anyway"] = sum(guesses)
     if rotated:
         picks = [{item["picked"] for item in trials} for trials in questions]
         steady = sum(len(each) == 1 and None not in each for each in picks)

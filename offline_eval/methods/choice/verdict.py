@@ -6,6 +6,7 @@ from offline_eval.methods.choice.evaluate import Choice
 from offline_eval.methods.choice.schema import SetItem, SetRow
 from offline_eval.methods.choice.settings import SetSettings
 from offline_eval.methods.choice.summary import question_scores
+from offline_eval.methods.passages import answered_anyway
 from offline_eval.methods.verdict import Figure, Measure, Outcome, Verdict, conclude, rank
 from offline_eval.results.notice import caveat
 from offline_eval.results.result import Evaluation
@@ -14,6 +15,7 @@ from offline_eval.values.dataset import LETTERS
 
 QuestionSet = Evaluation[SetSettings, SetRow, SetItem]
 _ACCURACY = Measure("choice accuracy", "question")
+GUESSING = "Not shown to do better than guessing: $models."
 _ROUTES = {
     "transcriber": "The models read transcripts. That route hears only speech: no sounds, music, "
     "voices or tone.",
@@ -25,9 +27,18 @@ def figures(result: Choice) -> list[Figure]:
     scores = question_scores(result.items)
     terms = result.settings.conditions()
     return [
-        Figure(r["model"], _ACCURACY, r["accuracy"], r["ci"], r["n"], terms, scores.get(r["model"]))
-        for r in result.summary
-        if r["level"] == "total"
+        Figure(
+            row["model"],
+            _ACCURACY,
+            row["accuracy"],
+            row["ci"],
+            row["n"],
+            terms,
+            scores.get(row["model"]),
+            chance=row["chance"],
+        )
+        for row in result.summary
+        if row["level"] == "total"
     ]
 
 
@@ -38,7 +49,7 @@ def outcomes(result: Choice) -> Iterator[Outcome]:
         sureness = weights[right] / sum(weights) if any(weights) else 0
         texts = (item["question"], item["picked"])
         place = (item["question_number"], "")
-        yield Outcome(item["model"], place, float(item["correct"]), *texts, sureness)
+        yield Outcome(item["model"], place, float(item["correct"]), *texts, sureness, item["id"])
 
 
 def verdict(result: Choice) -> Verdict:
@@ -50,10 +61,13 @@ def verdict(result: Choice) -> Verdict:
         for row in result.summary
         if row["level"] == "total" and row["ci"] and row["ci"][0] <= row["chance"]
     ]:
-        caveats.append(caveat("Not shown to do better than guessing: $models.", models=guessing))
+        caveats.append(caveat(GUESSING, models=guessing))
     if audio and audio["route"] in _ROUTES:
         caveats.append(caveat(_ROUTES[audio["route"]]))
-    return Verdict(conclude(cells, _ACCURACY), caveats, {"": cells})
+    conclusions = conclude(cells, _ACCURACY)
+    for row in (row for row in result.summary if row["level"] == "total"):
+        conclusions += answered_anyway(row["model"], row)
+    return Verdict(conclusions, caveats, {"": cells})
 
 
 def set_verdict(result: QuestionSet) -> Verdict:

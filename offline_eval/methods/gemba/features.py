@@ -41,6 +41,10 @@ def template(reference: bool) -> str:
     return built_in("gemba-fitted.txt" if reference else "gemba-fitted-noref.txt")
 
 
+def in_full(reference: bool) -> str:
+    return f"{template(reference)}\n\n{_OPENING}{{target_seg}}{_CUE}"
+
+
 def prompt_hash(reference: bool) -> str:
     return short_hash(template(reference), _OPENING, _CUE)
 

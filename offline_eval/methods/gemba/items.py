@@ -1,11 +1,13 @@
 """From hypotheses and their scores to a result, and back."""
 
+import statistics
 from collections.abc import Sequence
 
 from offline_eval.methods.gemba.judging import Scored, judging_notices
-from offline_eval.methods.gemba.ranking import rank_systems
+from offline_eval.methods.gemba.ranking import compared_items, rank_systems
 from offline_eval.methods.gemba.schema import GembaItem, SystemRow
 from offline_eval.methods.gemba.settings import GembaSettings
+from offline_eval.methods.verdict import same_figures
 from offline_eval.results.result import Evaluation
 from offline_eval.values.dataset import Hypothesis
 
@@ -55,3 +57,14 @@ def hypotheses_of(result: Gemba) -> list[Hypothesis]:
 
 def scores_by_text(result: Gemba) -> dict[Hypothesis, float | None]:
     return dict(zip(hypotheses_of(result), (item["score"] for item in result.items), strict=True))
+
+
+def recount(result: Gemba) -> list[SystemRow] | None:
+    if result.settings.stop:  # its scores are estimates, and no means
+        return None
+    stated = {row["system"]: [row["score"]] for row in result.summary}
+    counted = {
+        system: [statistics.fmean(item["score"] or 0 for item in items) if items else None]
+        for system, items in compared_items(result.items)[0].items()
+    }
+    return None if same_figures(stated, counted) else rank_systems(result.items, result.settings)[0]

@@ -53,6 +53,13 @@ class Prompt:
             return f"{self.head.prompt_hash},head={self.head.hash}"
         return short_hash(self.body, self.cue)
 
+    @property
+    def in_full(self) -> str:
+        """With the start of the reply."""
+        if self.head:
+            return features.in_full(self.head.reference)
+        return f"{self.body}\n\n{self.cue}".strip()
+
     def render(
         self, hypothesis: Hypothesis, languages: LanguagePair
     ) -> tuple[tuple[Message, ...], str]:

@@ -36,7 +36,8 @@ _AGAINST = {
 def figures(result: Gemba) -> list[Figure]:
     settings = result.settings
     compared, _ = compared_items(result.items)
-    measure = Measure(f"{settings.metric} {settings.pair}", "segment", ".2f")
+    span = settings.scale[1] - settings.scale[0]
+    measure = Measure(f"{settings.metric} {settings.pair}", "segment", ".2f", span=span)
     if settings.stop:  # a test for a fixed sample does not hold after a sequential stop
         return [
             Figure(

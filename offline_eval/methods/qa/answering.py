@@ -14,6 +14,7 @@ from offline_eval.results.result import short_hash
 from offline_eval.text.templates import built_in, fill
 from offline_eval.text.thinking import without_thinking
 from offline_eval.values.dataset import Prediction, Question
+from offline_eval.values.deployment import OUR_PROMPTS, Deployment
 from offline_eval.values.request import Generate, Generation, Message, Model, ask, stable_seed
 
 CALIBRATIONS = ("stated", "frequency")
@@ -25,6 +26,7 @@ _RANGE = re.compile(r"\d *%? *(?:[-–]|to|or|and) *\d")
 @dataclass(frozen=True)
 class Answering:
     settings: QaSettings
+    deployment: Deployment = OUR_PROMPTS
 
     @property
     def max_tokens(self) -> int:
@@ -34,6 +36,22 @@ class Answering:
     def template(self) -> str:
         # Calibration is about a best guess, so there the model is not offered a way out.
         return built_in("qa-guess.txt" if self.settings.calibration else "qa.txt")
+
+    @property
+    def passage_template(self) -> str:
+        if self.settings.calibration:
+            return fill(self.template, question=built_in("passage.txt"))
+        return built_in("qa-passage.txt")
+
+    def prompts(self, questions: Sequence[Question]) -> dict[str, str]:
+        ours = {}
+        if not self.deployment.template and not all(each.context for each in questions):
+            ours["question"] = self.template
+        if not self.deployment.template and any(each.context for each in questions):
+            ours["question with a passage"] = self.passage_template
+        if self.settings.calibration == "stated":
+            ours["confidence"] = built_in("qa-confidence.txt")
+        return self.deployment.prompts | ours
 
     @property
     def hash(self) -> str:
@@ -66,7 +84,9 @@ class Answering:
         return " ".join(["word"] * self.max_tokens)
 
     def _request(self, question: Question) -> Generate:
-        messages = ask(fill(self.template, question=question.text))
+        usual = self.passage_template if question.context else self.template
+        text = self.deployment.text(question.text, question.context, usual)
+        messages = self.deployment.messages(text)
         return Generate(messages, self.max_tokens, name=f"question {question.number}")
 
     def _follow_up(self, question: Question, answer: str) -> Generate:

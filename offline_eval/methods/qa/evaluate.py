@@ -3,26 +3,35 @@
 import dataclasses
 from collections.abc import Sequence
 
+from offline_eval.errors import InputError
+from offline_eval.methods.passages import is_unanswerable, signed
 from offline_eval.methods.qa.answering import Answering
-from offline_eval.methods.qa.grading import Grade, Grader
+from offline_eval.methods.qa.grading import Grader
 from offline_eval.methods.qa.matching import contains_gold
 from offline_eval.methods.qa.schema import QaItem, RatesRow
 from offline_eval.methods.qa.settings import QaSettings
+from offline_eval.methods.qa.settling import Grade, by_people
 from offline_eval.methods.qa.summary import summarize
 from offline_eval.methods.replies import thinking_caveat
 from offline_eval.methods.taking_turns import one_at_a_time
 from offline_eval.results.notice import Notice, caveat, warning
 from offline_eval.results.result import Evaluation, model_facts, short_hash
+from offline_eval.text.words import counted, listing
 from offline_eval.values.dataset import TOTAL, Prediction, Question
+from offline_eval.values.deployment import OUR_PROMPTS, Deployment
 from offline_eval.values.request import Model
 
 Qa = Evaluation[QaSettings, RatesRow, QaItem]
 
 
 def qa(
-    models: Sequence[Model], questions: Sequence[Question], judge: Model, settings: QaSettings
+    models: Sequence[Model],
+    questions: Sequence[Question],
+    judge: Model,
+    settings: QaSettings,
+    deployment: Deployment = OUR_PROMPTS,
 ) -> Qa:
-    answering = Answering(settings)
+    answering = Answering(settings, deployment)
     grader = Grader(judge, settings.grader)
     grader.check([Prediction(each, "", answering.longest_answer) for each in questions])
     longest = [answering.longest_request(each) for each in questions]
@@ -46,42 +55,69 @@ def qa(
         confidences = [each.confidence for each in predictions if each.model == total["model"]]
         notices += _notices(total, [each for each in confidences if each is not None], settings.n)
     facts = [model_facts(model.info) for model in models]
-    settings = dataclasses.replace(settings, models=facts, prompt=answering.hash)
-    return Evaluation("qa", _with_data(settings, grader, questions), summary, items, notices)
+    passages = [each.context for each in questions]
+    prompted = signed(deployment, passages, answering.passage_template)
+    settings = dataclasses.replace(settings, models=facts, prompt=answering.hash, **prompted)
+    result = Evaluation("qa", _with_data(settings, grader, questions), summary, items, notices)
+    result.run["prompts"] = {**answering.prompts(questions), **grader.prompts}
+    return result
 
 
-def grade(predictions: Sequence[Prediction], judge: Model, settings: QaSettings) -> Qa:
-    grader = Grader(judge, settings.grader)
-    grades, notices = grader.grade(predictions)
-    items = _items(predictions, grades)
+def grade(predictions: Sequence[Prediction], judge: Model | None, settings: QaSettings) -> Qa:
+    grader = Grader(judge, settings.grader) if judge else None
+    given = [by_people(each) if settings.use_human else None for each in predictions]
+    rest = [each for each, verdict in zip(predictions, given, strict=True) if verdict is None]
+    if settings.use_human and len(rest) == len(predictions):
+        raise InputError("No row has a human verdict. Fill in that column, or drop `use_human`.")
+    if grader is None and rest:
+        numbers = listing([str(each.question.number) for each in rest], 10)
+        raise InputError(
+            f"There is no human verdict on {counted(len(rest), 'row')}, counted from the first "
+            f"under the header: {numbers}. Fill them in, or give a `judge` to grade them."
+        )
+    judged, notices = grader.grade(rest) if grader else ([], [])
+    in_turn = iter(judged)
+    items = _items(predictions, [verdict or next(in_turn) for verdict in given])
     for item, each in zip(items, predictions, strict=True):
         item["human"] = each.human
         item["contains_gold"] = contains_gold(each)
     unrated = sum(each.human is None for each in predictions)
-    if 0 < unrated < len(items):
+    if 0 < unrated < len(items) and not settings.use_human:
         notices.append(warning(f"Agreement leaves out the {unrated} rows with no human verdict."))
     settings = _with_data(settings, grader, [each.question for each in predictions])
-    return Evaluation("grade", settings, summarize(items), items, notices)
+    result = Evaluation("grade", settings, summarize(items), items, notices)
+    result.run["prompts"] = {**grader.prompts} if grader else {}
+    return result
 
 
 def _items(predictions: Sequence[Prediction], grades: Sequence[Grade]) -> list[QaItem]:
-    numbers: dict[str, int] = {}
-    return [
-        {
+    numbers: dict[tuple[str, str], int] = {}
+    items = []
+    for each, graded in zip(predictions, grades, strict=True):
+        question = each.question
+        item: QaItem = {
             "model": each.model,
-            "row": each.question.number,
-            "question_number": numbers.setdefault(each.question.text, each.question.number),
-            "topic": each.question.topic,
-            "question": each.question.text,
-            "answer": list(each.question.answers),
+            "row": question.number,
+            "question_number": numbers.setdefault(
+                (question.text, question.context), question.number
+            ),
+            "id": question.identifier,
+            "topic": question.topic,
+            "question": question.text,
+            "answer": list(question.answers),
             "prediction": each.text,
             "cut_off": each.cut_off,
             "grade": graded.grade,
             "decided_by": graded.decided_by,
             "judge_probabilities": graded.judge_probabilities,
+            "certainty": graded.certainty,
         }
-        for each, graded in zip(predictions, grades, strict=True)
-    ]
+        if question.context:
+            item["context"] = question.context
+        if is_unanswerable(question.answers):
+            item["unanswerable"] = True
+        items.append(item)
+    return items
 
 
 def _notices(total: RatesRow, confidences: list[float], samples: int | None) -> list[Notice]:
@@ -104,8 +140,13 @@ def _notices(total: RatesRow, confidences: list[float], samples: int | None) -> 
     return notices
 
 
-def _with_data(settings: QaSettings, grader: Grader, questions: Sequence[Question]) -> QaSettings:
+def _with_data(
+    settings: QaSettings, grader: Grader | None, questions: Sequence[Question]
+) -> QaSettings:
     data_hash = short_hash(*(text for each in questions for text in (each.text, *each.answers)))
     return dataclasses.replace(
-        settings, grader_hash=grader.hash, questions=len(questions), data_hash=data_hash
+        settings,
+        grader_hash=grader.hash if grader else "",
+        questions=len(questions),
+        data_hash=data_hash,
     )

@@ -3,20 +3,29 @@
 import functools
 import statistics
 import tomllib
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from offline_eval.methods.passages import is_unanswerable
 from offline_eval.methods.qa import second_look
 from offline_eval.methods.qa.correction import fit_correction
-from offline_eval.methods.qa.matching import is_exact, is_unsupported, match, restates_question
+from offline_eval.methods.qa.matching import is_exact, is_unsupported, match
+from offline_eval.methods.qa.settling import Grade, by_wording
+from offline_eval.methods.qa.values.ruling import Ruling, rule
 from offline_eval.methods.replies import thinking_caveat
 from offline_eval.results.notice import Notice, caveat
 from offline_eval.results.result import short_hash
 from offline_eval.text.templates import built_in, fill
-from offline_eval.values.dataset import CORRECT, GRADES, NOT_ATTEMPTED, Prediction, Question
+from offline_eval.values.dataset import (
+    CORRECT,
+    GRADES,
+    INCORRECT,
+    NOT_ATTEMPTED,
+    Prediction,
+    Question,
+)
 from offline_eval.values.request import Model, Weigh, ask
 
 GRADERS = ("corrected", "plain")
@@ -26,14 +35,10 @@ _PRUNE = 0.05
 _ADVICE = "Use a larger `judge`."
 _PROMPT = "qa-grade.txt"
 _EXAMPLES = "qa-grader-examples.toml"
+# Raise this with any change to what is settled without the judge.
+_RULES_VERSION = "2"
 # A judge below this on the built-in examples is too near to guessing, which gets about 0.45.
 _LEAST_SKILL = 0.6
-
-
-class Grade(NamedTuple):
-    grade: str
-    decided_by: str
-    judge_probabilities: dict[str, float] | None = None
 
 
 @dataclass(frozen=True)
@@ -42,17 +47,25 @@ class Grader:
     kind: str = "corrected"
 
     @property
+    def prompts(self) -> dict[str, str]:
+        more = {"second look": built_in(second_look.PROMPT)} if self.kind == "corrected" else {}
+        return {"grading": built_in(_PROMPT), **more}
+
+    @property
     def hash(self) -> str:
-        more = [_EXAMPLES, second_look.PROMPT] * (self.kind == "corrected")
-        return short_hash(*map(built_in, [_PROMPT, *more]))
+        if self.kind == "plain":
+            return short_hash(built_in(_PROMPT))
+        return short_hash(*self.prompts.values(), built_in(_EXAMPLES), _RULES_VERSION)
 
     def grade(self, predictions: Sequence[Prediction]) -> tuple[list[Grade], list[Notice]]:
-        grades = {index: self._settled(each) for index, each in enumerate(predictions)}
+        rulings = [rule(each) if self.kind == "corrected" else Ruling() for each in predictions]
+        grades = dict(enumerate(map(self._settled, predictions, rulings)))
         unsettled = [index for index, grade in grades.items() if grade is None]
         notices: list[Notice] = []
         if unsettled:
-            judged = self._judge([predictions[index] for index in unsettled], notices)
-            grades.update(zip(unsettled, judged, strict=True))
+            shown = [_as_shown(predictions[index], rulings[index]) for index in unsettled]
+            barred = [rulings[index].is_not_correct for index in unsettled]
+            grades.update(zip(unsettled, self._judge(shown, barred, notices), strict=True))
         return [grade for grade in grades.values() if grade], notices
 
     def check(self, predictions: Sequence[Prediction]) -> None:
@@ -60,16 +73,19 @@ class Grader:
         self.judge.check([_request(each) for each in [*predictions, *built_in_examples()]])
         self.judge.close()
 
-    def _settled(self, prediction: Prediction) -> Grade | None:
+    def _settled(self, prediction: Prediction, ruling: Ruling) -> Grade | None:
         if not prediction.text:
             return Grade(NOT_ATTEMPTED, "empty")
-        if self.kind == "corrected" and is_exact(prediction):
+        if self.kind == "plain":
+            return None
+        if is_exact(prediction):
             return Grade(CORRECT, "exact match")
-        if self.kind == "corrected" and restates_question(prediction):
-            return Grade(NOT_ATTEMPTED, "restates the question")
-        return None
+        return Grade(ruling.grade, "value") if ruling.grade else by_wording(prediction)
 
-    def _judge(self, predictions: Sequence[Prediction], notices: list[Notice]) -> list[Grade]:
+    def _judge(
+        self, predictions: Sequence[Prediction], barred: Sequence[bool], notices: list[Notice]
+    ) -> list[Grade]:
+        """An answer that is `barred` holds another value than the gold, and cannot be correct."""
         probabilities = self._probabilities(predictions, "grading")
         if (valid := statistics.fmean(probabilities.sum(axis=1))) < 0.5:
             text = f"Only {valid:.0%} of the judge's probability fell on the three grades."
@@ -79,28 +95,28 @@ class Grader:
             alone = final = probabilities
         else:
             alone, final = self._corrected(predictions, probabilities, notices)
-        grades = [
-            Grade(
-                GRADES[grade],
-                "judge" if grade == first_choice else "judge and matching",
-                dict(zip(GRADES, row.tolist(), strict=True)),
-            )
-            for grade, first_choice, row in zip(
-                final.argmax(1), alone.argmax(1), probabilities, strict=True
-            )
-        ]
-        for index in self._overturned(predictions, grades):
-            runner_up = GRADES[1 + final[index, 1:].argmax()]
-            grades[index] = grades[index]._replace(grade=runner_up, decided_by="second look")
+        chosen = final.argmax(axis=1)
+        deciders = np.where(chosen == alone.argmax(axis=1), "judge", "judge and matching").tolist()
+        passed = [index for index, grade in enumerate(chosen) if GRADES[grade] == CORRECT]
+        for index in (index for index in passed if barred[index]):
+            chosen[index] = GRADES.index(INCORRECT)
+            deciders[index] = "judge and value"
+        for index in self._overturned({i: predictions[i] for i in passed if not barred[i]}):
+            chosen[index] = 1 + final[index, 1:].argmax()
+            deciders[index] = "second look"
+        grades = []
+        for index, prediction in enumerate(predictions):
+            grade = GRADES[chosen[index]]
+            if grade == NOT_ATTEMPTED and is_unanswerable(prediction.question.answers):
+                grade = CORRECT
+            weighed = dict(zip(GRADES, probabilities[index].tolist(), strict=True))
+            certainty = round(float(final[index, chosen[index]]), 4)
+            grades.append(Grade(grade, deciders[index], weighed, certainty))
         return grades
 
-    def _overturned(self, predictions: Sequence[Prediction], grades: list[Grade]) -> list[int]:
-        doubted = {
-            index: each
-            for index, each in enumerate(predictions)
-            if self.kind == "corrected" and grades[index].grade == CORRECT and is_unsupported(each)
-        }
-        if not doubted:
+    def _overturned(self, passed: Mapping[int, Prediction]) -> list[int]:
+        doubted = {index: each for index, each in passed.items() if is_unsupported(each)}
+        if self.kind == "plain" or not doubted:
             return []
         upheld = second_look.mentions_gold(self.judge, list(doubted.values()), built_in_examples())
         return [index for index, stands in zip(doubted, upheld, strict=True) if not stands]
@@ -127,6 +143,10 @@ class Grader:
     def _probabilities(self, predictions: Sequence[Prediction], step: str) -> np.ndarray:
         replies = np.array(self.judge.weigh([_request(each) for each in predictions], step))
         return np.asarray(replies.reshape(len(predictions), -1, len(GRADES)).sum(axis=1))
+
+
+def _as_shown(prediction: Prediction, ruling: Ruling) -> Prediction:
+    return replace(prediction, text=ruling.respelled or prediction.text)
 
 
 def _request(prediction: Prediction) -> Weigh:

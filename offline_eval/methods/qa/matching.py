@@ -19,7 +19,7 @@ _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,])")
 _QUOTES = str.maketrans("‘’“”−–", "''\"\"--")
 _ARTICLES = ("a", "an", "the")
 # "s" is what a possessive leaves.
-_FILLERS = {*_ARTICLES, "of", "in", "on", "at", "to", "and", "by", "for", "s"}
+FILLERS = {*_ARTICLES, "of", "in", "on", "at", "to", "and", "by", "for", "s"}
 _SHORT_WORDS = {"of", "on", "to", "by", "the", "and", "for", "yes", "no"}
 _COPULAS = {"is", "are", "was", "were"}
 _POLAR = {"yes", "no", "true", "false"}
@@ -94,17 +94,25 @@ def is_unsupported(prediction: Prediction) -> bool:
         return False
     asked = set(words(prediction.question.text))
     said = set(words(prediction.text))
-    return not any(said & (set(gold) - asked - _FILLERS or set(gold)) for gold in golds)
+    return not any(said & (set(gold) - asked - FILLERS or set(gold)) for gold in golds)
 
 
 def restates_question(prediction: Prediction) -> bool:
     """To pick one of the question's few words, or one of its alternatives, is an answer."""
     said, asked = (
-        set(words(text)) - _FILLERS - _COPULAS
+        set(words(text)) - FILLERS - _COPULAS
         for text in (prediction.text, prediction.question.text)
     )
     most = len(said) > max(1, len(asked) / 2)
     return most and said <= asked and "or" not in asked and is_unsupported(prediction)
+
+
+def picks_from_question(prediction: Prediction) -> bool:
+    """As "Insulin" does, to "Which organ makes insulin?". A list of choices is another matter."""
+    said = set(words(prediction.text)) - FILLERS - _COPULAS
+    asked = set(words(prediction.question.text))
+    offers_choices = "or" in asked or re.search(r"[:,]", prediction.question.text)
+    return bool(said) and said <= asked and not offers_choices and is_unsupported(prediction)
 
 
 def match(prediction: Prediction) -> Match:
@@ -115,8 +123,8 @@ def match(prediction: Prediction) -> Match:
     if (said - set().union(*golds)) & _DOUBT:
         return Match(0, float(contained), 0, 0)
     # Words that only echo the question show nothing.
-    new = said - asked - _FILLERS
-    wanted = [gold - asked - _FILLERS or gold for gold in golds]
+    new = said - asked - FILLERS
+    wanted = [gold - asked - FILLERS or gold for gold in golds]
     shared = max(len(new & gold) / max(1, min(len(new), len(gold))) for gold in wanted)
     gold_numbers = set().union(*map(_numbers, wanted))
     rival = bool(gold_numbers and _numbers(new) - gold_numbers and not contained)

@@ -2,9 +2,12 @@
 
 from typing import NotRequired, TypedDict
 
+from offline_eval.methods.passages import Declining
 from offline_eval.results.privacy import ModelName, Public, Text, TopicName
 from offline_eval.results.result import Interval
 from offline_eval.stats.calibration import Reliability
+
+BY_PEOPLE = "people"
 
 
 class QaItem(TypedDict):
@@ -12,7 +15,10 @@ class QaItem(TypedDict):
     row: int
     # The first row that holds this question.
     question_number: NotRequired[int]
+    id: NotRequired[Text]
     topic: TopicName | None
+    context: NotRequired[Text]
+    unanswerable: NotRequired[bool]
     question: Text
     answer: list[Text]
     prediction: Text
@@ -20,6 +26,8 @@ class QaItem(TypedDict):
     grade: Public
     decided_by: Public
     judge_probabilities: dict[Public, float] | None
+    # The probability that the corrected judge gave this grade.
+    certainty: NotRequired[float | None]
     confidence: NotRequired[float | None]
     human: NotRequired[Public | bool | None]
     contains_gold: NotRequired[bool]
@@ -35,7 +43,7 @@ class Agreement(TypedDict, total=False):
     kappa: float | None
 
 
-class RatesRow(Agreement):
+class RatesRow(Agreement, Declining):
     model: ModelName
     topic: TopicName
     n: int
@@ -51,6 +59,7 @@ class RatesRow(Agreement):
     f_score: float | None
     f_score_ci: Interval | None
     calibration: NotRequired[Calibration]
+    by_people: NotRequired[int]
     rated: NotRequired[int]
     confusion: NotRequired[dict[Public, dict[Public, int]]]
     containment: NotRequired[Agreement]

@@ -11,12 +11,17 @@ class QaSettings(Settings):
     """`grade` has no models that answer, and none of the settings from `prompt` on."""
 
     models: list[ModelFacts] = setting("model", [])
-    judge: ModelFacts = setting("judge", condition=True)
+    # None where people gave every grade.
+    judge: ModelFacts | None = setting("judge", condition=True)
+    use_human: bool = setting("human", False, spell=lambda on: "used" if on else "")
     grader: Public = setting("grader", "corrected", condition=True)
     grader_hash: Public = setting("grader", "", condition=True)
     questions: int = setting("data", 0)
     data_hash: Public = setting("data", "", condition=True)
     prompt: Public | None = setting("prompt", None, condition=True)
+    system: Public | None = setting("system", None)
+    template: Public | None = setting("template", None)
+    passages: Public | None = setting("passages", None)
     max_tokens: int | None = setting("max_tokens", None, condition=True)
     calibration: Public | None = setting("calibration", None, condition=True)
     n: int | None = setting("n", None, condition=True)
@@ -26,4 +31,9 @@ class QaSettings(Settings):
         return "SimpleQA" if self.models else "SimpleQA-grade"
 
     def models_run(self) -> list[ModelFacts]:
-        return [self.judge, *self.models]
+        return [self.judge, *self.models] if self.judge else self.models
+
+    @property
+    def graded_by(self) -> str:
+        graders = ["people"] * self.use_human + ([self.judge["name"]] if self.judge else [])
+        return " and ".join(graders)

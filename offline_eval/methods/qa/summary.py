@@ -4,8 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import cast
 
-from offline_eval.methods.qa.schema import Agreement, QaItem, RatesRow
-from offline_eval.methods.verdict import grouped
+from offline_eval.methods.qa.schema import BY_PEOPLE, Agreement, QaItem, RatesRow
+from offline_eval.methods.qa.settings import QaSettings
+from offline_eval.methods.verdict import grouped, same_figures
+from offline_eval.results.result import Evaluation
 from offline_eval.stats.calibration import calibration
 from offline_eval.stats.intervals import clustered_share_interval, share_interval
 from offline_eval.stats.rater_agreement import cohens_kappa
@@ -28,9 +30,23 @@ def summarize(items: Sequence[QaItem]) -> list[RatesRow]:
             stated = [item["confidence"] or 0 for item in readable]
             table = calibration(stated, [item["grade"] == CORRECT for item in readable])
             row["calibration"] = {**table, "unreadable": len(members) - len(readable)}
-        if rated := [item for item in members if item.get("human") is not None]:
+        if by_people := sum(item["decided_by"] == BY_PEOPLE for item in members):
+            row["by_people"] = by_people
+        elif rated := [item for item in members if item.get("human") is not None]:
             rows[-1] = _with_agreement(row, rated)
     return rows
+
+
+def recount(result: Evaluation[QaSettings, RatesRow, QaItem]) -> list[RatesRow] | None:
+    summary = summarize(result.items)
+    stated, counted = (
+        {
+            (r["model"], r["topic"]): (r["correct"], r["incorrect"], r["f_score"], r["n"])
+            for r in rows
+        }
+        for rows in (result.summary, summary)
+    )
+    return None if same_figures(stated, counted) else summary
 
 
 def _rates(model: str, topic: str, items: Sequence[QaItem]) -> RatesRow:
@@ -45,6 +61,9 @@ def _rates(model: str, topic: str, items: Sequence[QaItem]) -> RatesRow:
     for name, (hits, trials) in shares.items():
         row[name] = hits / trials if trials else None
         row[f"{name}_ci"] = share_interval(hits, trials)
+    if answered := [item["grade"] == INCORRECT for item in items if item.get("unanswerable")]:
+        row["unanswerable"] = len(answered)
+        row["answered_anyway"] = sum(answered)
     return cast(RatesRow, row)
 
 

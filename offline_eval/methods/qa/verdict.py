@@ -1,10 +1,20 @@
 """Which model is right most often, and how far the grader agrees with people."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from offline_eval.methods.passages import answered_anyway
 from offline_eval.methods.qa.evaluate import Qa
-from offline_eval.methods.qa.schema import QaItem
-from offline_eval.methods.verdict import Figure, Measure, Outcome, Verdict, conclude, means, rank
+from offline_eval.methods.qa.schema import BY_PEOPLE, QaItem
+from offline_eval.methods.verdict import (
+    Figure,
+    Measure,
+    Outcome,
+    Pairing,
+    Verdict,
+    conclude,
+    means,
+    rank,
+)
 from offline_eval.results.notice import caveat
 from offline_eval.values.dataset import CORRECT, TOTAL
 
@@ -24,12 +34,14 @@ def figures(result: Qa) -> Iterator[Figure]:
         n = row["n"]
         answers = [item for item in result.items if item["model"] == model]
         scores = means((_question(item), item["grade"] == CORRECT) for item in answers)
-        yield Figure(model, _CORRECT, row["correct"], row["correct_ci"], n, terms, scores)
-        yield Figure(model, _F_SCORE, row["f_score"], row["f_score_ci"], n, terms)
+        pairing = _pairing(result, answers)
+        share = row["correct"], row["correct_ci"], n
+        yield Figure(model, _CORRECT, *share, terms, scores, chance=_GRADER_NOISE, pairing=pairing)
+        yield Figure(model, _F_SCORE, row["f_score"], row["f_score_ci"], n, terms, pairing=pairing)
         if stated := row.get("calibration"):
             errors = means((_question(item), _squared_error(item)) for item in answers)
             yield Figure(model, _BRIER, stated["brier"], stated["brier_ci"], n, terms, errors)
-        if "agreement" in row:
+        if "agreement" in row and settings.judge:
             share = row["agreement"], row["agreement_ci"], row["rated"]
             about = settings.conditions("judge") | {"the answers": model}
             yield Figure(settings.judge["name"], _AGREEMENT, *share, about)
@@ -40,7 +52,7 @@ def outcomes(result: Qa) -> Iterator[Outcome]:
         right = float(item["grade"] == CORRECT)
         sureness = (item["judge_probabilities"] or {}).get(CORRECT, right)
         texts = item["question"], item["prediction"]
-        yield Outcome(item["model"], (item["row"], ""), right, *texts, sureness)
+        yield Outcome(item["model"], (item["row"], ""), right, *texts, sureness, item.get("id"))
 
 
 def verdict(result: Qa) -> Verdict:
@@ -54,9 +66,26 @@ def verdict(result: Qa) -> Verdict:
         if "agreement" in row:
             share = f"{row['agreement']:.0%} of {row['rated']:,} answers"
             conclusions.append(f"The grader agrees with people on {share} of {row['model']}.")
+        conclusions += answered_anyway(row["model"], row)
+    if result.settings.use_human:
+        given = sum(item["decided_by"] == BY_PEOPLE for item in result.items)
+        conclusions.append(f"People gave {given:,} of the {len(result.items):,} grades.")
     if 0 < max(cell["value"] or 0 for cell in cells.values()) <= _GRADER_NOISE:
         caveats.append(caveat("So few correct answers could all be mistakes of the grader."))
     return Verdict(conclusions, caveats, {"": cells})
+
+
+def _pairing(result: Qa, answers: Sequence[QaItem]) -> Pairing | None:
+    settings = result.settings
+    if settings.no_text:
+        return None
+    grading = settings.conditions("data_hash", "prompt", "max_tokens", "calibration", "n")
+    return Pairing(
+        grading | {"chat": None},
+        means((item["question"], item["grade"] == CORRECT) for item in answers),
+        {item["question"]: item["answer"] for item in answers},
+        from_elsewhere=not settings.models,
+    )
 
 
 def _question(item: QaItem) -> object:

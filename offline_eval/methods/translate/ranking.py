@@ -54,7 +54,11 @@ def _rank_by_judge(
         result, [each.score for each in scored], [prompt.scale.lowest, prompt.scale.highest]
     )
     result.settings = dataclasses.replace(
-        result.settings, judge=model_facts(info), metric=prompt.title, judge_prompt=prompt.hash
+        result.settings,
+        judge=model_facts(info),
+        metric=prompt.title,
+        span=prompt.scale.highest - prompt.scale.lowest,
+        judge_prompt=prompt.hash,
     )
     result.notices += judge.cause_of_failure(hypotheses[0], [each.as_item() for each in scored])
     result.notices += judging_notices(scored)

@@ -20,6 +20,8 @@ class TranslateSettings(Settings):
     judge: ModelFacts | None = setting("judge", None, condition=True)
     # What ranks the models, if anything does: a judge's metric, or chrF.
     metric: Public | None = setting("metric", None, condition=True)
+    # From its lowest score to its highest.
+    span: int = 100
     judge_prompt: Public | None = setting("metric", None, condition=True)
 
     def models_run(self) -> list[ModelFacts]:

@@ -11,7 +11,7 @@ def figures(result: Translation) -> list[Figure]:
     settings = result.settings
     if not settings.metric:
         return []
-    measure = Measure(f"{settings.metric} {settings.pair}", "segment", ".2f")
+    measure = Measure(f"{settings.metric} {settings.pair}", "segment", ".2f", span=settings.span)
     scores = shared_scores(result.items)
     return [
         Figure(

@@ -10,7 +10,7 @@ from offline_eval.readers.delimited import NumberedCells, from_header
 from offline_eval.readers.spreadsheets.excel import xls_sheets, xlsx_sheets
 from offline_eval.readers.spreadsheets.ods import ods_sheets
 from offline_eval.readers.spreadsheets.sheet import HIDDEN, Sheet
-from offline_eval.readers.text import MAX_FILE_BYTES, File, ReadContext, read_bytes
+from offline_eval.readers.text import MAX_FILE_BYTES, File, ReadContext
 from offline_eval.text.words import listing
 
 
@@ -18,7 +18,7 @@ def sheet_tables(
     path: File, columns: Columns, context: ReadContext
 ) -> dict[str, list[NumberedCells]]:
     """Each table's rows from its header on, by its place."""
-    sheets = _sheets(read_bytes(path), str(path))
+    sheets = _sheets(context.read(path), str(path))
     visible = {sheet.name: sheet for sheet in sheets if sheet.visible and sheet.rows}
     if not visible:
         raise InputError(

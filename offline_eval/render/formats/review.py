@@ -2,11 +2,11 @@
 
 import io
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from offline_eval.errors import InputError
+from offline_eval.errors import InputError, RunError
 from offline_eval.methods.gemba.items import Gemba
 from offline_eval.methods.gemba.ranking import compared_items
 from offline_eval.methods.gemba.schema import GembaItem, MarkedSpan
@@ -20,6 +20,7 @@ from offline_eval.render.formats.guarding import (
     sealed,
 )
 from offline_eval.render.layout import marked_parts
+from offline_eval.results.result import AnyEvaluation
 from offline_eval.storage import check_writable, writing
 from offline_eval.text.words import listing
 from offline_eval.values.request import stable_seed
@@ -43,7 +44,17 @@ _HEADINGS = (
     "Rating",
     "Comment",
 )
-_HOW = "Rate each translation with a number, say from 1 to 5. Higher is better."
+
+
+class Asked(NamedTuple):
+    """The column that a person fills in."""
+
+    heading: str
+    how: str
+    choices: Sequence[str] = ()
+
+
+_RATING = Asked("Rating", "Rate each translation with a number, say from 1 to 5. Higher is better.")
 
 
 def check_review(path: Path) -> None:
@@ -53,6 +64,17 @@ def check_review(path: Path) -> None:
         raise InputError(
             f"{path} exists, and may hold somebody's work. Give `review` another name."
         )
+
+
+def written_or_why_not(
+    write: Callable[[Any, Path], list[str]], result: AnyEvaluation, path: Path
+) -> list[str]:
+    """The warnings of `write`. Its failure is one, since the result is worth more."""
+    try:
+        path, warnings = free_if_changed(path)
+        return warnings + write(result, path)
+    except RunError as error:
+        return [f"The review was not written. {error}"]
 
 
 def write_review(result: Gemba, path: Path) -> list[str]:
@@ -81,14 +103,14 @@ def write_review(result: Gemba, path: Path) -> list[str]:
         (row, _HEADINGS.index("Translation")): item.get("spans", [])
         for row, item in enumerate(chosen, 1)
     }
-    path, warnings = free_if_changed(path)
-    return warnings + write_for_rating(path, [headings, *rows], marks)
+    return write_for_rating(path, [headings, *rows], marks)
 
 
 def write_for_rating(
     path: Path,
     table: Sequence[Sequence[object]],
     marks: Mapping[tuple[int, int], Sequence[MarkedSpan]],
+    asked: Asked = _RATING,
 ) -> list[str]:
     """`marks` holds the spans of some cells, by row and column. Returns its warnings."""
     import xlsxwriter
@@ -100,7 +122,11 @@ def write_for_rating(
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         book.set_custom_property(REVIEW_PROPERTY, FORMAT)
         sheet = write_sheet(book, "review", fitting)
-        sheet.write_comment(0, table[0].index("Rating"), _HOW)
+        column = table[0].index(asked.heading)
+        sheet.write_comment(0, column, asked.how)
+        if asked.choices:
+            choices = {"validate": "list", "source": list(asked.choices)}
+            sheet.data_validation(1, column, len(table) - 1, column, choices)
         fonts = {name: book.add_format(font) for name, font in _FONTS.items()}
         for (row, column), spans in marks.items():
             if spans:

@@ -32,7 +32,7 @@ def _tables(result: Qa, verdict: Verdict) -> Iterator[Table]:
     totals = [row for row in result.summary if row["topic"] == TOTAL]
     cells = verdict.ranks[""]
     marks = {name: f"\n{cell['mark']}" for name, cell in cells.items() if cell["mark"]}
-    title = f"Factuality, graded by {result.settings.judge['name']}, with 95% intervals"
+    title = f"Factuality, graded by {result.settings.graded_by}, with 95% intervals"
     yield _rates(title, "Model", {r["model"] + marks.get(r["model"], ""): r for r in totals})
     for total in totals:
         model = total["model"]
@@ -111,12 +111,13 @@ def _charts(result: Qa) -> Iterator[Chart]:
 
 
 VIEW = View(
-    lambda result: f"Factual answers, graded by {result.settings.judge['name']}",
+    lambda result: f"Factual answers, graded by {result.settings.graded_by}",
     _tables,
     _charts,
     ItemColumns(
         (
             "row",
+            "id",
             "model",
             "topic",
             "grade",
@@ -124,7 +125,9 @@ VIEW = View(
             "question",
             "answer",
             "prediction",
+            "decided_by",
             "human",
+            "context",
         )
     ),
 )

@@ -77,7 +77,7 @@ def test_a_model_writes_distinct_wrong_options_and_gets_the_credit():
     model = ScriptedModel(lambda _: next(replies))
     row = Labelled("t", "Rome", question="Capital?")
     (built,), warnings = SetBuilder(SetSettings(wrong="model")).build(
-        [row], {"t": ["Rome"]}, [], model
+        [row], {("t", ""): ["Rome"]}, [], model
     )
     assert sorted(built.options) == ["Bern", "Graz", "Oslo", "Rome"]
     assert built.options_by == "model scripted"

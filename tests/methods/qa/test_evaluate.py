@@ -196,7 +196,7 @@ def test_matching_tips_an_undecided_judge_and_the_item_says_so():
 
 def items(correct, incorrect, not_attempted):
     counts = zip(GRADES, (correct, incorrect, not_attempted), strict=True)
-    base = {"model": "m", "topic": None, "cut_off": False}
+    base = {"model": "m", "topic": None, "cut_off": False, "decided_by": "judge"}
     return [base | {"grade": name} for name, count in counts for _ in range(count)]
 
 

@@ -15,6 +15,7 @@ from offline_eval.methods.verdict import Verdict
 from offline_eval.render.formats import plots
 from offline_eval.render.formats.html.items import item_table
 from offline_eval.render.layout import Table, harmless
+from offline_eval.render.views.record import record
 from offline_eval.render.views.table import VIEWS, tables
 from offline_eval.results.notice import Notice, sentence
 from offline_eval.results.result import AnyEvaluation
@@ -23,6 +24,7 @@ from offline_eval.version import __version__
 
 # The folders of a full path, which mean nothing to a reader and can name the author.
 _FOLDERS = re.compile(r"(?<![\w.])(?:[A-Za-z]:)?[/\\](?:[^/\\:,\n]+[/\\])+")
+_FOLDER_OF_WORD = re.compile(r"(?<=')(?:[A-Za-z]:)?[/\\][^']*[/\\]|(?<=[ =])/\S*/")
 
 
 class _Section(NamedTuple):
@@ -33,6 +35,7 @@ class _Section(NamedTuple):
     # Each with its caption.
     charts: list[tuple[str, str]]
     items: str | None
+    record: list[tuple[str, str]]
     signature: str
 
 
@@ -83,8 +86,14 @@ def _section(number: int, result: AnyEvaluation, verdict: Verdict) -> _Section:
         [(c.caption, plots.svg(c, f"{number}-{i}")) for i, c in enumerate(view.charts(result))],
         # With no "<" in it, no text can end the script element that holds it.
         json.dumps(items, ensure_ascii=False).replace("<", "\\u003c") if items else None,
+        [(name, _without_folders(name, text)) for name, text in record(result)],
         result.signature,
     )
+
+
+def _without_folders(name: str, text: str) -> str:
+    folders = {"Command": _FOLDER_OF_WORD, "Input": _FOLDERS}.get(name)
+    return folders.sub("", text) if folders else text
 
 
 def _for_a_reader(notice: Notice) -> str:
