@@ -19,7 +19,7 @@ test: lint starters
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
 test-slow: .venv/complete starters
-	$(BIN)/offline-eval models pull smollm3-3b granite-3.3-2b
+	$(BIN)/offline-eval models pull smollm3-3b granite-3.3-2b olmo-2-1b smollm2-1.7b
 	$(BIN)/pytest -m slow
 
 # Needs Linux with unshare and strace, and the network to make the bundle.

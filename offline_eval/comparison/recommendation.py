@@ -104,9 +104,9 @@ def _decide(smallest: ModelRow, standing: list[str], evidence: list[_Evidence]) 
         loss = f"A loss of more than {100 * MARGIN:g} points against {listing(rivals)}"
         return [f"{keep} {loss} is ruled out, so the smaller file wins."]
     won = [each.feat for each in evidence if each.cells[name]["mark"] == "best"]
-    return [
-        f"{keep} It {listing(won)}." if won else f"{keep} Each other model is worse at something."
-    ]
+    reason = f"It {listing(won)}." if won else "Each other model is worse at something."
+    level = [each.subject for each in evidence if each.cells[name]["mark"] == "tied"]
+    return [f"{keep} {reason}"] + [f"There is no clear winner {where}." for where in level]
 
 
 def _undecided(smallest: str, evidence: _Evidence) -> list[str]:

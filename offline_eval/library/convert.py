@@ -1,4 +1,4 @@
-"""Write a Llama, SmolLM3 or Granite checkpoint as an F16 GGUF, without torch."""
+"""Write a Llama, SmolLM3, Granite or OLMo 2 checkpoint as an F16 GGUF, without torch."""
 
 import json
 import math
@@ -16,6 +16,7 @@ _ARCHITECTURES = {
     "llama": gguf.MODEL_ARCH.LLAMA,
     "smollm3": gguf.MODEL_ARCH.SMOLLM3,
     "granite": gguf.MODEL_ARCH.GRANITE,
+    "olmo2": gguf.MODEL_ARCH.OLMO2,
 }
 _STORED_TYPES = {"BF16": np.uint16, "F16": np.float16, "F32": np.float32}
 
@@ -24,7 +25,8 @@ def check_convertible(checkpoint: Path, name: str) -> None:
     """Refuse what would convert without an error, and then give wrong probabilities."""
     config = read_json(checkpoint / "config.json")
     if config.get("model_type") not in _ARCHITECTURES:
-        problem = f"its architecture is {config.get('model_type')}, not Llama, SmolLM3 or Granite"
+        known = "Llama, SmolLM3, Granite or OLMo 2"
+        problem = f"its architecture is {config.get('model_type')}, not {known}"
     elif config.get("quantization_config"):
         problem = "its weights are already quantized in another format"
     elif _rope(config).get("rope_type", "default") not in ("default", "llama3"):
@@ -115,8 +117,9 @@ def _prepared(name: str, stored: np.ndarray, config: dict[str, Any]) -> np.ndarr
     if values.dtype == np.uint16:  # bf16 is the upper half of a float32
         values = (values.astype(np.uint32) << 16).view(np.float32)
     values = values.astype(_written_type(stored))
-    if ".attn_q." in name or ".attn_k." in name:
-        # transformers rotates the two halves of a head, llama.cpp its neighbouring pairs.
+    if (".attn_q." in name or ".attn_k." in name) and config["model_type"] != "olmo2":
+        # transformers rotates the two halves of a head. llama.cpp does so for OLMo 2, and
+        # rotates neighbouring pairs for the rest.
         halves = values.reshape(-1, 2, _head_size(config) // 2, *values.shape[1:])
         values = halves.swapaxes(1, 2).reshape(values.shape)
     return values

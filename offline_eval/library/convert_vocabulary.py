@@ -28,7 +28,10 @@ def pre_tokenizer(tokenizer: dict[str, Any]) -> str | None:
         return None
     if steps[0].get("individual_digits"):
         return "smollm"
-    return "llama-bpe" if steps[0].get("pattern") == {"Regex": _LLAMA3_SPLIT} else None
+    if steps[0].get("pattern") != {"Regex": _LLAMA3_SPLIT}:
+        return None
+    # Both split alike. Llama 3 then takes a word whole if it is a token, and OLMo 2 merges.
+    return "llama-bpe" if tokenizer["model"].get("ignore_merges") else "dbrx"
 
 
 def write_vocabulary(writer: gguf.GGUFWriter, checkpoint: Path, config: dict[str, Any]) -> None:

@@ -63,7 +63,7 @@ def test_python_alone_installs_a_bundles_models_with_their_licences(bundle, far,
 def test_a_pulled_model_crosses_with_its_card_and_then_runs(small, cli, tmp_path, far):
     path, there = tmp_path / "b", {"OFFLINE_EVAL_HOME": str(far)}
     printed = cli("bundle", "create", "-o", path, "-m", small, "--models-only").stdout
-    assert printed.split()[0] == hashlib.sha256(path.read_bytes()).hexdigest()
+    assert printed.split() == [hashlib.sha256(path.read_bytes()).hexdigest(), path.name]
     cli("bundle", "install", path, env=there)
     assert (far / "models" / small / "README.md").is_file()
     assert f"passed with {small}" in cli("doctor", "-m", small, env=there).stdout

@@ -138,8 +138,9 @@ def test_names_as_other_tools_write_them_and_removal(cli, mock_hub, tmp_path, ho
 
 
 @pytest.mark.slow
-def test_granite_converts_faithfully(pulled):
-    name = pulled("granite-3.3-2b")
+@pytest.mark.parametrize("name", ["granite-3.3-2b", "olmo-2-1b"])
+def test_other_families_convert_faithfully(pulled, name):
+    pulled(name)
     checkpoint, texts = (
         checkpoint_of(name),
         ["In 2024,  1234 cats\n\n\tsat. It's 雪 <b>", "Grüße: 3.50 €"],
