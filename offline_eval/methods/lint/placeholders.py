@@ -79,7 +79,9 @@ def _finders(source: str, translation: str, syntax: Syntax | None) -> Iterator[F
         yield lambda text: [each.replace("L", "") for each in _QT.findall(text)]
     elif "%" not in source:
         yield lambda text: re.findall(r"(?<![\w%])%(?:\d\$)?[sd@]\b", text)
-    if "{" in rest(source) or syntax in ("java", "icu") or re.search(r"\{\w+\}", rest(translation)):
+    # Beside {{name}}, any other brace is what is left of a broken one.
+    stray = re.search(r"[{}]" if named else r"\{\w+\}", rest(translation))
+    if "{" in rest(source) or syntax in ("java", "icu") or stray:
         # Where nothing is declared, a source with its own apostrophe shows that they do not quote.
         quoted = _QUOTED.get(syntax or ("" if "'{" in source else "icu"))
         python = syntax == "python-brace" or "{}" in source

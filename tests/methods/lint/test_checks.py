@@ -148,6 +148,8 @@ def test_an_accepted_finding_returns_when_its_text_changes(cli, write, tmp_path)
     [
         ("Vælg én mulighed.|Vælg {{ n }} muligheder.", 0),
         ("Vælg mulighed.|Vælg {{ n }} muligheder.", 1),
+        ("Vælg { n }} mulighed.|Vælg {{ n }} muligheder.", 1),
+        ("Vælg {{ n }x} mulighed.|Vælg {{ n }} muligheder.", 1),
         ("Vælg {{ n }} mulighed.|Vælg flere muligheder.", 1),
     ],
 )
