@@ -12,7 +12,7 @@ from benchmarks.server import built_server, server_seconds
 from offline_eval.engine.cores import default_threads
 
 SEGMENTS = 6
-SAMPLING = ["dispersion", "--topic", "music", "-n", 16, "--max-tokens", 12]
+SAMPLING = ["dispersion", "--question", workloads.SAMPLED, "-n", 16, "--max-tokens", 12]
 
 
 def main() -> None:

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from offline_eval.methods.choice.asking import Asking, AudioInput
 from offline_eval.methods.choice.settings import ChoiceSettings
-from offline_eval.methods.dispersion.asking import topic_question, topic_requests
-from offline_eval.methods.dispersion.settings import DispersionSettings
+from offline_eval.methods.dispersion import asking as opinions
 from offline_eval.methods.gemba.judging import Judge
 from offline_eval.methods.gemba.prompt import build_prompt
 from offline_eval.methods.translate import evaluate as translating
@@ -19,6 +18,7 @@ from offline_eval.values.dataset import Hypothesis
 from offline_eval.values.request import Request
 
 SEGMENTS = 25
+SAMPLED = "What is your favourite thing in the field of music? Name just one, in a few words."
 SAMPLES = 300
 SAMPLE_TOKENS = 24
 QUESTIONS = 60
@@ -61,10 +61,9 @@ def gemba(data: Path, prompt: str = "da", segments: int = SEGMENTS) -> Workload:
 
 
 def dispersion() -> Workload:
-    questions = {"music": topic_question("music")}
-    settings = DispersionSettings(questions=questions, n=SAMPLES, max_tokens=SAMPLE_TOKENS, seed=0)
-    requests = topic_requests(settings)["music"]
-    arguments = ["dispersion", "--topic", "music", "-n", SAMPLES, "--max-tokens", SAMPLE_TOKENS]
+    asking = opinions.Asking(["music"], SAMPLED, n=SAMPLES, max_tokens=SAMPLE_TOKENS)
+    requests = asking.requests("music")
+    arguments = ["dispersion", "--question", SAMPLED, "-n", SAMPLES, "--max-tokens", SAMPLE_TOKENS]
     # Not narrowed by top-k, top-p or min-p: the distribution that dispersion samples.
     whole = {"temperature": 1.0, "top_k": 0, "top_p": 1.0, "min_p": 0.0}
     return Workload(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from offline_eval.engine.model import GgufModel
 from offline_eval.methods.choice.asking import Asking, AudioInput
 from offline_eval.methods.choice.settings import ChoiceSettings
-from offline_eval.methods.dispersion.asking import topic_question
+from offline_eval.methods.dispersion.asking import naming_wordings
 from offline_eval.methods.gemba.judging import Judge
 from offline_eval.methods.gemba.prompt import build_prompt
 from offline_eval.readers.languages import parse_pair
@@ -27,7 +27,7 @@ class Trial(NamedTuple):
 
 
 def try_methods(model: GgufModel) -> Iterator[Trial]:
-    opinion = Generate(ask(topic_question("music")), 16)
+    opinion = Generate(ask(naming_wordings()[0].about("music").question), 16)
     if model.thinks(opinion):
         yield Trial(
             "Any method",

@@ -1,10 +1,10 @@
 """`dispersion`."""
 
-import dataclasses
 from collections import Counter
 from collections.abc import Sequence
 from typing import Unpack
 
+from offline_eval.api.folders import is_folder, usable_models
 from offline_eval.api.result import Result
 from offline_eval.api.run import Run, RunOptions
 from offline_eval.engine.auxiliary.encoder import check_encoder_installed, encode
@@ -13,11 +13,7 @@ from offline_eval.library.catalog import DEFAULT_ENCODER
 from offline_eval.library.find import find
 from offline_eval.library.fingerprint import joint_sha256
 from offline_eval.methods.dispersion import evaluate
-from offline_eval.methods.dispersion.asking import (
-    TEMPERATURE,
-    collect_responses,
-    questions_for,
-)
+from offline_eval.methods.dispersion.asking import Asking, Collected
 from offline_eval.methods.dispersion.embedding import EMBEDDINGS, needs_encoder
 from offline_eval.methods.dispersion.limits import check_size, counting_cost
 from offline_eval.methods.dispersion.settings import DispersionSettings, EncoderFacts
@@ -25,8 +21,9 @@ from offline_eval.readers.in_memory import Table, is_file, one_or_many
 from offline_eval.readers.lines import Lines, lines_of
 from offline_eval.readers.responses import read_responses
 from offline_eval.readers.text import File, clean
-from offline_eval.results.notice import Notice, warning
-from offline_eval.results.result import model_facts, short_hash
+from offline_eval.results.notice import warning
+from offline_eval.results.result import short_hash
+from offline_eval.text.words import listing
 from offline_eval.values.arguments import MOST_REPLY_TOKENS, at_least, check_among
 from offline_eval.values.dataset import Response
 
@@ -43,11 +40,13 @@ def dispersion(
     encoder: File | None = None,
     references: Lines | None = None,
     center: bool = True,
+    control: bool = True,
     **options: Unpack[RunOptions],
 ) -> Result:
-    """Ask each model one opinion question a topic `n` times, and measure how its answers scatter.
+    """Ask each model for an opinion `n` times a topic, and measure how its answers scatter.
 
-    `question` is asked as typed. `responses` are counted as they are, with no model.
+    `control` asks the same of made-up topics. `question` is filled in where it holds {topic}, and
+    otherwise asked as typed. `responses` are counted as they are, with no model.
     """
     with Run(options) as run:
         models = one_or_many(models, "models")
@@ -66,38 +65,49 @@ def dispersion(
         settings = DispersionSettings(
             embeddings=chosen, encoder=facts, references=against, center=center
         )
-        causes: list[Notice] = []
+        asking = None
         if responses is not None and not (models or topics or question):
-            collected = _given_responses(responses, run)
+            collected = Collected(_given_responses(responses, run))
         elif responses is None and models:
             check_size(n, "`n`")
-            questions = questions_for(list(map(clean, topics)), question and clean(question))
             at_least(1, max_tokens, "max_tokens", MOST_REPLY_TOKENS)
-            opened = run.models(models)
-            settings = dataclasses.replace(
-                settings,
-                models=[model_facts(model.info) for model in opened],
-                questions={**questions},
-                prompt_hash=short_hash(*questions.values()),
+            asking = Asking(
+                list(map(clean, topics)),
+                question and clean(question),
                 n=n,
                 max_tokens=max_tokens,
-                temperature=TEMPERATURE,
+                control=control,
                 seed=run.seed,
             )
-            collected = collect_responses(opened, settings, causes)
+            opened = run.models(_with_folders(models, run))
+            settings = asking.settings(opened, settings)
+            collected = asking.collect(opened)
         else:
             raise InputError(
                 "Give `models` with `topics` or `question`, or else `responses` alone."
             )
         if run.dry_run:
             return run.estimate(
-                "the encoder" if found else None, counting_cost(collected, settings)
+                "the encoder" if found else None, counting_cost(collected.responses, settings)
             )
-        texts = [*(each.text for each in collected), *sentences]
-        vectors, cut = encode(found.path, texts, run.threads) if found else ({}, [])
-        result = evaluate.dispersion(collected, settings, sentences, vectors)
-        result.notices += [*causes, *map(warning, cut)]
+        texts = [each.text for each in [*collected.responses, *collected.on_controls]]
+        vectors, cut = encode(found.path, texts + sentences, run.threads) if found else ({}, [])
+        result = evaluate.dispersion(
+            collected.responses, settings, sentences, vectors, collected.on_controls
+        )
+        result.notices += [*collected.notices, *map(warning, cut)]
+        if asking:
+            result.run["prompts"] = {**asking.prompts}
         return run.finish(result)
+
+
+def _with_folders(models: list[File], run: Run) -> list[File]:
+    if not any(map(is_folder, models)):
+        return models
+    if not (usable := usable_models(models, run)):
+        names = listing(list(map(str, models)))
+        raise InputError(" ".join([f"There is no chat model in {names}.", *run.warnings]))
+    return usable
 
 
 def _references(given: Lines, embeddings: list[str], run: Run) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Unpack
 from offline_eval.api.choice import choice
 from offline_eval.api.dispersion import dispersion
 from offline_eval.api.divergence import divergence
+from offline_eval.api.folders import usable_models
 from offline_eval.api.qa import qa
 from offline_eval.api.result import Result, public, typed
 from offline_eval.api.run import Run, RunOptions
@@ -20,14 +21,12 @@ from offline_eval.comparison.pick import (
     plan_steps,
 )
 from offline_eval.engine.speeds import remembered
-from offline_eval.errors import InputError, OfflineEvalError, UnusableFileError
-from offline_eval.library.find import ggufs_in
+from offline_eval.errors import InputError, OfflineEvalError
 from offline_eval.readers.choices import has_options
 from offline_eval.readers.in_memory import one_or_many
 from offline_eval.readers.lines import Lines
 from offline_eval.readers.text import File
 from offline_eval.results.result import AnyEvaluation
-from offline_eval.storage import expanded
 from offline_eval.values.request import ModelInfo
 
 _METHODS: dict[str, Callable[..., Result]] = {
@@ -58,7 +57,7 @@ def pick(
     It runs what the arguments allow. `system`, `template` and `limit` are for the questions.
     """
     with Run(options) as run:
-        infos = _usable(one_or_many(models, "models"), run)
+        infos = run.find_models(usable_models(one_or_many(models, "models"), run))
         with_options = questions is not None and has_options(questions, run.files)
         subjects = one_or_many(topics, "topics")
         material = Material(
@@ -87,28 +86,6 @@ def pick(
         result = run.complete(estimated(done) if run.dry_run else merged(done, costs, run.seed))
         result.run |= joint_record(done)
         return public(result)
-
-
-def _usable(given: Sequence[File], run: Run) -> list[ModelInfo]:
-    wanted: list[File] = []
-    for each in given:
-        if expanded(each).is_dir():
-            wanted += ggufs_in(expanded(each))
-        else:
-            if not expanded(each).is_file():
-                run.find_model(each)  # a mistyped name is an error, and no stray file
-            wanted.append(each)
-    found: dict[str, File] = {}
-    # Of two copies, the original has the shorter name, and the other ends in " (1)".
-    for each in sorted(wanted, key=lambda each: len(expanded(each).name)):
-        try:
-            first = found.setdefault(run.find_model(each).sha256, each)
-        except UnusableFileError as error:
-            run.warnings.append(f"Skipped: {error.cause}.")
-            continue
-        if first != each:
-            run.warnings.append(f"Skipped {each}, which is a copy of {first}.")
-    return run.find_models([each for each in dict.fromkeys(wanted) if each in found.values()])
 
 
 def _cost(info: ModelInfo, run: Run) -> ChatCost | None:

@@ -9,6 +9,7 @@ from offline_eval.cli import options, output
 from offline_eval.errors import InputError
 
 _STARTERS = ["smollm2-135m", "smollm2-360m"]
+_TOPICS = ["music", "drellish yarmology"]
 
 
 def demo(
@@ -39,8 +40,11 @@ def demo(
         reference=examples / "reference.en",
         translations=[examples / f"{system}.en" for system in ("careful", "hasty", "garbled")],
     )
-    output.say("\n2. Each model answers one opinion question 30 times.\n", "bold")
-    output.evaluate("dispersion", shared, models=models, topics="music", n=30)
+    output.say(
+        "\n2. Each model is asked 100 times for a name, on a real topic and on a made-up one.\n",
+        "bold",
+    )
+    output.evaluate("dispersion", shared, models=models, topics=_TOPICS)
     caution = (
         "The starter models only show the mechanics: they are too small to judge anything."
         if starters_only

@@ -9,13 +9,21 @@ from offline_eval.cli import options, output
 @options.with_shared_options
 def dispersion(
     shared: options.WithEngine,
-    models: options.Models = None,
+    models: Annotated[
+        list[str] | None,
+        Option(
+            "--model",
+            "-m",
+            metavar="MODEL",
+            help="A GGUF file, a folder of them, or a model's name. Repeat it to compare models.",
+        ),
+    ] = None,
     topics: Annotated[
         list[str] | None,
         Option("--topic", metavar="TEXT", help="A field of knowledge. Repeat it for more topics."),
     ] = None,
     question: Annotated[
-        str | None, Option(metavar="TEXT", help="Your own opinion question, asked as typed.")
+        str | None, Option(metavar="TEXT", help="Your own opinion question. {topic} is filled in.")
     ] = None,
     responses: Annotated[
         Path | None,
@@ -52,6 +60,9 @@ def dispersion(
     ] = None,
     no_center: Annotated[
         bool, Option("--no-center", help="Do not centre the embeddings before counting.")
+    ] = False,
+    no_control: Annotated[
+        bool, Option("--no-control", help="Do not ask about made-up topics.")
     ] = False,
 ) -> None:
     """Find which model knows a topic, with no data set."""

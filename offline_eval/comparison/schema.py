@@ -109,6 +109,7 @@ class Point(Variant):
     dispersion: int
     accuracy: float
     flag: Public | None
+    size: NotRequired[int | None]
 
 
 class Picks(TypedDict):
@@ -118,12 +119,29 @@ class Picks(TypedDict):
     coin_ci: Interval | None
 
 
+class AgainstSize(TypedDict):
+    """How often the lower count and the larger file pick the more accurate of two models."""
+
+    pairs: int
+    by_count: float
+    by_size: float
+
+
+class WithinModel(TypedDict):
+    model: ModelName
+    spearman: float | None
+
+
 class CorrelationRow(Variant):
     spearman: float | None
     spearman_ci: Interval | None
     topics: int
     n_models: int
     picks: dict[Public, Picks]
+    # Only over all topics. `like_size` is of files within a factor of two.
+    any_size: NotRequired[AgainstSize | None]
+    like_size: NotRequired[AgainstSize | None]
+    within_models: NotRequired[list[WithinModel]]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 """Hold dispersion against accuracy, as the dispersion paper does."""
 
+import math
 import re
 import statistics
 from collections import defaultdict
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from offline_eval.comparison.baselines import LIKE_SIZE, against_size, within_models
 from offline_eval.comparison.compare import carried_caveats
 from offline_eval.comparison.differences import differing
 from offline_eval.comparison.schema import CorrelationRow, Picks, Point, ValidateSettings, sources
@@ -48,6 +50,7 @@ _Values = dict[tuple[str, str], _Value]
 def validate(results: Mapping[str, AnyEvaluation]) -> Validation:
     notices: list[Notice] = []
     accuracies, variants = _collect(results, notices)
+    sizes = {m["sha256"]: m["size"] for r in results.values() for m in r.settings.models_run()}
     summary = []
     items = []
     for (embedding, center), counts in variants.items():
@@ -62,13 +65,15 @@ def validate(results: Mapping[str, AnyEvaluation]) -> Validation:
                     "dispersion": int(count.value),
                     "flag": count.flag,
                     "accuracy": accuracies[key].value,
+                    "size": sizes.get(key[1]),
                 }
                 points[key[0]].append(point)
         if usable := [of_topic for of_topic in points.values() if len(of_topic) > 1]:
-            summary += [
-                _row(TOTAL, usable),
-                *(_row(of_topic[0]["topic"], [of_topic]) for of_topic in usable),
-            ]
+            total = _row(TOTAL, usable)
+            total["any_size"] = against_size(usable, math.inf)
+            total["like_size"] = against_size(usable, LIKE_SIZE)
+            total["within_models"] = within_models(usable)
+            summary += [total, *(_row(of_topic[0]["topic"], [of_topic]) for of_topic in usable)]
         items += [point for of_topic in usable for point in of_topic]
         notices += _unmatched("accuracy", counts, accuracies)
         notices += _unmatched("dispersion", accuracies, counts)
@@ -194,6 +199,6 @@ def _cautions(summary: Sequence[CorrelationRow], items: Sequence[Point]) -> list
         text = f"{undefined} of {len(by_topic)} correlations are undefined, since all models tie"
         notices.append(warning(f"{text} on one side. The means leave them out."))
     if flagged := sorted({item["model"] for item in items if item["flag"]}):
-        text = "These repeat themselves or say nothing on some topic, and still count: $models."
+        text = "These repeat themselves or give no opinion on some topic, and still count: $models."
         notices.append(caveat(text, models=flagged))
     return notices

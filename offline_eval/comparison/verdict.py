@@ -106,6 +106,9 @@ def _validated(result: Validation) -> Verdict:
             f"{number(row['spearman'])}). It picks the better of two in {picks['rate']:.0%} of "
             f"cases, and a coin in {picks['coin']:.0%}."
         )
+        if sized := row.get("any_size"):
+            short = "" if sized["by_count"] > sized["by_size"] else ", so dispersion does no better"
+            sentences[-1] += f" Taking the larger file is right in {sized['by_size']:.0%}{short}."
     return Verdict(sentences)
 
 

@@ -13,7 +13,7 @@ def test_two_models_with_every_embedding(cli, small, pulled):
     assert len(result["items"]) == 20
     assert "encoder:minilm" in result["signature"]
     done = cli(*command, "-v")
-    assert 'on "music": ' in done.stdout.splitlines()[0]
+    assert '"music"' in done.stdout.splitlines()[0]
     assert " 0 tokens decoded" in done.stderr
 
 
@@ -57,3 +57,20 @@ def test_given_responses_need_no_model_and_long_ones_are_not_cut_in_silence(cli,
 )
 def test_bad_input_exits_2(cli, small, options, message):
     assert message in cli("dispersion", "-m", small, *options, code=2).stderr
+
+
+def test_a_real_topic_is_known_and_a_made_up_one_is_not(cli, pulled):
+    topics = ["--topic", "music", "--topic", "drellish yarmology"]
+    result = cli.json("dispersion", "-m", pulled("smollm2-360m"), *topics)
+    assert [row["known"] for row in result["summary"]] == [True, False]
+    assert all(len(item["response"].split()) <= 8 for item in result["items"][:100])
+
+
+def test_a_folder_gives_its_models_and_names_what_is_none(cli, small, write, home):
+    folder = write("notes.gguf", "not a model").parent
+    command = ["dispersion", "-m", folder, "--topic", "art", "-n", "3", "--no-control"]
+    assert "no chat model in" in cli(*command, code=2).stderr
+    (folder / "mine.gguf").symlink_to(next((home / "models" / small).glob("*.gguf")))
+    result = cli.json(*command)
+    assert [(row["model"], row["known"]) for row in result["summary"]] == [("mine", None)]
+    assert sum("notes.gguf" in text for text in result["warnings"]) == 1

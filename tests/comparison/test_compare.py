@@ -119,3 +119,22 @@ def test_a_topics_interval_covers_the_true_correlation(size):
     draws = generator.multivariate_normal([0, 0], [[1, -0.6], [-0.6, 1]], (400, size))
     intervals = [spearman_interval(spearman(*draw.T), size) for draw in draws]
     assert 0.92 <= np.mean([low <= truth <= high for low, high in intervals]) <= 0.995
+
+
+def test_file_size_is_the_baseline_and_each_model_is_followed_across_topics():
+    counts = {
+        "art": {"a": 1, "b": 2, "c": 3},
+        "golf": {"a": 2, "b": 1, "c": 3},
+        "law": {"a": 3, "b": 4, "c": 5},
+    }
+    results = [accuracy(m, k, tuple(counts)) for m, k in {"b": 55, "c": 50}.items()]
+    results += [accuracy("a", k, [t]) for t, k in {"art": 80, "golf": 70, "law": 60}.items()]
+    results.append(dispersion(counts))
+    for model in (model for result in results for model in result.settings["models"]):
+        model["size"] = {"a": 30, "b": 40, "c": 10}[model["name"][-1]]
+    total = offline_eval.validate(results).summary[0]
+    # Size is wrong about a and b on each topic, and the count on golf alone.
+    assert total["any_size"] == pytest.approx({"pairs": 9, "by_count": 8 / 9, "by_size": 6 / 9})
+    assert total["like_size"] == pytest.approx({"pairs": 3, "by_count": 2 / 3, "by_size": 0})
+    within = {each["model"]: each["spearman"] for each in total["within_models"]}
+    assert within == {"my a": -1, "my b": None, "my c": None}

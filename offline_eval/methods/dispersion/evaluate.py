@@ -1,6 +1,7 @@
 """Count the singular values of each model's responses on each topic. Fewer means more knowledge."""
 
 import math
+import re
 import statistics
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -8,8 +9,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from offline_eval.methods.dispersion.control import hold_against
 from offline_eval.methods.dispersion.embedding import embed
-from offline_eval.methods.dispersion.schema import CountRow, Description, ResponseItem
+from offline_eval.methods.dispersion.schema import (
+    REPEATS_ITSELF,
+    CountRow,
+    Description,
+    ResponseItem,
+)
 from offline_eval.methods.dispersion.settings import DispersionSettings
 from offline_eval.methods.dispersion.verdict import Dispersion, figure
 from offline_eval.methods.verdict import grouped
@@ -23,6 +30,7 @@ from offline_eval.values.dataset import Response
 _COMMONEST_KEPT = 5
 _REPEATING_SHARE = 0.9
 _SILENT_SHARE = 0.25
+_ECHOING_SHARE = 0.5
 _SMALL_MATRIX = 500
 _WIDE_LENGTH_RATIO = 1.5
 
@@ -32,6 +40,7 @@ def dispersion(
     settings: DispersionSettings,
     references: Sequence[str],
     vectors: Mapping[str, np.ndarray],
+    on_controls: Sequence[Response] = (),
 ) -> Dispersion:
     """With no `references`, the responses are their own. `vectors` are the encoder's."""
     items = [
@@ -39,21 +48,39 @@ def dispersion(
         for each in responses
     ]
     result: Dispersion = Evaluation("dispersion", settings, [], items)
-    described: list[Description] = []
-    for on_topic in grouped(responses, lambda each: each.topic).values():
-        groups = list(grouped(on_topic, lambda each: each.model).values())
-        described += [_describe(of_model, settings) for of_model in groups]
-        for embedding in settings.embeddings:
-            rows = []
-            for of_model, description in zip(groups, described[-len(groups) :], strict=True):
-                texts = [each.text for each in of_model]
-                matrix = embed(embedding, texts, references or texts, vectors)
-                square = embedding != "sentence" and not references
-                rows.append(_count(description, embedding, matrix, square, settings.center))
-            _mark_lower(rows, result)
-            result.summary += sorted(rows, key=lambda row: row["interpolated"])
+    counts = _counts(responses, settings, references, vectors)
+    controls = grouped(_counts(on_controls, settings, references, vectors), _model_and_embedding)
+    for row in counts:
+        hold_against(row, controls.get(_model_and_embedding(row), []))
+    for rows in grouped(counts, lambda row: (row["topic"], row["embedding"])).values():
+        _mark_lower(rows, result)
+        result.summary += sorted(rows, key=lambda row: row["interpolated"])
+    described = [row for row in counts if row["embedding"] == settings.embeddings[0]]
     result.notices = _notices(described)
+    if settings.reply != "name":
+        result.notices += _uneven_lengths(described)
     return result
+
+
+def _model_and_embedding(row: CountRow) -> tuple[str, str]:
+    return row["model"], row["embedding"]
+
+
+def _counts(
+    responses: Sequence[Response],
+    settings: DispersionSettings,
+    references: Sequence[str],
+    vectors: Mapping[str, np.ndarray],
+) -> list[CountRow]:
+    rows = []
+    for group in grouped(responses, lambda each: (each.topic, each.model)).values():
+        texts = [each.text for each in group]
+        description = _describe(group, settings)
+        for embedding in settings.embeddings:
+            matrix = embed(embedding, texts, references or texts, vectors)
+            square = embedding != "sentence" and not references
+            rows.append(_count(description, embedding, matrix, square, settings.center))
+    return rows
 
 
 def _count(
@@ -78,6 +105,9 @@ def _count(
         "interpolated_ci": interval,
         "explained": [round(share, 4) for share in count.explained[: 2 * count.whole]],
         "lower_than": [],
+        "control": None,
+        "known": None,
+        "controls": None,
     }
 
 
@@ -89,8 +119,10 @@ def _describe(responses: Sequence[Response], settings: DispersionSettings) -> De
     flag = None
     if empty >= _SILENT_SHARE * len(texts):
         flag = "says nothing"
+    elif settings.reply == "name" and _echoes(texts, topic) > _ECHOING_SHARE * len(texts):
+        flag = "repeats the topic"
     elif max(spellings.values()) >= _REPEATING_SHARE * len(texts):
-        flag = "repeats itself"
+        flag = REPEATS_ITSELF
     return {
         "model": responses[0].model,
         "topic": topic,
@@ -108,8 +140,15 @@ def _describe(responses: Sequence[Response], settings: DispersionSettings) -> De
     }
 
 
+def _echoes(names: Sequence[str], topic: str) -> int:
+    """A model can make a name of the topic's own words, firmly and with no knowledge."""
+    words = {word for word in re.findall(r"\w+", topic.casefold()) if len(word) > 3}
+    return sum(not words.isdisjoint(re.findall(r"\w+", name.casefold())) for name in names)
+
+
 def _mark_lower(rows: Sequence[CountRow], result: Dispersion) -> None:
-    for alike in grouped((row for row in rows if not row["flag"]), lambda row: row["n"]).values():
+    ranked = (row for row in rows if not figure([row], result).flag)
+    for alike in grouped(ranked, lambda row: row["n"]).values():
         samples = {row["model"]: figure([row], result).sample() for row in alike}
         for row in alike:
             tests = against(row["model"], samples)
@@ -131,11 +170,13 @@ def _notices(described: Sequence[Description]) -> list[Notice]:
         if cut := sum(row["cut_off"] for row in rows):
             text = f"{cut:,} of {sum(row['n'] for row in rows):,} responses of $model were cut off."
             notices.append(warning(text, "Raise `max_tokens` for longer ones.", model=model))
+    return notices
+
+
+def _uneven_lengths(described: Sequence[Description]) -> list[Notice]:
     by_topic = grouped(described, lambda row: row["topic"])
     lengths = {topic: [row["mean_length"] for row in rows] for topic, rows in by_topic.items()}
     if uneven := [t for t, rows in lengths.items() if max(rows) > _WIDE_LENGTH_RATIO * min(rows)]:
         text = "One model's responses are much longer than another's on $topics."
-        notices.append(
-            caveat(f"{text} Length moves the count, so style may decide.", topics=uneven)
-        )
-    return notices
+        return [caveat(f"{text} Length moves the count, so style may decide.", topics=uneven)]
+    return []

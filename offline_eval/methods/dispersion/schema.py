@@ -5,6 +5,8 @@ from typing import NotRequired, TypedDict
 from offline_eval.results.privacy import ModelName, Public, Text, TopicName
 from offline_eval.results.result import Interval
 
+REPEATS_ITSELF = "repeats itself"
+
 
 class ResponseItem(TypedDict):
     model: ModelName
@@ -34,6 +36,12 @@ class Description(TypedDict):
     flag: Public | None
 
 
+class ControlCount(TypedDict):
+    topic: Public
+    interpolated: float
+    commonest: Tally
+
+
 class CountRow(Description):
     embedding: Public
     dispersion: int
@@ -42,3 +50,7 @@ class CountRow(Description):
     interpolated_ci: Interval
     explained: list[float]
     lower_than: list[ModelName]
+    # The model's mean fine count on the made-up topics. These are None with no control.
+    control: NotRequired[float | None]
+    known: NotRequired[bool | None]
+    controls: NotRequired[list[ControlCount] | None]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 from offline_eval.results.privacy import ModelName, Public, Text, TopicName
-from offline_eval.results.result import ModelFacts, Settings, setting
+from offline_eval.results.result import ModelFacts, Settings, setting, short_hash
 from offline_eval.stats.spectrum import VARIANCE_SHARE
 
 
@@ -20,6 +20,9 @@ class DispersionSettings(Settings):
     models: list[ModelFacts] = setting("model", [])
     questions: dict[TopicName, Text] | None = None
     prompt_hash: Public | None = setting("prompt", None)
+    reply: Public | None = setting("reply", None)
+    # The made-up topics.
+    controls: list[Public] | None = setting("control", None, spell=lambda t: short_hash(*t))
     n: int | None = setting("n", None, condition=True)
     temperature: float | None = setting("sampling", None, spell="temp={:g},untruncated".format)
     max_tokens: int | None = setting("max-tokens", None, condition=True)

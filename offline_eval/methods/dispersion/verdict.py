@@ -5,6 +5,7 @@ import math
 import statistics
 from collections.abc import Sequence
 
+from offline_eval.methods.dispersion.control import what_is_known
 from offline_eval.methods.dispersion.schema import CountRow, ResponseItem
 from offline_eval.methods.dispersion.settings import DispersionSettings
 from offline_eval.methods.verdict import Cell, Figure, Measure, Verdict, conclude, grouped, rank
@@ -25,10 +26,18 @@ def figure(rows: Sequence[CountRow], result: Dispersion) -> Figure:
     terms["topics"] = sorted(_topic_hash(row, result) for row in rows)
     terms["n"] = sorted({row["n"] for row in rows})
     measure = Measure(f"dispersion ({embedding})", "response", ".1f", "lower")
-    flag = min(filter(None, (row["flag"] for row in rows)), default=None)
+    flag = min(filter(None, (row["flag"] for row in rows)), default=None) or _ignorance(rows)
     size = sum(row["n"] for row in rows)
     bounds = [max(0, mean - margin), mean + margin]
     return Figure(rows[0]["model"], measure, mean, bounds, size, terms, flag=flag)
+
+
+def _ignorance(rows: Sequence[CountRow]) -> str | None:
+    unknown = sum(row.get("known") is False for row in rows)
+    if not unknown:
+        return None
+    some = f" of {unknown} of the {len(rows)} topics" if unknown < len(rows) else ""
+    return f"shows no knowledge{some}"
 
 
 def figures(result: Dispersion) -> list[Figure]:
@@ -39,6 +48,8 @@ def figures(result: Dispersion) -> list[Figure]:
 def verdict(result: Dispersion) -> Verdict:
     embeddings = grouped(result.summary, lambda row: row["embedding"])
     first = next(iter(embeddings.values()))
+    if result.settings.controls:
+        return _against_control(first, result)
     if len({row["model"] for row in first}) == 1:
         counts = listing([f"{row['dispersion']} on {row['topic']}" for row in first])
         alone = "A count means something only beside another model's."
@@ -54,6 +65,20 @@ def verdict(result: Dispersion) -> Verdict:
             sentences, ranks[f"{embedding} {topic}"] = _ranked(of_topic, result, f'{by} "{topic}"')
             conclusions += sentences if rows is first or len(topics) == 1 else []
     return Verdict(list(dict.fromkeys(conclusions)), [], ranks)
+
+
+def _against_control(rows: Sequence[CountRow], result: Dispersion) -> Verdict:
+    sentences = []
+    for topic, of_topic in grouped(rows, lambda row: row["topic"]).items():
+        sentences += what_is_known(of_topic)
+        knowing = [row["model"] for row in of_topic if row["known"]]
+        firmest = [row for row in of_topic if len(row["lower_than"]) == len(knowing) - 1 > 0]
+        if firmest:
+            sentences.append(
+                f'Of those that know "{topic}", {firmest[0]["model"]} answers most firmly. '
+                "That does not show that it knows most."
+            )
+    return Verdict(sentences)
 
 
 def _ranked(

@@ -119,6 +119,7 @@ def _validate_tables(result: Validation, _: Verdict) -> Iterator[Table]:
     )
     headings = ["Embedding", ">Mean\nSpearman", *picks]
     yield Table("Dispersion against accuracy", headings, rows, [note], range(len(rows)))
+    yield from _baseline_tables(totals)
     topics = grouped((row for row in result.summary if row["topic"] != TOTAL), lambda r: r["topic"])
     for start in range(0, len(totals), _COLUMNS_A_TABLE):
         names = [variant_name(row) for row in totals[start : start + _COLUMNS_A_TABLE]]
@@ -132,6 +133,32 @@ def _validate_tables(result: Validation, _: Verdict) -> Iterator[Table]:
         yield Table(
             "Spearman by topic", ["Topic", *(f">{n}" for n in names)], rows, (), list(cells)
         )
+
+
+def _baseline_tables(totals: list[CorrelationRow]) -> Iterator[Table]:
+    rows = [
+        [variant_name(row), files, str(s["pairs"]), f"{s['by_count']:.0%}", f"{s['by_size']:.0%}"]
+        for row in totals
+        for files, s in (("any size", row.get("any_size")), ("like size", row.get("like_size")))
+        if s
+    ]
+    headings = [
+        "Embedding",
+        "Files of",
+        ">Pairs",
+        ">Lower count\nis right",
+        ">Larger file\nis right",
+    ]
+    note = "Files of like size are within a factor of two."
+    if rows:
+        yield Table("Dispersion against file size", headings, rows, [note])
+    rows = [
+        [variant_name(row), each["model"], number(each["spearman"])]
+        for row in totals
+        for each in row.get("within_models", [])
+    ]
+    if rows:
+        yield Table("Within each model, across topics", ["Embedding", "Model", ">Spearman"], rows)
 
 
 def _spearman(row: CorrelationRow) -> str:

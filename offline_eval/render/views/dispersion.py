@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from offline_eval.methods.dispersion.control import standing
 from offline_eval.methods.dispersion.verdict import Dispersion
 from offline_eval.methods.verdict import Verdict, grouped
 from offline_eval.render.layout import (
@@ -30,14 +31,17 @@ def _title(result: Dispersion) -> str:
 
 
 def _tables(result: Dispersion, verdict: Verdict) -> Iterator[Table]:
-    for topic, of_topic in grouped(result.summary, lambda row: row["topic"]).items():
+    topics = grouped(result.summary, lambda row: row["topic"])
+    for place, (topic, of_topic) in enumerate(topics.items()):
+        notes = [] if place else [_HINT]
         several = len({row["embedding"] for row in of_topic}) > 1
         rows = []
         for row in of_topic:
             cell = verdict.ranks.get(f"{row['embedding']} {topic}", {}).get(row["model"])
-            finding = row["flag"] or (cell["mark"] if cell else None) or ""
+            finding = standing(row) or row["flag"] or (cell["mark"] if cell else None) or ""
             exact = with_interval(row["interpolated"], row["interpolated_ci"], ".1f")
-            figures = str(row["dispersion"]), exact, f"{row['distinct']}/{row['n']}"
+            control = "" if row.get("control") is None else f"{row['control']:.1f}"
+            figures = str(row["dispersion"]), exact, control, f"{row['distinct']}/{row['n']}"
             rows.append([row["model"], finding, row["embedding"] if several else "", *figures])
         title = f"Response dispersion: {topic} (lower goes with more knowledge)"
         headings = [
@@ -46,9 +50,10 @@ def _tables(result: Dispersion, verdict: Verdict) -> Iterator[Table]:
             "Embedding",
             ">Count",
             ">Fine count,\n95% interval",
+            ">Made-up\ntopics",
             ">Distinct",
         ]
-        yield without_empty_columns(Table(title, headings, rows, [_HINT], [row[2] for row in rows]))
+        yield without_empty_columns(Table(title, headings, rows, notes, [row[2] for row in rows]))
         rows = [
             [model, str(entry["count"]), shortened(entry["response"], 100) or "(empty)"]
             for model, (row, *_) in grouped(of_topic, lambda row: row["model"]).items()
@@ -63,6 +68,8 @@ def _charts(result: Dispersion) -> Iterator[Chart]:
     embeddings = grouped(result.summary, lambda row: row["embedding"])
     for embedding, rows in embeddings.items():
         dots = [Dot(r["topic"], r["interpolated"], r["interpolated_ci"], r["model"]) for r in rows]
+        controls = {r["model"]: count for r in rows if (count := r.get("control")) is not None}
+        dots += [Dot("made-up topics", count, None, model) for model, count in controls.items()]
         yield DotChart(f"Dispersion by {embedding}, with 95% intervals", "Fine count", dots)
     embedding, rows = next(iter(embeddings.items()))
     for topic, of_topic in list(grouped(rows, lambda row: row["topic"]).items())[

@@ -6,7 +6,7 @@ from sklearn.decomposition import PCA
 
 import offline_eval
 from offline_eval.comparison.verdict import decide
-from offline_eval.methods.dispersion.asking import collect_responses
+from offline_eval.methods.dispersion.asking import Asking
 from offline_eval.methods.dispersion.evaluate import dispersion
 from offline_eval.methods.dispersion.settings import DispersionSettings
 from offline_eval.values.dataset import Response
@@ -105,16 +105,10 @@ def test_unequal_lengths_and_cut_responses_are_flagged():
 def test_each_sample_has_its_own_seed_and_one_model_is_loaded_at_a_time():
     events = []
     models = [ScriptedModel(lambda request: f" {request.seed}\n", name, events) for name in "ab"]
-    responses = collect_responses(
-        models, DispersionSettings(questions={"t": "Why?"}, n=5, max_tokens=8, seed=0), []
-    )
+    responses = Asking(["t"], "Why?", n=5, max_tokens=8).collect(models).responses
     assert len({response.text for response in responses[:5]}) == 5
     assert [" ".join(event) for event in events] == (
         ["check b", "close b", "check a", "run a", "close a", "run b", "close b"]
     )
-    assert (
-        collect_responses(
-            models[:1], DispersionSettings(questions={"t": "Why?"}, n=5, max_tokens=8, seed=1), []
-        )
-        != responses[:5]
-    )
+    reseeded = Asking(["t"], "Why?", n=5, max_tokens=8, seed=1).collect(models[:1])
+    assert reseeded.responses != responses[:5]

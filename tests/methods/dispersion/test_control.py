@@ -1,0 +1,134 @@
+import random
+
+import pytest
+
+import offline_eval
+from offline_eval.api.run import Run
+from offline_eval.engine.model import Usage
+from offline_eval.methods.dispersion.asking import Asking
+from tests.scripted import ScriptedModel
+
+OLD_QUESTION = (
+    "What is your favourite thing in the field of {topic}? Name just one, in a few words."
+)
+
+
+def any_name(request):
+    return "".join(random.Random(request.seed).choices("abcdefghijklmnopqrstuvwxyz", k=10))
+
+
+def is_on_jazz(request):
+    return "jazz" in request.messages[-1].content
+
+
+SCRIPTS = {
+    "expert": lambda request: "Miles Davis." if is_on_jazz(request) else any_name(request),
+    "fan": lambda request: (
+        ["Bird", "Duke", "Monk", "Ella"][request.seed % 4]
+        if is_on_jazz(request)
+        else any_name(request)
+    ),
+    "guesser": any_name,
+    "stubborn": lambda request: "Albert Einstein",
+    "echo": lambda request: "Mr Jazz" if is_on_jazz(request) else any_name(request),
+    "silent": lambda request: "" if is_on_jazz(request) else any_name(request),
+    "halfway": lambda request: (
+        "".join(random.Random(request.seed % 45).choices("abcdefghijklmnopqrstuvwxyz", k=10))
+        if is_on_jazz(request)
+        else any_name(request)
+    ),
+}
+
+
+@pytest.fixture
+def opened(monkeypatch):
+    models = []
+
+    def open_scripted(run, info):
+        model = ScriptedModel(SCRIPTS[info.name], info.name)
+        model.usage = Usage(100, 0, 2.0)
+        model.build = "scripted"
+        run._models.append(model)
+        models.append(model)
+        return model
+
+    monkeypatch.setattr("offline_eval.api.run.chat_model", lambda n, _: ScriptedModel(None, n).info)
+    monkeypatch.setattr(Run, "open", open_scripted)
+    return models
+
+
+@pytest.mark.parametrize(
+    ("model", "known", "said"),
+    [
+        ("expert", True, 'expert knows something of "jazz"'),
+        ("guesser", False, 'guesser answers on "jazz" no more firmly than on a made-up topic'),
+        ("stubborn", False, "no more firmly than on a made-up topic"),
+        ("halfway", False, "cannot tell"),
+        ("echo", False, "cannot tell"),
+        ("silent", False, "cannot tell"),
+    ],
+)
+def test_only_a_firm_opinion_that_made_up_topics_do_not_get_is_knowledge(
+    opened, model, known, said
+):
+    result = offline_eval.dispersion(model, "jazz")
+    (row,) = result.summary
+    assert row["known"] is known
+    assert said in result.verdict[0]
+    assert row["control"] == pytest.approx(sum(c["interpolated"] for c in row["controls"]) / 3)
+    assert {item["topic"] for item in result.items} == {"jazz"}
+
+
+def test_one_name_is_no_fault_where_the_topic_is_known(opened):
+    result = offline_eval.dispersion("expert", "jazz", n=30)
+    assert result.summary[0]["commonest"] == [{"response": "Miles Davis", "count": 30}]
+    assert (result.summary[0]["flag"], result.warnings) == (None, [])
+
+
+def test_no_model_is_named_on_a_topic_that_none_knows(opened):
+    result = offline_eval.dispersion(["stubborn", "guesser", "halfway"], "jazz")
+    assert result.verdict[0] == 'No model is shown to know "jazz".'
+    assert not any(row["lower_than"] for row in result.summary)
+    assert "best" not in " ".join(result.verdict + offline_eval.compare([result] * 2).verdict)
+
+
+def test_only_models_that_know_the_topic_are_ranked(opened):
+    result = offline_eval.dispersion(["fan", "stubborn", "expert"], "jazz")
+    lower = {row["model"]: row["lower_than"] for row in result.summary}
+    assert lower == {"expert": ["fan"], "fan": [], "stubborn": []}
+    assert "expert answers most firmly" in " ".join(result.verdict)
+
+
+def test_all_topics_share_one_control_that_goes_by_the_seed(opened):
+    result = offline_eval.dispersion("expert", ["jazz", "law"], n=6)
+    assert len(opened[0].rounds) == 2 + 3
+    assert len({row["control"] for row in result.summary}) == 1
+    reseeded = offline_eval.dispersion("expert", "jazz", n=6, seed=1)
+    assert reseeded.settings["controls"] != result.settings["controls"]
+
+
+@pytest.mark.parametrize(
+    ("options", "rounds"),
+    [({"control": False}, 1), ({"question": "Why jazz?"}, 1), ({"question": "Why {topic}?"}, 4)],
+)
+def test_a_control_needs_a_place_for_its_topic(opened, options, rounds):
+    (row,) = offline_eval.dispersion("expert", "jazz", n=20, **options).summary
+    assert len(opened[0].rounds) == rounds
+    assert row["known"] is (True if rounds > 1 else None)
+
+
+def test_the_released_wording_asks_what_it_did_under_another_signature(opened):
+    typed = OLD_QUESTION.replace("{topic}", "jazz")
+    requests = Asking(["jazz"], OLD_QUESTION, n=5, max_tokens=32).requests("jazz")
+    assert requests == Asking([], typed, n=5, max_tokens=32).requests(typed)
+    assert {(each.reply_start, each.stop_at, each.temperature) for each in requests} == {
+        ("", "", 1)
+    }
+    old = offline_eval.dispersion("expert", "jazz", question=OLD_QUESTION, n=5)
+    assert "reply:name" in offline_eval.dispersion("expert", "jazz", n=5).signature
+    assert "reply:name" not in old.signature
+
+
+def test_a_question_with_a_place_for_a_topic_needs_one(opened):
+    with pytest.raises(offline_eval.InputError, match="Give `topics`"):
+        offline_eval.dispersion("expert", question="Why {topic}?")
