@@ -92,4 +92,6 @@ def _add_losses(cells: Mapping[str, Cell], figures: Mapping[str, Figure]) -> Non
                 largest = 1 if span == 1 else max(MARGIN * span, np.abs(gaps).max())
                 losses.append(possible_loss(gaps, MARGIN * span, largest))
         if losses:
-            cells[name]["most_behind"], cells[name]["to_settle"] = max(losses)
+            # With no interval, the loss could be the whole scale.
+            bounded = ((span if most is None else most, more) for most, more in losses)
+            cells[name]["most_behind"], cells[name]["to_settle"] = max(bounded)

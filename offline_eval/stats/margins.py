@@ -9,11 +9,13 @@ import numpy as np
 from offline_eval.stats.intervals import Z
 
 _Z_OF_POWER = NormalDist().inv_cdf(0.8)
+# Fewer say too little of their own spread to rule anything out.
+_FEWEST_GAPS = 20
 
 
 class Loss(NamedTuple):
-    # The upper end of its 95% interval.
-    most: float
+    # The upper end of its 95% interval, where there is one.
+    most: float | None
     # With so many more items, four tests in five would show it, or rule out the margin.
     to_settle: int
 
@@ -27,6 +29,8 @@ def possible_loss(gaps: np.ndarray, margin: float, largest_gap: float) -> Loss:
     padded = np.append(gaps, [largest_gap, -largest_gap])
     spread = float(padded.std())
     most = float(padded.mean()) + Z * spread / math.sqrt(len(padded))
+    if len(gaps) < _FEWEST_GAPS and most <= margin:
+        return Loss(None, _FEWEST_GAPS)
     seen = float(gaps.mean())
     needed = ((Z + _Z_OF_POWER) * spread / max(seen, margin - seen)) ** 2
     more = max(10, math.ceil(needed) - len(gaps))

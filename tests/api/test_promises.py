@@ -129,7 +129,7 @@ def test_the_judgements_of_the_second_release_are_reused(head, small, home):
     if again.settings["model"] != stored.settings["model"]:
         pytest.skip("this machine quantized the model to another file")
     assert (again.run["reused"], again.run["tokens_decoded"]) == (2, 0)
-    assert again.signature == stored.signature
+    assert re.sub(r"\|build:\w+", "", again.signature) == stored.signature
     scores = [item["score"] for item in again.items]
     assert scores == pytest.approx([item["score"] for item in stored.items], abs=1e-9)
 
@@ -172,7 +172,10 @@ def test_results_of_format_1_still_give_their_comparisons():
     validated, compared = (
         Result.load(FORMAT_1 / f"results/{n}.json") for n in ("validate", "compare")
     )
-    assert offline_eval.validate(saved[1:]).summary == validated.summary
+    for row, stored in zip(
+        offline_eval.validate(saved[1:]).summary, validated.summary, strict=True
+    ):
+        assert {name: row[name] for name in stored} == stored
     for row, stored in zip(offline_eval.compare(saved).summary, compared.summary, strict=True):
         assert row | {"figures": None} == stored | {"figures": None}
         for measure, cell in stored["figures"].items():

@@ -111,7 +111,9 @@ def test_no_cache_writes_no_text_and_all_else_is_for_its_owner(cli, small, home,
     scratch = tmp_path / "scratch"
     scratch.mkdir()
     cli(*command, "--no-cache", env={"TMPDIR": str(scratch)})
-    assert {path.name for path in [*home.iterdir(), *scratch.iterdir()]} == {"models", "hashes"}
+    written = {path.name for path in [*home.iterdir(), *scratch.iterdir()]}
+    assert written == {"models", "hashes", "builds"}
+    assert not any("secret" in path.read_text() for path in home.glob("builds/*"))
     outputs = [scratch / name for name in ("r.xlsx", "r.html", "r.csv")]
     cli(*command, *(part for path in outputs for part in ("-o", path)))
     assert {stat.S_IMODE(p.stat().st_mode) for p in [home / "journal.sqlite", *outputs]} == {0o600}

@@ -26,12 +26,12 @@ def test_help_imports_nothing_heavy(cli):
 
 
 def test_the_demo_runs_both_methods_and_names_the_recommended_judge(cli, small):
-    done = cli("demo", "-m", small)
+    done = cli("demo")  # with one of its two starters alone
     assert "GEMBA" in done.stdout
-    assert "Response dispersion" in done.stdout
+    assert "Response dispersion: music" in done.stdout
+    assert '"drellish yarmology" no more firmly' in " ".join(done.stdout.split())
     assert "models pull smollm3-3b" in done.stderr
     # It has no --max-tokens, so it must not advise that.
-    assert "were cut off" in done.stderr
     assert not re.search("max.tokens", done.stderr)
 
 

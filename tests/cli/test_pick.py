@@ -82,9 +82,9 @@ def test_pick_on_a_folder_with_stray_files(cli, tmp_path, write):
     ]
     done = cli(*command, "-o", tmp_path / "r.json", "-o", tmp_path / "r.html")
     assert done.stderr.startswith("The plan:\n  questions: about")
-    assert done.stdout.startswith("Keep ")
+    assert done.stdout.startswith("No model can be recommended"), "their weights are random"
     for stray in ("mmproj.gguf is no chat model", "z-copy.gguf, which is a copy", "Skipped broken"):
-        assert stray in done.stderr.partition("The run would take")[0], "named with the plan"
+        assert (done.stdout + done.stderr).count(stray) == 1
     assert "against size" in (tmp_path / "r.html").read_text("utf-8")
     first = offline_eval.show(tmp_path / "r.json")
     assert all(
@@ -93,5 +93,5 @@ def test_pick_on_a_folder_with_stray_files(cli, tmp_path, write):
     again = cli.json(*command, "-q", "--no-text")
     assert (again["run"]["tokens_decoded"], "gemma3" in str(again)) == (0, False)
     hint = offline_eval.pick([folder / "gemma3.gguf", folder / "qwen3moe.gguf"], topics="art")
-    assert hint.verdict[0].startswith("As a hint only")
+    assert hint.verdict[0].startswith("No model can be recommended")
     assert "--topic" in cli("pick", folder / "gemma3.gguf", code=2).stderr

@@ -103,7 +103,7 @@ def test_a_model_that_opens_a_thinking_block_starts_after_an_empty_one(tmp_path,
     }
     assert checks["Prompt"].replace(" ", "").endswith("assistant\n<think>\n\n</think>\n\n")
     assert {"gemba", "dispersion", "qa", "choice"} < checks.keys()
-    result = offline_eval.dispersion(path, "art", n=4, max_tokens=1)
+    result = offline_eval.dispersion(path, question="Why art?", n=4, max_tokens=1)
     assert all(item["response"] for item in result.items)
 
 

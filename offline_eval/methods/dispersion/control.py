@@ -10,6 +10,8 @@ from offline_eval.text.words import listing
 
 # Chosen on other topics than those of docs/dispersion.md.
 KNOWN_SHARE = 0.4
+# Made-up topics differ among themselves, and most count more than this share of their mean.
+_USUAL_SHARE = 0.7
 
 Standing = Literal["known", "unclear", "not known", "no opinion"]
 _SENTENCES: dict[Standing, str] = {
@@ -56,7 +58,7 @@ def standing(row: CountRow) -> Standing | None:
         return "known"
     if row["flag"] not in (None, REPEATS_ITSELF):
         return "no opinion"
-    return "unclear" if row["interpolated_ci"][1] < control else "not known"
+    return "unclear" if row["interpolated"] < _USUAL_SHARE * control else "not known"
 
 
 def what_is_known(rows: Sequence[CountRow]) -> list[str]:

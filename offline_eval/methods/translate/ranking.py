@@ -1,7 +1,9 @@
 """Rank the models by a judge's scores, or else by chrF, as GEMBA ranks systems."""
 
 import dataclasses
+import itertools
 import re
+import statistics
 from collections.abc import Hashable, Sequence
 
 from offline_eval.methods.chrf import corpus_chrf, sentence_chrf
@@ -15,6 +17,9 @@ from offline_eval.results.result import model_facts
 from offline_eval.values.dataset import Hypothesis
 from offline_eval.values.request import ModelInfo
 
+# Of a judge's scale, from its lower end.
+_WORTHLESS_SHARE = 0.1
+
 
 def rank_models(result: Translation, judge: Judge | None, models: Sequence[ModelInfo]) -> None:
     hypotheses = list(map(_hypothesis, result.items))
@@ -26,7 +31,8 @@ def rank_models(result: Translation, judge: Judge | None, models: Sequence[Model
         _rank_by_judge(result, judge, hypotheses, models)
     elif has_reference:
         _add_scores(result, list(map(sentence_chrf, hypotheses)), [0, 100])
-        result.settings = dataclasses.replace(result.settings, metric="chrF")
+        chance = _chrf_of_unrelated(hypotheses)
+        result.settings = dataclasses.replace(result.settings, metric="chrF", chance=chance)
 
 
 def shared_scores(items: Sequence[TranslationItem]) -> dict[str, dict[Hashable, float]]:
@@ -36,6 +42,16 @@ def shared_scores(items: Sequence[TranslationItem]) -> dict[str, dict[Hashable, 
         model: {i["segment"]: i["score"] or 0.0 for i in of_model if i["segment"] not in lost}
         for model, of_model in grouped(items, lambda item: item["model"]).items()
     }
+
+
+def _chrf_of_unrelated(hypotheses: Sequence[Hypothesis]) -> float:
+    """Each segment is given another's reference as its translation."""
+    segments = list({each.reference: each for each in hypotheses}.values())
+    swapped = [
+        sentence_chrf(dataclasses.replace(each, translation=other.reference or ""))
+        for each, other in itertools.pairwise(segments)
+    ]
+    return statistics.fmean(swapped) if swapped else 0.0
 
 
 def _hypothesis(item: TranslationItem) -> Hypothesis:
@@ -53,11 +69,13 @@ def _rank_by_judge(
     _add_scores(
         result, [each.score for each in scored], [prompt.scale.lowest, prompt.scale.highest]
     )
+    span = prompt.scale.highest - prompt.scale.lowest
     result.settings = dataclasses.replace(
         result.settings,
         judge=model_facts(info),
         metric=prompt.title,
-        span=prompt.scale.highest - prompt.scale.lowest,
+        span=span,
+        chance=prompt.scale.lowest + _WORTHLESS_SHARE * span,
         judge_prompt=prompt.hash,
     )
     result.notices += judge.cause_of_failure(hypotheses[0], [each.as_item() for each in scored])

@@ -22,6 +22,8 @@ class TranslateSettings(Settings):
     metric: Public | None = setting("metric", None, condition=True)
     # From its lowest score to its highest.
     span: int = 100
+    # What a translation gets that has nothing to do with its source.
+    chance: float | None = None
     judge_prompt: Public | None = setting("metric", None, condition=True)
 
     def models_run(self) -> list[ModelFacts]:

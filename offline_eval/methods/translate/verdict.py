@@ -22,6 +22,7 @@ def figures(result: Translation) -> list[Figure]:
             r["n"],
             settings.conditions(),
             scores.get(r["model"]),
+            chance=settings.chance,
         )
         for r in result.summary
     ]

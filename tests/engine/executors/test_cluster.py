@@ -88,7 +88,7 @@ def test_over_tls_a_worker_without_the_model_is_named(cli, small, tmp_path, home
 
 
 def test_another_engine_on_a_worker_is_refused(small):
-    order = cluster_worker.Order(chat_model(small), EngineSettings(), "engine 0", locate)
+    order = cluster_worker.Order(chat_model(small), EngineSettings(), "engine 0", locate, ())
     assert "and the client engine 0" in cluster_worker.check(order)
 
 

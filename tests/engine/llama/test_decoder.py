@@ -108,7 +108,7 @@ def alone(job):
     generator, drawn = np.random.default_rng(job.task.seed), ()
     while len(drawn) < job.task.max_tokens:
         token = Distribution(logits_after(job.prompt + drawn), job.task.temperature).draw(generator)
-        if token == END:
+        if token == END or str(token) in job.task.stop_at:
             break
         drawn += (token,)
     return "".join(map(str, drawn)), len(drawn) == job.task.max_tokens
@@ -119,7 +119,12 @@ def token_lists(most):
 
 
 samplings = st.builds(
-    Sampling, st.integers(1, 6), st.sampled_from([0.0, 1.0]), st.integers(0, 99), st.none()
+    Sampling,
+    st.integers(1, 6),
+    st.sampled_from([0.0, 1.0]),
+    st.integers(0, 99),
+    st.none(),
+    stop_at=st.sampled_from(["", "2"]),
 )
 candidate_sets = st.lists(token_lists(4), min_size=1, max_size=6, unique=True).map(
     lambda spellings: Candidates(tuple(spellings), tuple(s[-1] < 3 for s in spellings), 0.0)
