@@ -7,6 +7,7 @@ import soundfile
 
 import offline_eval
 from offline_eval import InputError
+from tests.conftest import FAULTS
 from tests.projector import write_projector
 
 SMALL_WIDTH = 576
@@ -125,3 +126,10 @@ def test_make_choices_has_a_model_write_phrasings(cli, small, write, tmp_path):
     assert "s.questions.txt" in done.stdout.replace("\n", "")
     assert f"# written by: model {small}" in (tmp_path / "s.questions.txt").read_text("utf-8")
     assert len(json.loads((tmp_path / "s.json").read_bytes())) == 2
+
+
+@pytest.mark.slow
+def test_with_its_passages_a_small_model_answers_most_policy_questions(pulled):
+    result = offline_eval.choice(FAULTS / "answers" / "quiz.xlsx", pulled("smollm2-1.7b"))
+    on_policy = [item["correct"] for item in result.items if item.get("context")]
+    assert sum(on_policy) >= 0.7 * len(on_policy) > 0
