@@ -1,6 +1,5 @@
 """Ask for an opinion on each topic many times, with a new seed each time."""
 
-import itertools
 import random
 import tomllib
 from collections.abc import Sequence
@@ -8,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from offline_eval.errors import InputError
+from offline_eval.methods.dispersion.control import MADE_UP_TOPICS
 from offline_eval.methods.dispersion.settings import DispersionSettings
 from offline_eval.methods.replies import thinking_caveat
 from offline_eval.methods.taking_turns import one_at_a_time
@@ -19,7 +19,6 @@ from offline_eval.values.dataset import Response
 from offline_eval.values.request import Generate, Model, ask, stable_seed
 
 _TOPIC = "{topic}"
-_CONTROLS = 3
 _AFTER_A_NAME = '*"”\n,('
 # Below 1, a model that knows a topic keeps to few names, and one that does not still scatters.
 _NAMING_TEMPERATURE = 0.7
@@ -98,10 +97,13 @@ class Asking:
             seed=self._seed,
         )
 
-    def requests(self, topic: str) -> list[Generate]:
-        wordings = [each.about(topic) for each in self._wordings]
-        return [
-            Generate(
+    def requests(self, *topics: str) -> list[Generate]:
+        """The samples take the wordings in turn, and so the topics where there are several."""
+        requests = []
+        for sample in range(self._n):
+            topic = topics[sample % len(topics)]
+            wording = self._wordings[sample % len(self._wordings)].about(topic)
+            request = Generate(
                 ask(wording.question),
                 self._max_tokens,
                 wording.reply_start,
@@ -110,30 +112,34 @@ class Asking:
                 name=f'the topic "{topic[:40]}"',
                 stop_at=_AFTER_A_NAME if self._for_name else "",
             )
-            for sample, wording in zip(range(self._n), itertools.cycle(wordings))
-        ]
+            requests.append(request)
+        return requests
 
     def collect(self, models: Sequence[Model]) -> Collected:
         collected = Collected()
-        firsts = [self.requests(topic)[0] for topic in [*self.topics, *self.controls]]
+        by_topic = {topic: self.requests(topic) for topic in self.topics}
+        firsts = [requests[0] for requests in by_topic.values()]
         for model in one_at_a_time(models, firsts):
-            responses = self._responses(model, self.topics)
+            # A topic at a time, so that its responses do not depend on the other topics.
+            responses = [r for each in by_topic.items() for r in self._responses(model, *each)]
             collected.responses += responses
-            collected.on_controls += self._responses(model, self.controls, "made-up topic: ")
+            if self.controls:
+                requests = self.requests(*self.controls)
+                collected.on_controls += self._responses(model, "made-up topics", requests)
             if sum(not each.text for each in responses) > len(responses) / 4:
                 collected.notices += thinking_caveat(model, firsts[0])
         return collected
 
-    def _responses(self, model: Model, topics: Sequence[str], label: str = "") -> list[Response]:
+    def _responses(self, model: Model, topic: str, requests: list[Generate]) -> list[Response]:
         responses = []
-        # A topic at a time, so that its responses do not depend on the other topics.
-        for topic in topics:
-            for reply in model.generate(self.requests(topic), label + topic[:40]):
-                text = without_thinking(reply.text)
-                text = text.rstrip(" .") if self._for_name else text
-                responses.append(Response(model.info.name, topic, text, reply.cut_off))
+        for reply in model.generate(requests, topic[:40]):
+            text = without_thinking(reply.text)
+            text = text.rstrip(" .") if self._for_name else text
+            responses.append(Response(model.info.name, topic, text, reply.cut_off))
         return responses
 
 
 def _made_up_topics(seed: int) -> list[str]:
-    return random.Random(seed).sample(built_in("dispersion-controls.txt").splitlines(), _CONTROLS)
+    return random.Random(seed).sample(
+        built_in("dispersion-controls.txt").splitlines(), MADE_UP_TOPICS
+    )

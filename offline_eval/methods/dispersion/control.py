@@ -1,16 +1,18 @@
 """Whether a model answers on a topic more firmly than on topics that do not exist."""
 
-import statistics
 from collections.abc import Sequence
 from typing import Literal
 
-from offline_eval.methods.dispersion.schema import REPEATS_ITSELF, ControlCount, CountRow
+from offline_eval.methods.dispersion.schema import REPEATS_ITSELF, CountRow
 from offline_eval.methods.verdict import grouped
 from offline_eval.text.words import listing
 
+MADE_UP_TOPICS = 3
+# One fixed answer for each made-up topic gives this count, with no doubt behind it.
+_OF_FIXED_ANSWERS = MADE_UP_TOPICS - 1
 # Chosen on other topics than those of docs/dispersion.md.
-KNOWN_SHARE = 0.4
-# Made-up topics differ among themselves, and most count more than this share of their mean.
+KNOWN_SHARE = 1 / 3
+# Made-up topics differ among themselves, and most count more than this share of the control.
 _USUAL_SHARE = 0.7
 
 Standing = Literal["known", "unclear", "not known", "no opinion"]
@@ -30,21 +32,15 @@ _SENTENCES: dict[Standing, str] = {
 }
 
 
-def hold_against(row: CountRow, controls: Sequence[CountRow]) -> None:
-    """Set `control` and `known`. The `controls` are of the same model and embedding."""
-    if not controls:
-        return
-    control = statistics.fmean(each["interpolated"] for each in controls)
-    is_low = row["interpolated"] < KNOWN_SHARE * control
-    is_sure = row["interpolated_ci"][1] < control
-    row["control"] = control
-    row["known"] = is_low and is_sure and row["flag"] in (None, REPEATS_ITSELF)
-    row["controls"] = [
-        ControlCount(
-            topic=each["topic"], interpolated=each["interpolated"], commonest=each["commonest"][0]
-        )
-        for each in controls
-    ]
+def hold_against(row: CountRow, control: CountRow) -> None:
+    """Set `control` and `known`. The control is of the same model and embedding."""
+    is_low = row["interpolated"] < KNOWN_SHARE * control["interpolated"]
+    is_sure = row["interpolated_ci"][1] < control["interpolated"] - _OF_FIXED_ANSWERS
+    scatters = control["interpolated_ci"][0] > _OF_FIXED_ANSWERS
+    row["control"] = control["interpolated"]
+    row["control_ci"] = control["interpolated_ci"]
+    row["control_commonest"] = control["commonest"]
+    row["known"] = is_low and is_sure and scatters and row["flag"] in (None, REPEATS_ITSELF)
     # One name is a firm opinion, from a model that has none where there is nothing to know.
     if row["known"]:
         row["flag"] = None
@@ -58,7 +54,8 @@ def standing(row: CountRow) -> Standing | None:
         return "known"
     if row["flag"] not in (None, REPEATS_ITSELF):
         return "no opinion"
-    return "unclear" if row["interpolated"] < _USUAL_SHARE * control else "not known"
+    is_lower = row["interpolated"] < _USUAL_SHARE * (control - _OF_FIXED_ANSWERS)
+    return "unclear" if is_lower else "not known"
 
 
 def what_is_known(rows: Sequence[CountRow]) -> list[str]:

@@ -49,9 +49,10 @@ def dispersion(
     ]
     result: Dispersion = Evaluation("dispersion", settings, [], items)
     counts = _counts(responses, settings, references, vectors)
-    controls = grouped(_counts(on_controls, settings, references, vectors), _model_and_embedding)
-    for row in counts:
-        hold_against(row, controls.get(_model_and_embedding(row), []))
+    for control in _counts(on_controls, settings, references, vectors):
+        for row in counts:
+            if (row["model"], row["embedding"]) == (control["model"], control["embedding"]):
+                hold_against(row, control)
     for rows in grouped(counts, lambda row: (row["topic"], row["embedding"])).values():
         _mark_lower(rows, result)
         result.summary += sorted(rows, key=lambda row: row["interpolated"])
@@ -60,10 +61,6 @@ def dispersion(
     if settings.reply != "name":
         result.notices += _uneven_lengths(described)
     return result
-
-
-def _model_and_embedding(row: CountRow) -> tuple[str, str]:
-    return row["model"], row["embedding"]
 
 
 def _counts(
@@ -107,7 +104,8 @@ def _count(
         "lower_than": [],
         "control": None,
         "known": None,
-        "controls": None,
+        "control_ci": None,
+        "control_commonest": None,
     }
 
 

@@ -36,12 +36,6 @@ class Description(TypedDict):
     flag: Public | None
 
 
-class ControlCount(TypedDict):
-    topic: Public
-    interpolated: float
-    commonest: Tally
-
-
 class CountRow(Description):
     embedding: Public
     dispersion: int
@@ -50,7 +44,8 @@ class CountRow(Description):
     interpolated_ci: Interval
     explained: list[float]
     lower_than: list[ModelName]
-    # The model's mean fine count on the made-up topics. These are None with no control.
+    # The model's fine count on the made-up topics. These are None with no control.
     control: NotRequired[float | None]
     known: NotRequired[bool | None]
-    controls: NotRequired[list[ControlCount] | None]
+    control_ci: NotRequired[Interval | None]
+    control_commonest: NotRequired[list[Tally] | None]

@@ -68,8 +68,9 @@ def _charts(result: Dispersion) -> Iterator[Chart]:
     embeddings = grouped(result.summary, lambda row: row["embedding"])
     for embedding, rows in embeddings.items():
         dots = [Dot(r["topic"], r["interpolated"], r["interpolated_ci"], r["model"]) for r in rows]
-        controls = {r["model"]: count for r in rows if (count := r.get("control")) is not None}
-        dots += [Dot("made-up topics", count, None, model) for model, count in controls.items()]
+        for model, (row, *_) in grouped(rows, lambda row: row["model"]).items():
+            if (control := row.get("control")) is not None:
+                dots.append(Dot("made-up topics", control, row["control_ci"], model))
         yield DotChart(f"Dispersion by {embedding}, with 95% intervals", "Fine count", dots)
     embedding, rows = next(iter(embeddings.items()))
     for topic, of_topic in list(grouped(rows, lambda row: row["topic"]).items())[

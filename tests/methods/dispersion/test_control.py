@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 
@@ -11,6 +12,7 @@ from tests.scripted import ScriptedModel
 OLD_QUESTION = (
     "What is your favourite thing in the field of {topic}? Name just one, in a few words."
 )
+TOPIC = re.compile(r".* (?:in|of|on) (.*) is")
 
 
 def any_name(request):
@@ -30,6 +32,7 @@ SCRIPTS = {
     ),
     "guesser": any_name,
     "stubborn": lambda request: "Albert Einstein",
+    "bluffer": lambda request: TOPIC.search(request.reply_start)[1][::-1],
     "echo": lambda request: "Mr Jazz" if is_on_jazz(request) else any_name(request),
     "silent": lambda request: "" if is_on_jazz(request) else any_name(request),
     "halfway": lambda request: (
@@ -63,6 +66,7 @@ def opened(monkeypatch):
         ("expert", True, 'expert knows something of "jazz"'),
         ("guesser", False, 'guesser answers on "jazz" no more firmly than on a made-up topic'),
         ("stubborn", False, "no more firmly than on a made-up topic"),
+        ("bluffer", False, "no more firmly than on a made-up topic"),
         ("halfway", False, "cannot tell"),
         ("echo", False, "cannot tell"),
         ("silent", False, "cannot tell"),
@@ -75,7 +79,7 @@ def test_only_a_firm_opinion_that_made_up_topics_do_not_get_is_knowledge(
     (row,) = result.summary
     assert row["known"] is known
     assert said in result.verdict[0]
-    assert row["control"] == pytest.approx(sum(c["interpolated"] for c in row["controls"]) / 3)
+    assert (row["control"] > 30) == (model not in ("stubborn", "bluffer"))
     assert {item["topic"] for item in result.items} == {"jazz"}
 
 
@@ -101,7 +105,7 @@ def test_only_models_that_know_the_topic_are_ranked(opened):
 
 def test_all_topics_share_one_control_that_goes_by_the_seed(opened):
     result = offline_eval.dispersion("expert", ["jazz", "law"], n=6)
-    assert len(opened[0].rounds) == 2 + 3
+    assert len(opened[0].rounds) == 2 + 1
     assert len({row["control"] for row in result.summary}) == 1
     reseeded = offline_eval.dispersion("expert", "jazz", n=6, seed=1)
     assert reseeded.settings["controls"] != result.settings["controls"]
@@ -109,7 +113,7 @@ def test_all_topics_share_one_control_that_goes_by_the_seed(opened):
 
 @pytest.mark.parametrize(
     ("options", "rounds"),
-    [({"control": False}, 1), ({"question": "Why jazz?"}, 1), ({"question": "Why {topic}?"}, 4)],
+    [({"control": False}, 1), ({"question": "Why jazz?"}, 1), ({"question": "Why {topic}?"}, 2)],
 )
 def test_a_control_needs_a_place_for_its_topic(opened, options, rounds):
     (row,) = offline_eval.dispersion("expert", "jazz", n=20, **options).summary
