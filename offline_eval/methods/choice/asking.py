@@ -74,12 +74,14 @@ class Asking:
         random.Random(stable_seed(self.settings.seed, question.number, question.text)).shuffle(
             options
         )
+        _put_at_own_letters(options)
         shifts = range(len(options) if self.settings.rotate else 1)
         return [Trial(question, (*options[shift:], *options[:shift])) for shift in shifts]
 
     def request(self, trial: Trial, audio: AudioInput) -> Request:
         question = trial.question
-        text = self.deployment.text(question.text, question.context, built_in("passage.txt"))
+        usual = built_in("passage.txt") if question.context else "{question}"
+        text = self.deployment.text(question.text, question.context, usual)
         clip = audio.clips.get(question.clip) if question.clip else None
         if question.clip and question.clip in audio.transcripts:
             heard = audio.transcripts[question.clip] or "(no speech)"
@@ -118,3 +120,11 @@ class Asking:
 def read_reply(trial: Trial, reply: Generation) -> Pick:
     details: Reply = {"response": reply.text.strip(), "cut_off": reply.cut_off}
     return Pick(parse_choice(finished_part(reply), trial.options), details)
+
+
+def _put_at_own_letters(options: list[str]) -> None:
+    """A model that knows "drawer B" answers B, wherever that option stands."""
+    for place, letter in enumerate(LETTERS[: len(options)]):
+        named = [index for index, text in enumerate(options) if text.split()[-1:] == [letter]]
+        if len(named) == 1:
+            options[place], options[named[0]] = options[named[0]], options[place]

@@ -137,3 +137,12 @@ def test_text_scoring_asks_the_bare_question_and_a_transcript_stays_text():
     bare, heard = (request.messages[0].content for request in model.rounds[0])
     assert bare == "Q1?"
     assert '"{question}"\n\nQ1?' in heard
+
+
+def test_an_option_that_ends_in_a_letter_stands_at_that_letter():
+    options = ("iron", "vitamin D", "vitamin K", "vitamin A")
+    asked = [ChoiceQuestion("t", n, f"Q{n}?", options, "vitamin D") for n in range(1, 9)]
+    result = run([lambda request: {"D": 0.9}], asked)
+    assert result.summary[0]["accuracy"] == 1
+    assert {item["options"][0] for item in result.items} == {"vitamin A"}
+    assert {item["options"][1] for item in result.items} == {"iron", "vitamin K"}

@@ -142,6 +142,14 @@ def test_the_judge_reads_an_equal_value_as_the_gold_spells_it():
     assert ruling("500 g", "I would weigh out 0.5 kg.").respelled == "I would weigh out 500 g."
 
 
+def test_the_judge_sees_a_day_that_the_gold_does_not_give():
+    assert ruling("January 2017", "It came out on January 16, 2017, I think.").respelled is None
+
+
+def test_up_to_adds_nothing_to_the_golds_own_range():
+    assert ruling("200 to 500 mg", "up to 200-500 mg").grade == "correct"
+
+
 def trusting_judge():
     """It passes whatever is not among its examples, and grades those rightly."""
     known = {each.text: each.human for each in built_in_examples()}

@@ -130,6 +130,6 @@ def _with_bounds(gold: Quantity, said: Quantity, question: str) -> Relation:
     """An "above 20" answers "Above which level?". Unasked, it is a range with one end open."""
     asked = {bound for bound, cue in _ASKS_FOR_BOUND.items() if cue.search(question)}
     allowed = {gold.bound} if gold.bound else asked
-    if said.bound and said.bound not in allowed:
+    if said.bound and not said.is_range and said.bound not in allowed:
         return "altered" if allowed else "other"
     return "same" if bool(gold.unit) == bool(said.unit) else "unsure"

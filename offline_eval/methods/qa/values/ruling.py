@@ -95,6 +95,8 @@ def _against(gold: _Reading, said: _Reading, question: _Reading) -> Ruling:
         if is_plain:
             return Ruling(CORRECT)
         same = next(each for each in found if found[each] == "same")
+        if _is_more_exact(same, wanted):  # the judge must see the day that it adds
+            return Ruling()
         spelling = gold.text[wanted.start : wanted.end]
         return Ruling(respelled=said.text[: same.start] + spelling + said.text[same.end :])
     if "altered" in relations:
@@ -104,6 +106,12 @@ def _against(gold: _Reading, said: _Reading, question: _Reading) -> Ruling:
     # SimpleQA takes "more than 50,000" for no attempt.
     is_vague = any(isinstance(each, Quantity) and each.bound for each in found)
     return Ruling(INCORRECT) if is_plain and not is_vague else Ruling(is_not_correct=True)
+
+
+def _is_more_exact(said: Date | Quantity, wanted: Date | Quantity) -> bool:
+    if not (isinstance(said, Date) and isinstance(wanted, Date)):
+        return False
+    return bool(said.readings[0].day) and not wanted.readings[0].day
 
 
 def _is_one_quantity(gold: _Reading) -> bool:
