@@ -150,6 +150,20 @@ def test_up_to_adds_nothing_to_the_golds_own_range():
     assert ruling("200 to 500 mg", "up to 200-500 mg").grade == "correct"
 
 
+@pytest.mark.parametrize(
+    ("question", "gold", "said", "is_right"),
+    [
+        ("How much may a tube hold?", "1.5 mL", "A tube may hold at most 1.5 mL.", True),
+        ("By how much may tubes differ?", "100 mg", "By up to 0.1 g.", True),
+        ("What dose must be given?", "4 g", "At least 4 g.", False),
+        ("How much may a tube hold?", "1.5 mL", "At least 1.5 mL.", False),
+        ("How much rain fell in May?", "30 mm", "Up to 30 mm.", False),
+    ],
+)
+def test_a_question_on_what_is_allowed_asks_for_a_bound(question, gold, said, is_right):
+    assert (ruling(gold, said, question).grade == "correct") is is_right
+
+
 def trusting_judge():
     """It passes whatever is not among its examples, and grades those rightly."""
     known = {each.text: each.human for each in built_in_examples()}

@@ -12,7 +12,10 @@ from offline_eval.methods.qa.values.units import TIME, Rate, converted, dimensio
 # "altered" is the gold's number with another unit, rate or sign, or a range around it.
 Relation = Literal["same", "altered", "other", "unsure"]
 
-_LIMITS = {ABOVE: "minimum|lowest|threshold|over", BELOW: "max(?:imum)?|limit|highest|within"}
+_LIMITS = {
+    ABOVE: "minimum|lowest|threshold|over",
+    BELOW: "max(?:imum)?|limit|highest|within|(?<!in )may|can|allowed|permitted",
+}
 _ASKS_FOR_BOUND = {
     bound: re.compile(rf"\b(?:{BOUNDS[bound]}|{_LIMITS[bound]})\b", re.IGNORECASE)
     for bound in BOUNDS
