@@ -34,7 +34,9 @@ def test_a_run_killed_at_ten_points_resumes_each_time_to_the_same_scores(cli, jo
 
     def commits():
         """SQLite counts them in its header, which can be read without taking a lock."""
-        return int.from_bytes(journal.read_bytes()[24:28]) - 1 if journal.exists() else -2
+        before_any_reply = 2  # the table, and the first build's name
+        counted = int.from_bytes(journal.read_bytes()[24:28]) if journal.exists() else 0
+        return counted - before_any_reply
 
     points = [
         lambda _: True,

@@ -29,7 +29,8 @@ def test_the_demo_runs_both_methods_and_names_the_recommended_judge(cli, small):
     done = cli("demo")  # with one of its two starters alone
     assert "GEMBA" in done.stdout
     assert "Response dispersion: music" in done.stdout
-    assert '"drellish yarmology" no more firmly' in " ".join(done.stdout.split())
+    assert "Response dispersion: drellish yarmology" in done.stdout
+    assert 'something of "drellish' not in " ".join(done.stdout.split())
     assert "models pull smollm3-3b" in done.stderr
     # It has no --max-tokens, so it must not advise that.
     assert not re.search("max.tokens", done.stderr)
