@@ -13,7 +13,7 @@ _OF_FIXED_ANSWERS = MADE_UP_TOPICS - 1
 # Chosen on other topics than those of docs/dispersion.md.
 KNOWN_SHARE = 1 / 3
 # Made-up topics differ among themselves, and most count more than this share of the control.
-_USUAL_SHARE = 0.7
+_USUAL_SHARE = 0.55
 
 Standing = Literal["known", "unclear", "not known", "no opinion"]
 _SENTENCES: dict[Standing, str] = {

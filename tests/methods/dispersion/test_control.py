@@ -36,7 +36,7 @@ SCRIPTS = {
     "echo": lambda request: "Mr Jazz" if is_on_jazz(request) else any_name(request),
     "silent": lambda request: "" if is_on_jazz(request) else any_name(request),
     "halfway": lambda request: (
-        "".join(random.Random(request.seed % 45).choices("abcdefghijklmnopqrstuvwxyz", k=10))
+        "".join(random.Random(request.seed % 36).choices("abcdefghijklmnopqrstuvwxyz", k=10))
         if is_on_jazz(request)
         else any_name(request)
     ),
