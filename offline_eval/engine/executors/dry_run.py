@@ -117,9 +117,18 @@ def _stand_in(request: Request, key: bytes, width: int) -> Reply:
     if isinstance(request, Predict):
         return ""
     if isinstance(request, Embed):
-        return pack_states(States(np.zeros(VECTORS_A_LAYER * len(request.layers) * width)))
+        return pack_states(_blank_states(request, len(request.layers) * width))
     if isinstance(request, Generate):
         # Each begins in its own way, so that later prompts share no more than real ones do.
         words = [str(key[0]), *["word"] * (request.max_tokens // 2)]
         return Generation(request.usual_reply or " ".join(words))
     return [1 / len(request.candidates)] * len(request.candidates)
+
+
+def _blank_states(request: Embed, width: int) -> States:
+    """As if the whole text were one token."""
+    pooled = np.zeros(VECTORS_A_LAYER * width)
+    if request.probe is None:
+        return States(pooled)
+    directions = np.frombuffer(request.probe.weights, "<f4").size // width
+    return States(pooled, [len(request.text.encode())], np.zeros((1, directions or width)))
