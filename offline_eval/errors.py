@@ -11,8 +11,8 @@ class InputError(OfflineEvalError):
     """A file, a name or an option is wrong. The command line exits with 2."""
 
 
-class UnusableFileError(InputError):
-    """For callers that skip such a file, and so want its cause without the advice."""
+class UnusableError(InputError):
+    """For callers that skip such a file or row, and so want its cause without the advice."""
 
     def __init__(self, cause: str, advice: str = "") -> None:
         super().__init__(cause, advice)

@@ -72,6 +72,8 @@ def remove_models(names: Sequence[str]) -> dict[str, int]:
 def _remove_layer_copies(name: str) -> None:
     with contextlib.suppress(InputError):  # an unreadable record names no hash
         record = read_record(name)
-        for sha256 in record.sha256.values() if record else ():
+        if record is None:
+            return
+        for sha256 in record.sha256.values():
             for copy in layers_folder().glob(f"{sha256}-*"):
                 copy.unlink()

@@ -56,10 +56,8 @@ def choice(
         if responses is not None:
             if files or models or rotate or mmproj or transcriber or per_task or system or template:
                 raise InputError("`responses` scores a finished file. Give it alone.")
-            rows = sample(
-                read_choice_responses(as_table(responses, "responses"), run.files), limit, run.seed
-            )
-            return run.finish(evaluate.score_responses(rows, run.seed))
+            rows = read_choice_responses(as_table(responses, "responses"), run.files)
+            return run.finish(evaluate.score_responses(sample(rows, limit, run.seed), run.seed))
         if not files or not models:
             raise InputError("Give files of questions with `models`, or else `responses` alone.")
         if bool(mmproj) + bool(transcriber) + (not audio) > 1:

@@ -60,7 +60,9 @@ def report(results: Results, output: File, *, text: bool = True) -> Result:
     redaction = Redaction()
     check_writable(expanded(output), [".html", ".htm"])
     parts = [*map(run.complete, overviews_of(named)), *named.values()]
-    decided = [(part, decide(part)) for part in (parts if text else map(redaction.apply, parts))]
+    if not text:
+        parts = list(map(redaction.apply, parts))
+    decided = [(part, decide(part)) for part in parts]
     with writing(expanded(output)) as scratch:
         scratch.write_bytes(report_page(decided).encode(errors="replace"))
     summary = [Finding(finding=each) for _, verdict in decided for each in verdict.sentences]

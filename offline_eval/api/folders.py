@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from offline_eval.api.run import Run
-from offline_eval.errors import UnusableFileError
+from offline_eval.errors import UnusableError
 from offline_eval.library.find import ggufs_in
 from offline_eval.readers.text import File
 from offline_eval.storage import expanded
@@ -24,7 +24,7 @@ def usable_models(given: Sequence[File], run: Run) -> list[File]:
     for each in sorted(wanted, key=lambda each: len(expanded(each).name)):
         try:
             first = found.setdefault(run.find_model(each).sha256, each)
-        except UnusableFileError as error:
+        except UnusableError as error:
             run.warnings.append(f"Skipped: {error.cause}.")
             continue
         if first != each:

@@ -12,11 +12,9 @@ from offline_eval.text.words import listing
 def check_no_system_is_left_out(
     files: TranslationFiles, _: str | None, context: ReadContext
 ) -> None:
-    tables = (
-        []
-        if files.systems
-        else [each for each in one_or_many(files.data, "data") if is_table(each, files.source)]
-    )
+    if files.systems:
+        return
+    tables = [each for each in one_or_many(files.data, "data") if is_table(each, files.source)]
     for table in tables:
         if doubtful := unchecked_columns(table, context):
             raise InputError(

@@ -58,19 +58,17 @@ def pick(
     """
     with Run(options) as run:
         infos = run.find_models(usable_models(one_or_many(models, "models"), run))
-        with_options = questions is not None and has_options(questions, run.files)
-        subjects = one_or_many(topics, "topics")
         material = Material(
-            subjects,
-            questions,
-            with_options,
-            source,
-            reference,
-            languages,
-            judge,
-            limit,
-            system,
-            template,
+            topics=one_or_many(topics, "topics"),
+            questions=questions,
+            questions_have_options=questions is not None and has_options(questions, run.files),
+            source=source,
+            reference=reference,
+            languages=languages,
+            judge=judge,
+            limit=limit,
+            system=system,
+            template=template,
         )
         if len(infos) < 2 or not plan_steps(infos, material):
             raise InputError(

@@ -144,7 +144,10 @@ class Run:
         # A source file is read once for each language.
         about_files = list(dict.fromkeys(about_files))
         # These can quote paths and text.
-        result.notices[:0] = [warning("$quote", quote=text) for text in about_files]
+        advice = self.files.advice
+        result.notices[:0] = [
+            warning("$quote", advice.get(text, ""), quote=text) for text in about_files
+        ]
         result.run |= self._record()
         result.run |= {
             "input_warnings": len(about_files),

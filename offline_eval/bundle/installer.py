@@ -190,7 +190,8 @@ def _sha256(file: Any) -> str:
 def _is_installed(model: str, library: Path, files: Manifest) -> bool:
     if not os.path.lexists(library / model):
         return False
-    for name in (name for name in files if name.startswith(f"models/{model}/")):
+    of_model = [name for name in files if name.startswith(f"models/{model}/")]
+    for name in of_model:
         path = library.parent / name
         if not path.is_file() or _sha256(path.open("rb")) != files[name]["sha256"]:
             raise BundleError(f"{library / model} differs from the bundle's. Rename or delete it.")

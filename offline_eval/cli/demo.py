@@ -45,11 +45,11 @@ def demo(
         "bold",
     )
     output.evaluate("dispersion", shared, models=models, topics=_TOPICS)
-    caution = (
-        "The starter models only show the mechanics: they are too small to judge anything."
-        if starters_only
-        else "These examples only show the mechanics."
-    )
+    caution = "These examples only show the mechanics."
+    if starters_only:
+        caution = (
+            "The starter models only show the mechanics: they are too small to judge anything."
+        )
     output.say(
         f"\n{caution}\nFor the recommended judge: offline-eval models pull {RECOMMENDED_JUDGE}",
         "bold",

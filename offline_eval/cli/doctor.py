@@ -32,11 +32,16 @@ def doctor(
     else:
         prompts = [each.found for each in checks if each.check == "Prompt"]
         checks = [each for each in checks if each.check != "Prompt"]
-        states = ["PROBLEM" if c.problem else "advice" if c.fix else "ok" for c in checks]
-        rows = [[each.check, state, each.found] for each, state in zip(checks, states, strict=True)]
+        rows = [[each.check, _state(each.problem, each.fix), each.found] for each in checks]
         fixes = [f"{each.check}: {each.fix}" for each in checks if each.fix]
         output.print_tables([Table("This machine", ["Check", "State", "Found"], rows, fixes)])
         for prompt in prompts:
             output.print_text(f"\nA prompt, as the model gets it:\n{prompt}")
     if any(each.problem for each in checks):
         raise Exit(1)
+
+
+def _state(is_problem: bool, fix: str | None) -> str:
+    if is_problem:
+        return "PROBLEM"
+    return "advice" if fix else "ok"

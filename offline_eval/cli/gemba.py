@@ -90,8 +90,9 @@ def _check_command(parameters: dict[str, Any]) -> str:
     given = {flag: parameters[name] for flag, name in names.items()}
     given |= {"--sheet": shared.sheet, "--encoding": shared.encoding, "--limit": 30}
     words = ["offline-eval", "check-judge", *(["--raw"] if shared.raw else [])]
-    for flag, values in given.items():
-        for value in values if isinstance(values, list) else filter(None, [values]):
+    for flag, one_or_more in given.items():
+        values = one_or_more if isinstance(one_or_more, list) else [one_or_more]
+        for value in filter(None, values):
             words += [flag, str(value)]
     return shlex.join(words)
 

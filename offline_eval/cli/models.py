@@ -88,7 +88,8 @@ def verify(
     from offline_eval.library.find import find_any, installed
     from offline_eval.library.verify import verify as verify_model
 
-    checked = [verify_model(each) for each in (map(find_any, names) if names else installed())]
+    models = map(find_any, names) if names else installed()
+    checked = list(map(verify_model, models))
     if as_json:
         output.print_json(json.dumps(checked))
     else:

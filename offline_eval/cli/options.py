@@ -1,31 +1,15 @@
 """The options that several commands share, declared once."""
 
-import copy
 import functools
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
 from typer import Option
 
-_OUTPUT = "Output"
-_ENGINE = "Engine"
-# In --help, the usual options come first. The others stand in panels, by their parameter's name.
-_PANELS = {
-    "The judge": ("prompt", "head", "template", "grader", "calibration"),
-    "Comparing and gates": (
-        *("baseline", "tolerance", "until", "max_time", "worst", "review"),
-        *("fail_if_worse", "fail_on_findings"),
-    ),
-    "Embeddings": ("embeddings", "encoder", "references", "no_center"),
-    "Audio": ("audio_root", "mmproj", "transcriber", "no_audio"),
-    "Input": (
-        *("systems", "docs", "glossary", "segments", "per_task", "limit", "seed"),
-        *("sheet", "encoding"),
-    ),
-}
+from offline_eval.cli.panels import ENGINE, OUTPUT, in_panels
 
 Model = Annotated[
     str, Option("--model", "-m", metavar="MODEL", help="A GGUF file, or a name from `models list`.")
@@ -109,9 +93,8 @@ Data = Annotated[
     list[Path] | None,
     Option(
         metavar="FILE...",
-        help="Instead of -s and -t: XLIFF, TMX or PO files, a folder for each "
-        "system, or a table with source and "
-        "translation, or with a column per system.",
+        help="Instead of -s and -t: XLIFF, TMX or PO files, a folder for each system, "
+        "or a table with source and translation, or with a column per system.",
     ),
 ]
 Systems = Annotated[
@@ -190,10 +173,10 @@ NoText = Annotated[
     Option(
         "--no-text",
         help="Leave your text, names and paths out of the output.",
-        rich_help_panel=_OUTPUT,
+        rich_help_panel=OUTPUT,
     ),
 ]
-Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress.", rich_help_panel=_OUTPUT)]
+Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress.", rich_help_panel=OUTPUT)]
 
 
 @dataclass(frozen=True)
@@ -201,7 +184,7 @@ class Output:
     """For every command that gives a Result."""
 
     json: Annotated[
-        bool, Option("--json", help="Print the result as JSON.", rich_help_panel=_OUTPUT)
+        bool, Option("--json", help="Print the result as JSON.", rich_help_panel=OUTPUT)
     ] = False
     output: Annotated[
         list[Path] | None,
@@ -210,7 +193,7 @@ class Output:
             "-o",
             metavar="FILE",
             help="Also save the result: .json, .jsonl, .csv, .tsv, .xlsx, .md, .tex or .html.",
-            rich_help_panel=_OUTPUT,
+            rich_help_panel=OUTPUT,
         ),
     ] = None
     no_text: NoText = False
@@ -218,7 +201,7 @@ class Output:
     verbose: Annotated[
         bool,
         Option(
-            "--verbose", "-v", help="Also print the time and tokens used.", rich_help_panel=_OUTPUT
+            "--verbose", "-v", help="Also print the time and tokens used.", rich_help_panel=OUTPUT
         ),
     ] = False
 
@@ -243,7 +226,7 @@ class WithEngine(Shared):
     sheet: Sheets = None
     threads: Annotated[
         int | None,
-        Option(metavar="N", help="CPU threads.", show_default="cores", rich_help_panel=_ENGINE),
+        Option(metavar="N", help="CPU threads.", show_default="cores", rich_help_panel=ENGINE),
     ] = None
     ctx_size: Annotated[
         int | None,
@@ -253,7 +236,7 @@ class WithEngine(Shared):
             metavar="N",
             help="The most tokens in a prompt with its reply.",
             show_default="8192",
-            rich_help_panel=_ENGINE,
+            rich_help_panel=ENGINE,
         ),
     ] = None
     gpu_layers: Annotated[
@@ -264,22 +247,22 @@ class WithEngine(Shared):
             metavar="N",
             help="Layers on the GPU, where a GPU build is installed.",
             show_default="all",
-            rich_help_panel=_ENGINE,
+            rich_help_panel=ENGINE,
         ),
     ] = -1
     no_cache: Annotated[
         bool,
-        Option("--no-cache", help="Neither read nor write the cache.", rich_help_panel=_ENGINE),
+        Option("--no-cache", help="Neither read nor write the cache.", rich_help_panel=ENGINE),
     ] = False
     raw: Annotated[
         bool,
-        Option("--raw", help="Send plain text, with no chat template.", rich_help_panel=_ENGINE),
+        Option("--raw", help="Send plain text, with no chat template.", rich_help_panel=ENGINE),
     ] = False
 
     scheduler: Annotated[
         str | None,
         Option(
-            metavar="ADDRESS", help="Run the model on this Dask cluster.", rich_help_panel=_ENGINE
+            metavar="ADDRESS", help="Run the model on this Dask cluster.", rich_help_panel=ENGINE
         ),
     ] = None
     dry_run: Annotated[
@@ -287,34 +270,16 @@ class WithEngine(Shared):
         Option(
             "--dry-run",
             help="Estimate the time and memory, and run nothing.",
-            rich_help_panel=_ENGINE,
+            rich_help_panel=ENGINE,
         ),
     ] = False
-
-
-def _panel_of(parameter: inspect.Parameter) -> str | None:
-    by_name = (panel for panel, names in _PANELS.items() if parameter.name in names)
-    return get_args(parameter.annotation)[1].rich_help_panel or next(by_name, None)
-
-
-def _in_panel(parameter: inspect.Parameter) -> inspect.Parameter:
-    kind, declaration = get_args(parameter.annotation)
-    declaration = copy.copy(declaration)
-    declaration.rich_help_panel = _panel_of(parameter)
-    return parameter.replace(annotation=Annotated[kind, declaration], kind=parameter.KEYWORD_ONLY)
-
-
-def _place_in_help(parameter: inspect.Parameter) -> int:
-    order = [*_PANELS, _OUTPUT, _ENGINE]
-    panel = _panel_of(parameter)
-    return order.index(panel) if panel in order else -1
 
 
 def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer the fields of the command's first parameter as options of their own."""
     first, *declared = inspect.signature(command).parameters.values()
     fields = inspect.signature(first.annotation).parameters
-    parameters = sorted(map(_in_panel, [*declared, *fields.values()]), key=_place_in_help)
+    parameters = in_panels([*declared, *fields.values()])
 
     @functools.wraps(command)
     def run(**values: Any) -> None:

@@ -149,9 +149,11 @@ def as_paths(value: Any) -> Any:
 
 
 def _matches(value: Any) -> list[Any]:
+    if not isinstance(value, Path):
+        return [value]
     if value == Path("-"):
         return [STANDARD_INPUT]
-    return list(map(Path, wildcard_matches(str(value)))) if isinstance(value, Path) else [value]
+    return list(map(Path, wildcard_matches(str(value))))
 
 
 def wildcard_matches(name: str) -> list[str]:
@@ -176,8 +178,9 @@ def _redacted(result: "Result", quiet: bool) -> "Result":
     whole = typed(result)
     redacted = public(redaction.apply(whole))
     if not quiet:
-        for notice in (each for each in whole.notices if "quote" in each["names"]):
-            say(f"Warning: {sentence(notice)}", "yellow")
+        for notice in whole.notices:
+            if "quote" in notice["names"]:
+                say(f"Warning: {sentence(notice, with_advice=True)}", "yellow")
         say_labels(redaction.key)
     return redacted
 
@@ -229,5 +232,7 @@ def print_json(text: str) -> None:
 
 
 def _paths_in(values: Iterable[object]) -> list[Path]:
-    flat = [each for value in values for each in (value if isinstance(value, list) else [value])]
+    flat: list[object] = []
+    for value in values:
+        flat += value if isinstance(value, list) else [value]
     return [each for each in flat if isinstance(each, Path)]

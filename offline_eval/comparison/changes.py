@@ -13,11 +13,7 @@ def changed_items(results: Sequence[AnyEvaluation]) -> tuple[list[ChangedItem], 
     outcomes = METHODS[results[0].method].outcomes
     if len(results) != 2 or outcomes is None:
         return [], None
-    first, second = (
-        (each.method, getattr(each.settings, "data_hash", 0), getattr(each.settings, "scale", 0))
-        for each in results
-    )
-    if first != second:
+    if _subject(results[0]) != _subject(results[1]):
         return [], None
     before, after = (grouped(outcomes(each), lambda one: one.subject) for each in results)
     pairs = [(name, name) for name in before if name in after]
@@ -48,3 +44,8 @@ def changed_items(results: Sequence[AnyEvaluation]) -> tuple[list[ChangedItem], 
     rows.sort(key=lambda entry: entry[:2], reverse=True)
     sides = Changes(method=results[0].method, compared=compared) if compared else None
     return [row for *_, row in rows], sides
+
+
+def _subject(result: AnyEvaluation) -> tuple[object, ...]:
+    settings = result.settings
+    return result.method, getattr(settings, "data_hash", None), getattr(settings, "scale", None)

@@ -49,7 +49,8 @@ def _of_scales(groups: Sequence[Group], results: Mapping[str, AnyEvaluation]) ->
 
 def _of_answers(groups: Sequence[Group], results: Mapping[str, AnyEvaluation]) -> Iterator[Notice]:
     """What does not stop a comparison of answers, though its reader must know."""
-    for group in (each for each in groups if each.is_mixed and each.first.scores):
+    mixed = [each for each in groups if each.is_mixed and each.first.scores]
+    for group in mixed:
         pairings = {name: each.pairing for name, each in group.figures.items() if each.pairing}
         text = (
             "The answers of $models were made elsewhere, and are paired by question. Their prompt, "
@@ -78,9 +79,8 @@ def _of_answers(groups: Sequence[Group], results: Mapping[str, AnyEvaluation]) -
 def _of_engines(results: Sequence[AnyEvaluation]) -> Iterator[Notice]:
     # The kernel goes with the file and the job, so it can differ only between runs of the same.
     alike = grouped(results, lambda r: repr((r.settings.conditions(), r.settings.models_run())))
-    if any(
-        len({(r.settings.engine or {}).get("kernel") for r in runs}) > 1 for runs in alike.values()
-    ):
+    kernels = [{(r.settings.engine or {}).get("kernel") for r in runs} for runs in alike.values()]
+    if any(len(each) > 1 for each in kernels):
         yield warning("The runs differ in kernel, which can move figures.")
     decoded = [each for each in results if each.settings.engine]
     apart = dict.fromkeys(("chat", "kernel", "build"))

@@ -38,9 +38,10 @@ def groups_of(figures: Sequence[tuple[str, Figure]]) -> list[Group]:
     # Answers from elsewhere come last, so that they join a group and never tie two together.
     for index in sorted(range(len(figures)), key=lambda each: _is_from_elsewhere(figures[each][1])):
         origin, figure = figures[index]
-        fitting = (group for group in groups if _belongs(figure, group.first))
-        if not (group := next(fitting, None)):
-            groups.append(group := Group(figure, origin))
+        group = next((each for each in groups if _belongs(figure, each.first)), None)
+        if group is None:
+            group = Group(figure, origin)
+            groups.append(group)
         found[index] = group
     return [found[index] for index in range(len(figures))]
 
@@ -69,9 +70,9 @@ def _belongs(figure: Figure, first: Figure) -> bool:
         return True
     if not (figure.pairing and first.pairing and figure.pairing.from_elsewhere):
         return False
-    own = figure.pairing.scores.keys()
-    theirs = first.pairing.scores.keys()
-    same_questions = own <= theirs or theirs <= own
+    questions = figure.pairing.scores.keys()
+    of_group = first.pairing.scores.keys()
+    same_questions = questions <= of_group or of_group <= questions
     return same_questions and figure.pairing.conditions == first.pairing.conditions
 
 
@@ -82,12 +83,14 @@ def _by_question(figure: Figure) -> Figure:
 
 
 def _add_losses(cells: Mapping[str, Cell], figures: Mapping[str, Figure]) -> None:
-    for name in (name for name in figures if cells[name]["mark"] == "tied"):
-        own = figures[name].scores or {}
+    tied = [name for name in figures if cells[name]["mark"] == "tied"]
+    for name in tied:
+        scores = figures[name].scores or {}
+        rivals = [each.scores or {} for other, each in figures.items() if other != name]
         span = figures[name].measure.span
         losses = []
-        for rival in (each.scores or {} for other, each in figures.items() if other != name):
-            gaps = np.array([rival[key] - own[key] for key in own if key in rival])
+        for rival in rivals:
+            gaps = np.array([rival[key] - scores[key] for key in scores if key in rival])
             if len(gaps):
                 largest = 1 if span == 1 else max(MARGIN * span, np.abs(gaps).max())
                 losses.append(possible_loss(gaps, MARGIN * span, largest))

@@ -56,18 +56,18 @@ def recommend(rows: Sequence[ModelRow], columns: Sequence[Column], ranks: Ranks)
         where = listing([each.subject for each in tested])
         return [f"No model can be recommended: none is shown to do better than guessing {where}."]
     # Those that are never found worse, with any other system that is not.
+    others = [name for each in evidence for name in each.cells if name not in models]
     standing = [
         name
-        for name in dict.fromkeys(
-            [*whole, *(n for e in evidence for n in e.cells if n not in models)]
-        )
+        for name in dict.fromkeys(whole + others)
         if all(each.cells[name]["mark"] != "worse" for each in evidence if name in each.cells)
     ]
     contenders = [models[name] for name in standing if name in models]
     contenders.sort(key=lambda row: (row["size"], -evidence[0].value(row["model"]), row["model"]))
-    sentences = (
-        _decide(contenders[0], standing, evidence) if contenders else _none(evidence, models)
-    )
+    if contenders:
+        sentences = _decide(contenders[0], standing, evidence)
+    else:
+        sentences = _none(evidence, models)
     if unranked := [name for name in models if name not in whole]:
         sentences.append(f"Not ranked, for want of a usable figure: {listing(unranked)}.")
     out = [models[name] for name in whole if name not in standing]
@@ -79,7 +79,9 @@ def _evidence(
 ) -> list[_Evidence]:
     """Dispersion is none: see docs/dispersion.md. Nor is the drift of a quantization."""
     tested = []
-    for column in (each for each in columns if each["better"] == "higher" and each["paired"]):
+    for column in columns:
+        if column["better"] != "higher" or not column["paired"]:
+            continue
         cells = {name: cell for name, cell in ranks[column["measure"]].items() if cell["mark"]}
         if len(cells) > 1 and cells.keys() & models:
             tested.append((column, cells))
@@ -139,9 +141,10 @@ def _beaten(
     out: Sequence[ModelRow], all_rows: Sequence[ModelRow], columns: Sequence[Column], ranks: Ranks
 ) -> list[str]:
     losers = []
-    for row in (row for row in out if row["tokens_per_second"]):
-        own = [cells[row["model"]] for cells in ranks.values() if row["model"] in cells]
-        leads = any(cell["mark"] == "best" for cell in own)
+    timed = [row for row in out if row["tokens_per_second"]]
+    for row in timed:
+        standings = [cells[row["model"]] for cells in ranks.values() if row["model"] in cells]
+        leads = any(cell["mark"] == "best" for cell in standings)
         winners = [other["model"] for other in all_rows if _dominates(other, row, columns)]
         if winners and not leads:
             losers.append(f"{row['model']} (by {winners[0]})")
@@ -159,8 +162,9 @@ def _dominates(first: ModelRow, second: ModelRow, columns: Sequence[Column]) -> 
         (first["tokens_per_second"] or 0) - (second["tokens_per_second"] or 0),
     ]
     for column in columns:
-        ours, theirs = (row["figures"].get(column["measure"]) for row in (first, second))
-        if ours and theirs:
+        one = first["figures"].get(column["measure"])
+        other = second["figures"].get(column["measure"])
+        if one and other:
             sign = -1 if column["better"] == "lower" else 1
-            leads.append(sign * ((ours["value"] or 0) - (theirs["value"] or 0)))
-    return min(leads) >= 0 < max(leads)
+            leads.append(sign * ((one["value"] or 0) - (other["value"] or 0)))
+    return min(leads) >= 0 and max(leads) > 0

@@ -19,7 +19,8 @@ def as_rerun(results: Sequence[AnyEvaluation]) -> Rerun | None:
     unequal = sum(not (old and new and _agree(old, new)) for old, new in pairs)
     inputs = [sorted(file["sha256"] for file in each.run.get("inputs", [])) for each in results]
     # A signature covers the questions that models answer, and not texts that were brought along.
-    if unequal and not (getattr(first.settings, "models", None) or inputs[0] == inputs[1] != []):
+    same_inputs = bool(inputs[0]) and inputs[0] == inputs[1]
+    if unequal and not same_inputs and not getattr(first.settings, "models", None):
         return None
     changed = unequal
     if outcomes := METHODS[first.method].outcomes:

@@ -102,13 +102,15 @@ def _counts(result: Dispersion) -> Iterator[_Value]:
 
 
 def _picked(result: Choice) -> Iterator[_Value]:
-    for row in (row for row in result.summary if row["level"] == "task"):
-        yield _Value(row["task"], row["model"], row["accuracy"], row["n"])
+    for row in result.summary:
+        if row["level"] == "task":
+            yield _Value(row["task"], row["model"], row["accuracy"], row["n"])
 
 
 def _graded(result: Qa) -> Iterator[_Value]:
-    for row in (row for row in result.summary if row["topic"] != TOTAL):
-        yield _Value(row["topic"], row["model"], row["correct"] or 0, row["n"])
+    for row in result.summary:
+        if row["topic"] != TOTAL:
+            yield _Value(row["topic"], row["model"], row["correct"] or 0, row["n"])
 
 
 def _collect(

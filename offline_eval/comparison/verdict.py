@@ -7,7 +7,6 @@ from offline_eval.comparison.compare import Comparison
 from offline_eval.comparison.recommendation import recommend
 from offline_eval.comparison.rerun import rerun_sentence
 from offline_eval.comparison.validate import Validation
-from offline_eval.methods.choice.verdict import GUESSING
 from offline_eval.methods.table import METHODS, Method
 from offline_eval.methods.verdict import Cell, Measure, Verdict, conclude, doubts
 from offline_eval.results.notice import Notice, caveat, sentence
@@ -16,6 +15,8 @@ from offline_eval.text.words import counted, number
 from offline_eval.values.dataset import TOTAL
 
 _OLDER = "An earlier version made this comparison. Where items differed, its marks could be wrong."
+# As stored by earlier releases, and so never reworded.
+_OLD_GUESSING = "Not shown to do better than guessing: $models."
 _NOTHING = "Nothing was compared: no two figures were taken under the same conditions."
 _NO_EVIDENCE = (
     "No model can be recommended: nothing here shows which answers better. The table gives what "
@@ -50,8 +51,9 @@ def _picked(result: Evaluation[schema.PickSettings, schema.ModelRow, Any]) -> Ve
     measured = _by_measure(cast(Comparison, result))
     columns = result.settings.measures
     ranks = dict(measured.ranks)
-    # It does not decide, so it names no best model that the decision could contradict.
-    for name in (column["measure"] for column in columns if column.get("unit") == "response"):
+    # Dispersion does not decide, so it names no best model that the decision could contradict.
+    dispersions = [column["measure"] for column in columns if column.get("unit") == "response"]
+    for name in dispersions:
         ranks[name] = {model: {**cell, "mark": None} for model, cell in ranks[name].items()}
     sentences = recommend(result.summary, columns, ranks) or [_NO_EVIDENCE]
     sentences += dict.fromkeys(text for cells in ranks.values() for text in doubts(cells, "item"))
@@ -89,17 +91,23 @@ def _without_starred_ties(cells: dict[str, Cell]) -> dict[str, Cell]:
 
 def _with_chance(cells: dict[str, Cell], notices: list[Notice]) -> dict[str, Cell]:
     """Comparisons of the first two releases say only in a warning who may be guessing."""
-    about = (each["names"]["models"] for each in notices if each["text"].endswith(GUESSING))
+    about = (each["names"]["models"] for each in notices if each["text"].endswith(_OLD_GUESSING))
     guessing = {model for models in about for model in models}
     return {name: {**cell, "beats_chance": name not in guessing} for name, cell in cells.items()}
 
 
 def _validated(result: Validation) -> Verdict:
     sentences = []
-    for row in (row for row in result.summary if row["topic"] == TOTAL):
+    totals = [row for row in result.summary if row["topic"] == TOTAL]
+    for row in totals:
         low, high = row["spearman_ci"] or (-1, 1)
         picks = row["picks"]["0"]
-        goes = "goes with" if high < 0 else "goes against" if low > 0 else "is not shown to go with"
+        if high < 0:
+            goes = "goes with"
+        elif low > 0:
+            goes = "goes against"
+        else:
+            goes = "is not shown to go with"
         sentences.append(
             f"By {variant_name(row)}, lower dispersion {goes} higher accuracy among these "
             f"{row['n_models']} models, on {counted(row['topics'], 'topic')} (mean Spearman "

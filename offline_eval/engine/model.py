@@ -158,11 +158,11 @@ class GgufModel:
     def _too_long(self, names: Iterable[str], longest: int) -> str:
         first, *others = dict.fromkeys(names)
         more = f" (and {len(others)} more)" if others else ""
-        way_out = (
-            f"Pass `ctx_size={longest}`, or shorten the text."
-            if longest <= self.info.context_length
-            else f"Shorten or split the text: the model reads at most {self.info.context_length}."
-        )
+        most = self.info.context_length
+        if longest <= most:
+            way_out = f"Pass `ctx_size={longest}`, or shorten the text."
+        else:
+            way_out = f"Shorten or split the text: the model reads at most {most}."
         return (
             f"The prompt for {first}{more} does not fit: with its reply it takes up to {longest} "
             f"tokens, and the context of {self.info.name} holds {self._limits.context}. {way_out}"

@@ -60,11 +60,15 @@ def cells_needed(jobs: Sequence[Job]) -> int:
 
 def tokens_to_decode(batches: Sequence[Batch]) -> list[int]:
     """The cells that each batch fills, less a trunk that it takes over from the one before."""
-    trunks = [(batch.jobs[0].prompt[: batch.trunk], batch.jobs[0].clip) for batch in batches]
-    return [
-        cells_needed(batch.jobs) - batch.trunk * (trunk == before)
-        for batch, trunk, before in zip(batches, trunks, [None, *trunks], strict=False)
-    ]
+    counts = []
+    previous = None
+    for batch in batches:
+        first = batch.jobs[0]
+        trunk = first.prompt[: batch.trunk], first.clip
+        taken_over = batch.trunk if trunk == previous else 0
+        counts.append(cells_needed(batch.jobs) - taken_over)
+        previous = trunk
+    return counts
 
 
 def _sample_room(job: Job) -> int:

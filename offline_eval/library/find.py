@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
 
-from offline_eval.errors import InputError, UnusableFileError
+from offline_eval.errors import InputError, UnusableError
 from offline_eval.library.catalog import DEFAULT_QUANTIZATION, catalog, catalog_entry
 from offline_eval.library.discover import discover
 from offline_eval.library.fingerprint import joint_sha256
@@ -47,12 +47,10 @@ class Found:
     @property
     def record(self) -> Record | None:
         """None for a model from outside the library."""
+        if self.short_name:
+            return None
         with contextlib.suppress(InputError):
-            record = (
-                read_record(self.path.parent.name if self.kind == "gguf" else self.name)
-                if not self.short_name
-                else None
-            )
+            record = read_record(self.path.parent.name if self.kind == "gguf" else self.name)
             return record if record and record.path == self.path else None
         return None
 
@@ -141,9 +139,7 @@ def chat_model(wanted: str | os.PathLike[str], raw: bool = False) -> ModelInfo:
     found = find(wanted, "gguf")
     for part in found.files:
         if not part.is_file():
-            raise UnusableFileError(
-                f"{part} is missing", "Put all files of the model in one folder."
-            )
+            raise UnusableError(f"{part} is missing", "Put all files of the model in one folder.")
     stamps = stamps_of(found.files)
     headers = [read_header(part) for part in found.files]
     facts = describe(headers[0])
@@ -154,13 +150,13 @@ def chat_model(wanted: str | os.PathLike[str], raw: bool = False) -> ModelInfo:
     facts["layer_bytes"] = weights.total()
     role = facts.pop("role")
     if role == "base" and not raw:
-        raise UnusableFileError(
+        raise UnusableError(
             f"{found.path} has no chat template",
             "Use the model's chat or instruct version, "
             "or pass `raw=True` to send prompts as plain text.",
         )
     if role not in ("chat", "base"):
-        raise UnusableFileError(
+        raise UnusableError(
             f"{found.path} is no chat model: its header shows that it is a GGUF {role}",
             "Give a chat model, or see `offline-eval models list`.",
         )
@@ -186,9 +182,9 @@ def pulled_projector(model: ModelInfo) -> Path | None:
 def _matches(name: str, models: list[Found]) -> list[Found]:
     entry = catalog_entry(name)
     plain = (entry.name if entry else name).lower().removesuffix(".gguf")
-    for spelling in (plain, _unsuffixed(plain, models), f"{plain}:latest"):
+    for spelling in filter(None, [plain, _unsuffixed(plain, models), f"{plain}:latest"]):
         for field in ("name", "short_name"):
-            if matches := [m for m in models if getattr(m, field).lower() == spelling != ""]:
+            if matches := [m for m in models if getattr(m, field).lower() == spelling]:
                 return matches
     return [model for model in models if (model.repository or "").lower() == name.lower()]
 

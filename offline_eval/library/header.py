@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from offline_eval.errors import UnusableFileError
+from offline_eval.errors import UnusableError
 from offline_eval.library.shapes import memory_facts
 
 SPLIT_SUFFIX = re.compile(r"-(\d{5})-of-(\d{5})\.gguf$", re.IGNORECASE)
@@ -45,7 +45,7 @@ def read_header(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
             if file.read(4) != b"GGUF":
-                raise UnusableFileError(
+                raise UnusableError(
                     f"{path} is not a GGUF file",
                     "Give a chat model in GGUF format, or see `offline-eval models list`.",
                 )
@@ -54,11 +54,11 @@ def read_header(path: Path) -> dict[str, Any]:
                 if size > len(data):
                     raise EOFError
     except (EOFError, struct.error, KeyError, OverflowError, RecursionError, ValueError):
-        raise UnusableFileError(
+        raise UnusableError(
             f"{path} is truncated or damaged", "Copy or download it again."
         ) from None
     except OSError as error:
-        raise UnusableFileError(f"Cannot read {path}: {error.strerror}") from None
+        raise UnusableError(f"Cannot read {path}: {error.strerror}") from None
     return metadata
 
 

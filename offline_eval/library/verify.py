@@ -30,8 +30,9 @@ def verify(model: Found) -> dict[str, Any]:
                 raise InputError(
                     f"{path} {state}. Delete the model, and fetch or install it again."
                 )
-        for path in model.files if model.kind == "gguf" else []:
-            read_header(path)
+        if model.kind == "gguf":
+            for path in model.files:
+                read_header(path)
     except (InputError, OSError) as error:
         fault = str(error)
     return {"name": model.name, "hashed": bool(known), "fault": fault}

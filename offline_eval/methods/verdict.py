@@ -166,6 +166,7 @@ def conclude(cells: Mapping[str, Cell], measure: Measure, where: str = "") -> li
 
     `where` is as in "on jazz".
     """
+    where = f" {where}" if where else ""
     sign = 1 if measure.better == "lower" else -1
     names = sorted(cells, key=lambda name: (sign * (cells[name]["value"] or 0), name))
     scored = [name for name in names if cells[name]["value"] is not None]
@@ -173,14 +174,10 @@ def conclude(cells: Mapping[str, Cell], measure: Measure, where: str = "") -> li
     absent = [f"{name} has no score" for name in names if name not in scored]
     absent += [f"{name} {cells[name]['flag']}" for name in scored if name not in ranked]
     if len(ranked) < 2:
-        start = (
-            [f"Nothing was compared{f' {where}' if where else ''}: {listing(absent)}."]
-            if absent
-            else []
-        )
-        sentences = start + [_alone(name, cell, measure) for name, cell in ranked.items()]
+        sentences = [f"Nothing was compared{where}: {listing(absent)}."] if absent else []
+        sentences += [_alone(name, cell, measure) for name, cell in ranked.items()]
     else:
-        sentences = [_contest(ranked, measure, f" {where}" if where else "")]
+        sentences = [_contest(ranked, measure, where)]
         if absent:
             sentences[0] += f" That leaves out {counted(len(absent), 'other')}: {listing(absent)}."
     return sentences + doubts(ranked, measure.unit)
@@ -223,16 +220,19 @@ def _contest(cells: Mapping[str, Cell], measure: Measure, where: str) -> str:
     by_mark = grouped(cells, lambda name: cells[name]["mark"])
     size = extent(cells, measure.unit)
     worse = by_mark.get("worse", [])
+    # A lower dispersion does not make a better model: see docs/dispersion.md.
+    is_dispersion = measure.unit == "response"
+    wins = "answers most firmly" if is_dispersion else "is best"
     if best := by_mark.get("best"):
         rival = min(worse, key=lambda name: cells[name].get("behind") or 0)
         lead = cells[rival].get("behind")
         p = max(cells[name]["p"] or 0 for name in worse)
         by = f" by {amount(lead, measure.form)}" if lead else ""
         whom = rival if len(worse) == 1 else f"the next, {rival},"
+        p_value = "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
         return (
-            f"{best[0]} is best{where}: on {size} it leads {whom}{by}, "
-            "which is unlikely to be chance "
-            f"({'p < 0.001' if p < 0.001 else f'p = {p:.3f}'})."
+            f"{best[0]} {wins}{where}: on {size} it leads {whom}{by}, "
+            f"which is unlikely to be chance ({p_value})."
         )
     tied = by_mark.get("tied", [])
     untested = by_mark.get(None, [])
@@ -248,7 +248,9 @@ def _contest(cells: Mapping[str, Cell], measure: Measure, where: str) -> str:
         )
     if tied and untested:
         text += f" {listing(untested)} could not be tested against them."
-    if worse:
+    if worse and is_dispersion:
+        text += f" The answers of {listing(worse)} scatter more."
+    elif worse:
         text += f" {listing(worse)} {'is' if len(worse) == 1 else 'are'} worse."
     return text
 

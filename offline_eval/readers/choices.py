@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
-from offline_eval.errors import InputError
+from offline_eval.errors import InputError, UnusableError
 from offline_eval.readers.air_bench import CATEGORIES, clip_path, index_in
 from offline_eval.readers.columns import Columns
 from offline_eval.readers.in_memory import MemoryTable
@@ -41,13 +41,10 @@ _Read = list[tuple[str, ChoiceQuestion | str]]
 def read_choices(
     paths: Sequence[File], audio_root: File | None, context: ReadContext
 ) -> list[ChoiceQuestion]:
-    if paths and isinstance(table := paths[0], MemoryTable):
-        read = _from_rows(
-            read_table(table, _QUESTIONS, context, _check),
-            table.name,
-            [Path(audio_root or "")],
-            context,
-        )
+    if paths and isinstance(paths[0], MemoryTable):
+        table = paths[0]
+        rows = read_table(table, _QUESTIONS, context, _check)
+        read = _from_rows(rows, table.name, [Path(audio_root or "")], context)
         _report_malformed(read, table, context)
         return [each for _, each in read if isinstance(each, ChoiceQuestion)]
     files = [index_in(path) if path.is_dir() else path for path in map(Path, paths)]
@@ -107,19 +104,15 @@ def _from_rows(
             "or list them in a column named options."
         )
     read: _Read = []
-    for row, row_options, answer in zip(
-        rows, options, _answers(rows, options, context), strict=True
-    ):
+    answers = _answers(rows, options, context)
+    for row, row_options, answer in zip(rows, options, answers, strict=True):
         task = _task(row.text("task") or stem)
         text = row.text("question")
-        if task in CATEGORIES and row_options[2:] == [
-            "None",
-            "None",
-        ]:  # the reference code's padding
+        # The reference code's padding.
+        if task in CATEGORIES and row_options[2:] == ["None", "None"]:
             row_options = row_options[:2]
-        if fault := _fault(
-            text, row_options if roots else list(dict.fromkeys(row_options)), answer
-        ):
+        checked = row_options if roots else list(dict.fromkeys(row_options))
+        if fault := _fault(text, checked, answer):
             read.append((row.place, fault))
             continue
         clip = None
@@ -206,7 +199,9 @@ def _check(row: TableRow) -> object:
 
 def _report_malformed(read: _Read, path: File, context: ReadContext) -> None:
     faults = [
-        f"{place}: {each}. Mend it, or remove it." for place, each in read if isinstance(each, str)
+        UnusableError(f"{place}: {each}", "Mend it, or remove it.")
+        for place, each in read
+        if isinstance(each, str)
     ]
     report_malformed(faults, len(read) - len(faults), path, context)
 

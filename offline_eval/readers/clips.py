@@ -27,7 +27,8 @@ def check_clips(paths: Iterable[Path], way_out: str) -> dict[Path, Clip]:
         with path.open("rb") as file:
             clips[path] = Clip(hashlib.file_digest(file, "sha256").hexdigest(), path.absolute())
     if faults:
-        more = [f"  and {len(faults) - _FAULTS_LISTED:,} more"] * (len(faults) > _FAULTS_LISTED)
-        heading = f"{counted(len(faults), 'clip')} cannot be heard:"
-        raise InputError("\n".join([heading, *faults[:_FAULTS_LISTED], *more, way_out]))
+        lines = [f"{counted(len(faults), 'clip')} cannot be heard:", *faults[:_FAULTS_LISTED]]
+        if len(faults) > _FAULTS_LISTED:
+            lines.append(f"  and {len(faults) - _FAULTS_LISTED:,} more")
+        raise InputError("\n".join([*lines, way_out]))
     return clips

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from offline_eval.errors import InputError
+from offline_eval.errors import UnusableError
 from offline_eval.readers.text import clean
 from offline_eval.text.words import listing
 
 HEADER_SEARCH_ROWS = 30
 
 
-class MissingColumnError(InputError):
+class MissingColumnError(UnusableError):
     pass
 
 
@@ -58,13 +58,14 @@ class Columns:
             both = f"more than one {name} column: {listing([headings[i][:40] for i in rivals])}"
             # Beside "gold", a column named "answer" often holds what the model said.
             if len(exact) != 1 or name == "answer":
-                raise InputError(f"{place} has {both}. Keep one of them, or rename the other.")
+                raise UnusableError(f"{place} has {both}", "Keep one of them, or rename the other.")
             warnings.append(f"{place} has {both}. The one named {name} is used.")
             names = [None if i in rivals and i not in exact else n for i, n in enumerate(names)]
         if missing := [name for name in self.required if name not in names]:
             raise MissingColumnError(
-                f"{place} has no {missing[0]} column. It has: {listing([h[:40] for h in headings])}"
-                f". Name the columns {', '.join(self.required)}."
+                f"{place} has no {missing[0]} column",
+                f"It has: {listing([each[:40] for each in headings])}. "
+                f"Name the columns {', '.join(self.required)}.",
             )
         return names
 

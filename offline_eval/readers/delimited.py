@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import re
 from collections.abc import Sequence
 
@@ -25,11 +26,9 @@ def split_rows(
     """The rows from the header on. The header is the first early line with the needed columns."""
     lines = text.split("\n")
     declared = re.fullmatch(r'"?sep=(.)"?\W*', lines[0], re.IGNORECASE)
-    trials = [
-        (index, delimiter)
-        for index in range(bool(declared), min(len(lines), HEADER_SEARCH_ROWS))
-        for delimiter in (declared[1] if declared else _DELIMITERS)
-    ] or [(0, ",")]
+    delimiters = declared[1] if declared else _DELIMITERS
+    early_lines = range(1 if declared else 0, min(len(lines), HEADER_SEARCH_ROWS))
+    trials = list(itertools.product(early_lines, delimiters)) or [(0, ",")]
 
     def merit(trial: tuple[int, str]) -> tuple[Merit, bool]:
         index, delimiter = trial
@@ -97,7 +96,7 @@ def _uses_quoting(lines: list[str], path: File, context: ReadContext) -> bool:
     if not quoted or '"' in _QUOTED_CELL.sub("", text):
         return False
     if any(line.count("\t") != lines[0].count("\t") for line in lines if line.strip()):
-        return True if any("\n" in cell or "\t" in cell for cell in quoted) else _proven(quoted)
+        return any("\n" in cell or "\t" in cell for cell in quoted) or _proven(quoted)
     if any("\n" in cell for cell in quoted):
         return False  # every line is a whole row: a quotation runs over several segments
     if not _proven(quoted) and all("," in cell for cell in quoted):

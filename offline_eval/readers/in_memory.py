@@ -52,7 +52,8 @@ def as_table(given: Any, argument: str) -> File:
         names = list(given if isinstance(given, Mapping) else given.columns)
         if len(set(names)) < len(names):
             raise InputError(f"`{argument}` has two columns of one name. Keep one of them.")
-        if any(map(is_file, columns := [given[name] for name in names])):
+        columns = [given[name] for name in names]
+        if any(map(is_file, columns)):
             raise InputError(f"`{argument}` looks like one row. Give a list of rows.")
         columns = [listed(column, argument) for column in columns]
         if len(set(map(len, columns))) > 1:
@@ -66,25 +67,17 @@ def _plain(value: Any) -> Any:
         return {str(key): _plain(each) for key, each in value.items()}
     if type(value).__name__ in ("NAType", "NaTType"):  # pandas' marks for a missing value
         return None
-    return (
-        value.tolist()
-        if hasattr(value, "tolist")
-        else list(value)
-        if type(value) is tuple
-        else value
-    )
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return list(value) if type(value) is tuple else value
 
 
 def one_or_many(given: File | Iterable[File] | None, parameter: str) -> list[Any]:
     if given is None:
         return []
-    values = (
-        [given]
-        if is_file(given)
-        else list(given)
-        if isinstance(given, Set)
-        else listed(given, parameter)
-    )
+    if is_file(given):
+        return [given]
+    values = list(given) if isinstance(given, Set) else listed(given, parameter)
     for number, value in enumerate(values, 1):
         if not is_file(value):
             raise InputError(
@@ -98,6 +91,6 @@ def files_or_table(data: Any, parameter: str) -> list[File]:
     if data is None or is_file(data):
         return one_or_many(data, parameter)
     rows = data if has_columns(data) else listed(data, parameter)
-    return (
-        rows if isinstance(rows, list) and all(map(is_file, rows)) else [as_table(rows, parameter)]
-    )
+    if isinstance(rows, list) and all(map(is_file, rows)):
+        return rows
+    return [as_table(rows, parameter)]

@@ -73,9 +73,9 @@ def _from_folder(folder: Path, context: ReadContext) -> list[Labelled]:
     if unused := [name for name in names if name not in labels]:
         context.warnings.append(f"{folder}: these files are not used: {listing(unused)}.")
     task = clean(folder.resolve().name)
+    if clips:
+        return [Labelled(task, clean(label), clip=folder / name) for name, label in labels.items()]
     return [
-        Labelled(task, clean(label), clip=folder / name)
-        if clips
-        else Labelled(task, clean(label), text=clean(read_text(folder / name, context)))
+        Labelled(task, clean(label), text=clean(read_text(folder / name, context)))
         for name, label in labels.items()
     ]

@@ -95,8 +95,11 @@ def language_by_tag(text: str) -> Language | None:
         return None
     if code not in english.languages:
         code = get_global("language_aliases").get(code, code)  # deu is de
-    details = [english.scripts.get(script)] * bool(script)
-    details += [english.territories.get(region)] * bool(region)
+    details = []
+    if script:
+        details.append(english.scripts.get(script))
+    if region:
+        details.append(english.territories.get(region))
     if code not in english.languages or code in _NOT_LANGUAGES or variant or None in details:
         return None
     tag = "_".join(filter(None, [code, script, region]))

@@ -1,6 +1,6 @@
 """The options of a table's row: in columns such as choice_a or B, or as a list in one cell."""
 
-from offline_eval.errors import InputError
+from offline_eval.errors import UnusableError
 from offline_eval.readers.json_rows import literal
 from offline_eval.readers.tables import TableRow, as_text
 from offline_eval.values.dataset import LETTERS
@@ -31,7 +31,7 @@ def options_of(row: TableRow) -> list[str]:
     elif isinstance(listed, list):
         options = [as_text(each, f"{row.place}, options") for each in listed]
     elif row.text("options"):
-        raise InputError(f'{row.place}: write the options as a list, as in ["Rome", "Milan"].')
+        raise UnusableError(f'{row.place}: write the options as a list, as in ["Rome", "Milan"]')
     else:
         first = "choice_0" if "choice_0" in row.cells else "choice_a"
         last = max((name for name in row.cells if name in _LETTER_COLUMNS), default="")
@@ -54,5 +54,5 @@ def keyed_options(row: TableRow) -> dict[str, str]:
         pairs = list(zip(keys, texts, strict=True))
     keyed = {as_text(key, place).upper(): as_text(text, place) for key, text in pairs}
     if len(keyed) < len(pairs):
-        raise InputError(f"{place}: a key comes twice. Give each option its own.")
+        raise UnusableError(f"{place}: a key comes twice", "Give each option its own.")
     return dict(sorted(keyed.items(), key=lambda p: int(p[0]) if p[0].isdecimal() else 0))

@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 from typing import Literal
 
-from offline_eval.errors import InputError
+from offline_eval.errors import UnusableError
 from offline_eval.readers.columns import Columns
 from offline_eval.readers.json_rows import literal
-from offline_eval.readers.tables import TableRow, as_text, read_table
+from offline_eval.readers.tables import FILL_IT_IN, TableRow, as_text, read_table
 from offline_eval.readers.text import File, ReadContext
 from offline_eval.text.words import listing
 from offline_eval.values.dataset import CORRECT, GRADES, TOTAL, Prediction, Question
@@ -83,20 +83,20 @@ def accepted_answers(row: TableRow, column: str = "answer") -> tuple[str, ...]:
     if isinstance(listed, list) and all(type(each) is str for each in listed):
         cell = listed
     elif isinstance(listed, dict) and listed.keys() & _GOLD_KEYS:
-        parts = (listed.get(key) or [] for key in _GOLD_KEYS)
-        cell = [each for part in parts for each in (part if isinstance(part, list) else [part])]
+        cell = [each for key in _GOLD_KEYS for each in _as_list(listed.get(key) or [])]
     elif isinstance(cell, dict) or _OBJECT.match(str(cell)):
-        raise InputError(
-            f"{row.place}: the {column} is an object with none of the keys {listing(_GOLD_KEYS)}. "
-            "Give its text, or a list of accepted answers."
+        raise UnusableError(
+            f"{row.place}: the {column} is an object with none of the keys {listing(_GOLD_KEYS)}",
+            "Give its text, or a list of accepted answers.",
         )
-    texts = [
-        as_text(each, f"{row.place}, {column}")
-        for each in (cell if isinstance(cell, list) else [cell])
-    ]
+    texts = [as_text(each, f"{row.place}, {column}") for each in _as_list(cell)]
     if not any(texts):
-        raise InputError(f"{row.place}: the {column} is empty. Fill it in, or remove the row.")
+        raise UnusableError(f"{row.place}: the {column} is empty", FILL_IT_IN)
     return tuple(dict.fromkeys(filter(None, texts)))
+
+
+def _as_list(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]
 
 
 def _verdict(row: TableRow) -> str | Literal[False] | None:
@@ -106,7 +106,7 @@ def _verdict(row: TableRow) -> str | Literal[False] | None:
     if word in ("false", "no", "0"):
         return False
     if word and word not in GRADES:
-        raise InputError(
-            f"{row.place}: the human verdict must be true, false, {', '.join(GRADES)}, or empty."
+        raise UnusableError(
+            f"{row.place}: the human verdict must be true, false, {', '.join(GRADES)}, or empty"
         )
     return word or None

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from offline_eval.errors import InputError
+from offline_eval.errors import InputError, UnusableError
 from offline_eval.readers.columns import Columns
 from offline_eval.readers.delimited import NumberedCells, split_rows
 from offline_eval.readers.in_memory import MemoryTable
@@ -20,6 +20,7 @@ from offline_eval.text.words import counted, listing
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON_FILES = (".jsonl", ".ndjson", ".json")
 JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
+FILL_IT_IN = "Fill it in, or remove the row."
 _FAULTS_NAMED = 30
 
 
@@ -44,7 +45,7 @@ class TableRow:
     def needed(self, column: str) -> str:
         if text := self.text(column):
             return text
-        raise InputError(f"{self.place}: the {column} is empty. Fill it in, or remove the row.")
+        raise UnusableError(f"{self.place}: the {column} is empty", FILL_IT_IN)
 
 
 class _Record(NamedTuple):
@@ -53,7 +54,7 @@ class _Record(NamedTuple):
     origin: str
     headings: tuple[str, ...]
     values: Sequence[object]
-    fault: str | None = None
+    fault: UnusableError | None = None
 
 
 def as_text(value: object, place: str) -> str:
@@ -61,15 +62,14 @@ def as_text(value: object, place: str) -> str:
         return clean(check_length(str(value), place))
     if isinstance(value, bool):
         value = str(value).lower()
-    elif (
-        isinstance(value, float) and value.is_integer()
-    ):  # pandas holds 1984 as 1984.0 beside a gap
-        value = int(value)
+    elif isinstance(value, float) and value.is_integer():
+        value = int(value)  # pandas holds 1984 as 1984.0 beside a gap
     elif isinstance(value, datetime.date):
         value = str(value).removesuffix(" 00:00:00")
     elif not isinstance(value, numbers.Number | Path | None):
-        raise InputError(f"{place}: this must be text, not {type(value).__name__}.")
-    return "" if value is None or value != value else clean(check_length(str(value), place))
+        raise UnusableError(f"{place}: this must be text, not {type(value).__name__}")
+    is_missing = value is None or value != value  # NaN
+    return "" if is_missing else clean(check_length(str(value), place))
 
 
 def read_table(
@@ -85,7 +85,7 @@ def read_table(
     for number, record in enumerate(_records(path, columns, context), 1):
         try:
             if record.fault:
-                raise InputError(record.fault)
+                raise record.fault
             if record.headings not in roles:
                 roles[record.headings] = columns.roles(
                     record.headings, record.origin, context.warnings
@@ -100,10 +100,10 @@ def read_table(
             if check:
                 check(row)
             rows.append(row)
-        except InputError as error:
+        except UnusableError as error:
             if not check:
                 raise
-            faults.append(str(error))
+            faults.append(error)
     report_malformed(faults, len(rows), path, context)
     if not rows:
         raise InputError(
@@ -117,12 +117,14 @@ def read_table(
     return rows
 
 
-def report_malformed(faults: list[str], sound: int, path: File, context: ReadContext) -> None:
+def report_malformed(
+    faults: list[UnusableError], sound: int, path: File, context: ReadContext
+) -> None:
     """Where most rows fail, it is the reading that is wrong."""
     if len(faults) > sound:
-        raise InputError(faults[0])
+        raise faults[0]
     if faults:
-        short = [fault.removeprefix(f"{path}, ").partition(". ")[0] for fault in faults]
+        short = [fault.cause.removeprefix(f"{path}, ") for fault in faults]
         more = [f"and {len(short) - _FAULTS_NAMED:,} more"] if len(short) > _FAULTS_NAMED else []
         named = "; ".join(short[:_FAULTS_NAMED] + more)
         context.warnings.append(
@@ -167,9 +169,9 @@ def _under_header(
             headings = _headings(cells)  # files that were joined
         # Editors trim the tab before one empty last cell. Any other misfit is a broken row.
         elif "".join(cells[width:]).strip() or len(cells) < max(width - 1, min(width, 2)):
-            fault = (
-                f"{place} has {len(cells)} cells, and the header has {width}. "
-                "Complete the row, and put quotes around text that holds the separator."
+            fault = UnusableError(
+                f"{place} has {len(cells)} cells, and the header has {width}",
+                "Complete the row, and put quotes around text that holds the separator.",
             )
             columns.roles(headings, origin, [])  # a missing column is the likelier cause
             yield _Record(place, origin, headings, (), fault)
@@ -195,5 +197,7 @@ def _objects(rows: Iterable[tuple[str, Any]]) -> Iterator[_Record]:
         if isinstance(row, dict):
             yield _Record(place, place, tuple(row), list(row.values()))
         else:
-            fault = f"{place} is not a JSON object or a dict. Write each row as {{...}}."
+            fault = UnusableError(
+                f"{place} is not a JSON object or a dict", "Write each row as {...}."
+            )
             yield _Record(place, place, (), (), fault)

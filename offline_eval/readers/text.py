@@ -9,7 +9,7 @@ import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from offline_eval.errors import InputError
+from offline_eval.errors import InputError, UnusableError
 
 File = str | os.PathLike[str]
 
@@ -31,6 +31,12 @@ class ReadContext:
     sheets: list[str] = field(default_factory=list)
     # Of each file that was read.
     sha256: dict[str, str] = field(default_factory=dict)
+    # By the warning that it follows. A report's reader does not get it.
+    advice: dict[str, str] = field(default_factory=dict)
+
+    def warn(self, text: str, advice: str) -> None:
+        self.warnings.append(text)
+        self.advice[text] = advice
 
     def read(self, path: File) -> bytes:
         data = read_bytes(path)
@@ -92,7 +98,8 @@ def read_lines(path: File, context: ReadContext) -> list[str]:
 
 def check_length(text: str, place: str) -> str:
     if len(text) > MAX_TEXT_CHARACTERS:
-        raise InputError(f"{place}: the text is over {MAX_TEXT_CHARACTERS:,} characters. Split it.")
+        cause = f"{place}: the text is over {MAX_TEXT_CHARACTERS:,} characters"
+        raise UnusableError(cause, "Split it.")
     return text
 
 

@@ -118,7 +118,9 @@ def with_interval(
 
 
 def p_value(p: float | None) -> str:
-    return "" if p is None else "<0.001" if p < 0.001 else number(p, ".3f")
+    if p is None:
+        return ""
+    return "<0.001" if p < 0.001 else number(p, ".3f")
 
 
 def shortened(text: str | None, most: int) -> str:

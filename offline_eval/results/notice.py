@@ -47,10 +47,12 @@ def caveat(text: str, advice: str = "", **names: Unpack[Names]) -> Notice:
 
 
 def sentence(notice: Notice, with_advice: bool = False) -> str:
-    hidden = "A warning is left out, since it could quote private text."
-    names = {
-        key: listing(value, 30) if isinstance(value, list) else hidden if value is None else value
-        for key, value in notice["names"].items()
-    }
+    names = {key: _spelled(value) for key, value in notice["names"].items()}
     text = Template(notice["text"]).safe_substitute(names)
     return f"{text} {notice['advice']}".strip() if with_advice else text
+
+
+def _spelled(name: object) -> object:
+    if name is None:
+        return "A warning is left out, since it could quote private text."
+    return listing(name, 30) if isinstance(name, list) else name

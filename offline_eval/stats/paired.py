@@ -40,7 +40,9 @@ class Standing(NamedTuple):
 def finding(test: Test | None) -> Finding:
     if test is None:
         return "untested"
-    return "tied" if test.p >= ALPHA else "better" if test.difference > 0 else "worse"
+    if test.p >= ALPHA:
+        return "tied"
+    return "better" if test.difference > 0 else "worse"
 
 
 def against(first: str, samples: Mapping[str, Sample]) -> dict[str, Test]:

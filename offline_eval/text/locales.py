@@ -33,7 +33,9 @@ def same_language(first: str, second: str) -> bool:
 
 @functools.cache
 def locale_of(tag: str | None) -> Locale | None:
-    for name in (tag, base_language(tag)) if tag else ():
+    if not tag:
+        return None
+    for name in (tag, base_language(tag)):
         try:
             return Locale.parse(name.replace("-", "_"))
         except (ValueError, UnknownLocaleError):

@@ -6,6 +6,7 @@ import html
 import math
 import re
 import unicodedata
+from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -146,10 +147,16 @@ def _scale_words(language: str | None) -> dict[str, int]:
     """The language's own count for most, since a Billion is not a billion."""
     scales = dict(_ENGLISH_SCALES)
     for tag in ("hi", "ru", "es", "fr", "nl", "de", "en", language):
-        locale = locale_of(tag)
-        for forms in locale.compact_decimal_formats.values() if locale else ():
-            for size, pattern in (each for by_size in forms.values() for each in by_size.items()):
-                found = re.fullmatch(r"(0+)\s?([^\s0']+)('\.')?", pattern.pattern)
-                if found and (tag in ("en", language) or len(found[2]) > 3):
-                    scales[found[2].casefold()] = int(size) // 10 ** (len(found[1]) - 1)
+        for size, pattern in _compact_patterns(tag):
+            found = re.fullmatch(r"(0+)\s?([^\s0']+)('\.')?", pattern)
+            if found and (tag in ("en", language) or len(found[2]) > 3):
+                scales[found[2].casefold()] = size // 10 ** (len(found[1]) - 1)
     return scales
+
+
+def _compact_patterns(language: str | None) -> Iterator[tuple[int, str]]:
+    """As 10000000 is "00 million"."""
+    if locale := locale_of(language):
+        for by_plural_form in locale.compact_decimal_formats.values():
+            for by_size in by_plural_form.values():
+                yield from ((int(size), each.pattern) for size, each in by_size.items())

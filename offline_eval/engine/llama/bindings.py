@@ -261,7 +261,9 @@ class LlamaBackend:
                 llama_cpp.llama_batch_ext_set_pos(self._batch, index, position)
             end += len(run.tokens)
             wanted.append(range(end - run.outputs, end))
-            for index in () if self.layers else wanted[-1]:
+            if self.layers:  # states are read, and no logits
+                continue
+            for index in wanted[-1]:
                 llama_cpp.llama_batch_ext_set_output_logits(self._batch, index, True)
         return wanted
 

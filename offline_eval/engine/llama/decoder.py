@@ -245,11 +245,14 @@ def _fit_into_calls(
             silent = len(run.tokens) - run.outputs
             size = min(len(run.tokens), STEP_TOKENS - tokens, silent + STEP_OUTPUTS - outputs)
             head = run._replace(tokens=run.tokens[:size], outputs=max(0, size - silent))
-            rest = run.position + size, run.tokens[size:], run.outputs - head.outputs
-            run = Run(run.sequence, *rest, run.others)
+            run = run._replace(
+                position=run.position + size,
+                tokens=run.tokens[size:],
+                outputs=run.outputs - head.outputs,
+            )
             call.append((head, reader))
-            tokens = tokens + size
-            outputs = outputs + head.outputs
+            tokens += size
+            outputs += head.outputs
             if tokens == STEP_TOKENS or outputs == STEP_OUTPUTS:
                 yield call
                 call = []

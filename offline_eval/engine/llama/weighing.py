@@ -132,10 +132,12 @@ class Weighing:
 def _sole_way_on(node: _Node) -> Tokens:
     """The tokens after `node` that alone can need logits, and so are decoded in the same step."""
     path: list[int] = []
-    while len(onward := [pair for pair in node.children.items() if pair[1].children]) == 1:
-        token, node = onward[0]
-        path.append(token)
-    return tuple(path)
+    while True:
+        onward = [token for token, child in node.children.items() if child.children]
+        if len(onward) != 1:
+            return tuple(path)
+        path.append(onward[0])
+        node = node.children[onward[0]]
 
 
 def _spread(node: _Node, mass: float, end_share: float | None, into: list[float]) -> None:

@@ -41,9 +41,9 @@ def drop_clause(good: Hypothesis, _: Sequence[str], chance: random.Random) -> st
         del clauses[chance.choice(weighty)]
         return _closed("".join(clauses), text)
     parts, joint = words(text)
-    return (
-        _closed(joint.join(parts[: len(parts) // 2]), text) if len(parts) >= _LEAST_WORDS else None
-    )
+    if len(parts) < _LEAST_WORDS:
+        return None
+    return _closed(joint.join(parts[: len(parts) // 2]), text)
 
 
 def change_number(good: Hypothesis, _: Sequence[str], chance: random.Random) -> str | None:
@@ -51,10 +51,9 @@ def change_number(good: Hypothesis, _: Sequence[str], chance: random.Random) -> 
     if numbers := list(re.finditer(r"\d+", text)):
         place = chance.choice(numbers).start()
         value = int(text[place])
+        other = chance.choice([each for each in range(1, 10) if each != value])
         # Counted from the digit itself, so that it stays in its own script.
-        digit = chr(
-            ord(text[place]) - value + chance.choice([d for d in range(1, 10) if d != value])
-        )
+        digit = chr(ord(text[place]) - value + other)
     elif numbers := list(_HAN_NUMBER.finditer(text)):
         place = chance.choice(numbers).start()
         digit = chance.choice("三四五六七八九".replace(text[place], ""))

@@ -42,9 +42,8 @@ def parse_choice(reply: str, options: Sequence[str]) -> int | None:
     text = _SMALL_LETTER.sub(lambda match: match[1] + match[2].upper(), text)
     if finals := list(_FINAL.finditer(text)):
         # From the sentence of the last one, so that "I do not think" stays with it.
-        start = (
-            max(end.end() for end in _SENTENCE_END.finditer(f"\n{text[: finals[-1].start()]}")) - 1
-        )
+        ends = _SENTENCE_END.finditer(text, 0, finals[-1].start())
+        start = max((end.end() for end in ends), default=0)
         if len(finals) > 1 and start <= finals[-2].start():
             start = finals[-1].start()
         text = text[start:]

@@ -71,9 +71,8 @@ class Asking:
 
     def trials(self, question: ChoiceQuestion) -> list[Trial]:
         options = list(question.options)
-        random.Random(stable_seed(self.settings.seed, question.number, question.text)).shuffle(
-            options
-        )
+        seed = stable_seed(self.settings.seed, question.number, question.text)
+        random.Random(seed).shuffle(options)
         _put_at_own_letters(options)
         shifts = range(len(options) if self.settings.rotate else 1)
         return [Trial(question, (*options[shift:], *options[:shift])) for shift in shifts]

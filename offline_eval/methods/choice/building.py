@@ -1,6 +1,5 @@
 """Build a single-choice set from labelled data, as AIR-Bench's section 3.2 does."""
 
-import itertools
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,6 +9,7 @@ from typing import NamedTuple, TypeVar
 from offline_eval.errors import InputError
 from offline_eval.methods.choice.settings import SetSettings
 from offline_eval.methods.choice.writing import write_wrong_options
+from offline_eval.methods.verdict import grouped
 from offline_eval.results.notice import Notice, caveat, warning
 from offline_eval.text.words import counted
 from offline_eval.values.dataset import Labelled, Phrasing
@@ -34,8 +34,10 @@ class SetBuilder:
     settings: SetSettings
 
     def check(self, rows: Sequence[Labelled]) -> None:
+        if self.settings.wrong == "model":
+            return
         labels = label_sets(rows)
-        for row in rows if self.settings.wrong != "model" else []:
+        for row in rows:
             if not self._pool(row, labels)[0]:
                 raise InputError(
                     f'There is no wrong option for the label "{row.label}" of {row.task}. Add '
@@ -74,10 +76,7 @@ class SetBuilder:
         return built, self._notices(built, len(rows))
 
     def _pool(self, row: Labelled, labels: LabelSets) -> tuple[list[str], str]:
-        from_data = self.settings.wrong == "data" or (
-            self.settings.wrong is None and bool(row.wrong)
-        )
-        if from_data:
+        if self.settings.wrong == "data" or (self.settings.wrong is None and row.wrong):
             return _wrong_among(row.wrong, row), "data"
         # An option from another topic gives itself away. It is the last resort.
         of_topic = _wrong_among(labels[row.task, row.topic], row)
@@ -122,9 +121,11 @@ def balanced(
     most = most or min(Counter(row.task for row in rows).values())
     order = list(range(len(rows)))
     random.Random(stable_seed(seed, "balance")).shuffle(order)
-    turns: dict[object, Iterator[int]] = defaultdict(itertools.count)
-    turn = {index: next(turns[rows[index].task, rows[index].label]) for index in order}
-    kept = [i for i in sorted(order, key=turn.__getitem__) if next(turns[rows[i].task]) < most]
+    # The labels take turns: first one row of each, then a second of each, and so on.
+    by_label = grouped(order, lambda index: (rows[index].task, rows[index].label))
+    turn = {index: place for each in by_label.values() for place, index in enumerate(each)}
+    by_task = grouped(sorted(order, key=turn.__getitem__), lambda index: rows[index].task)
+    kept = [index for of_task in by_task.values() for index in of_task[:most]]
     if len(kept) < len(rows):
         left = counted(len(rows) - len(kept), "row")
         warnings.append(f"Balancing the tasks left out {left}. `per_task` sets their size.")

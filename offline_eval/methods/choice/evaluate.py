@@ -61,7 +61,8 @@ def choice(
         picks = asking.picks(model, trials, requests)
         notices += _off_the_options(model, picks, requests[0], settings.scoring)
         for (number, trial), pick in zip(numbered, picks, strict=True):
-            items.append(item := _item(model.info.name, number, trial, pick))
+            item = _item(model.info.name, number, trial, pick)
+            items.append(item)
             if clip := trial.question.clip:
                 item["clip"] = str(clip)
                 item["transcript"] = audio.transcripts.get(clip)
@@ -85,9 +86,11 @@ def _off_the_options(
         return []
     notices = thinking_caveat(model, request)
     if on_options < _TOO_LITTLE.get(scoring, 0):
-        text = f"On a typical question, all options together held {on_options:.1g}"
-        text += " of the probability of"
-        notices.append(caveat(f"{text} $model, so its picks mean little.", model=model.info.name))
+        text = (
+            f"On a typical question, all options together held {on_options:.1g} of the "
+            "probability of $model, so its picks mean little."
+        )
+        notices.append(caveat(text, model=model.info.name))
     return notices
 
 
@@ -147,12 +150,12 @@ def _notices(items: Sequence[ChoiceItem], settings: ChoiceSettings) -> Iterator[
     for model, answered in grouped(items, lambda item: item["model"]).items():
         if unreadable := [item for item in answered if item["picked"] is None]:
             text = f"{len(unreadable):,} of {len(answered):,} replies of $model "
-            text += "name no single option, "
-            text += "and count as wrong."
+            text += "name no single option, and count as wrong."
             if cut := sum(item.get("cut_off", False) for item in unreadable):
                 text += f" {cut:,} of them were cut off."
             many = len(unreadable) > _MANY_UNREADABLE * len(answered)
-            yield (caveat if many else warning)(text, model=model)
+            kind = caveat if many else warning
+            yield kind(text, model=model)
         if settings.scoring != "text" and (pile := piled_letter(answered)):
             text = f"$model picked {pile[0]} for {pile[1]:.0%} of the questions, so it may not be"
             advice = "`scoring='text'` weighs the options' own words." if settings.models else ""

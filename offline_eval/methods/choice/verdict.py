@@ -15,7 +15,6 @@ from offline_eval.values.dataset import LETTERS
 
 QuestionSet = Evaluation[SetSettings, SetRow, SetItem]
 _ACCURACY = Measure("choice accuracy", "question")
-GUESSING = "Not shown to do better than guessing: $models."
 _ROUTES = {
     "transcriber": "The models read transcripts. That route hears only speech: no sounds, music, "
     "voices or tone.",
@@ -56,16 +55,13 @@ def verdict(result: Choice) -> Verdict:
     cells = rank({each.subject: each for each in figures(result)})
     audio = result.settings.audio
     caveats = []
-    if guessing := [
-        row["model"]
-        for row in result.summary
-        if row["level"] == "total" and row["ci"] and row["ci"][0] <= row["chance"]
-    ]:
-        caveats.append(caveat(GUESSING, models=guessing))
+    totals = [row for row in result.summary if row["level"] == "total"]
+    if guessing := [row["model"] for row in totals if row["ci"] and row["ci"][0] <= row["chance"]]:
+        caveats.append(caveat("Not shown to do better than guessing: $models.", models=guessing))
     if audio and audio["route"] in _ROUTES:
         caveats.append(caveat(_ROUTES[audio["route"]]))
     conclusions = conclude(cells, _ACCURACY)
-    for row in (row for row in result.summary if row["level"] == "total"):
+    for row in totals:
         conclusions += answered_anyway(row["model"], row)
     return Verdict(conclusions, caveats, {"": cells})
 

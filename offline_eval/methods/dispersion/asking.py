@@ -121,7 +121,9 @@ class Asking:
         firsts = [requests[0] for requests in by_topic.values()]
         for model in one_at_a_time(models, firsts):
             # A topic at a time, so that its responses do not depend on the other topics.
-            responses = [r for each in by_topic.items() for r in self._responses(model, *each)]
+            responses = []
+            for topic, requests in by_topic.items():
+                responses += self._responses(model, topic, requests)
             collected.responses += responses
             if self.controls:
                 requests = self.requests(*self.controls)

@@ -63,7 +63,8 @@ def verdict(result: Dispersion) -> Verdict:
             conclusions += _ranked(rows, result, f"{by} all {len(topics)} topics together")[0]
         for topic, of_topic in topics.items():
             sentences, ranks[f"{embedding} {topic}"] = _ranked(of_topic, result, f'{by} "{topic}"')
-            conclusions += sentences if rows is first or len(topics) == 1 else []
+            if rows is first or len(topics) == 1:
+                conclusions += sentences
     return Verdict(list(dict.fromkeys(conclusions)), [], ranks)
 
 
@@ -72,8 +73,8 @@ def _against_control(rows: Sequence[CountRow], result: Dispersion) -> Verdict:
     for topic, of_topic in grouped(rows, lambda row: row["topic"]).items():
         sentences += what_is_known(of_topic)
         knowing = [row["model"] for row in of_topic if row["known"]]
-        firmest = [row for row in of_topic if len(row["lower_than"]) == len(knowing) - 1 > 0]
-        if firmest:
+        firmest = [row for row in of_topic if len(row["lower_than"]) == len(knowing) - 1]
+        if firmest and len(knowing) > 1:
             sentences.append(
                 f'Of those that know "{topic}", {firmest[0]["model"]} answers most firmly. '
                 "That does not show that it knows most."

@@ -10,19 +10,11 @@ def figures(result: Divergence) -> list[Figure]:
     found = []
     for row in result.summary:
         passages = [item for item in result.items if item["model"] == row["model"]]
-        scores = means(
-            (i["passage"], i["kl"] * i["tokens"] * len(passages) / row["tokens"]) for i in passages
-        )
+        weight = len(passages) / row["tokens"]
+        scores = means((i["passage"], i["kl"] * i["tokens"] * weight) for i in passages)
+        terms = result.settings.conditions()
         found.append(
-            Figure(
-                row["model"],
-                KL,
-                row["kl"],
-                row["kl_ci"],
-                len(passages),
-                result.settings.conditions(),
-                scores,
-            )
+            Figure(row["model"], KL, row["kl"], row["kl_ci"], len(passages), terms, scores)
         )
     return found
 

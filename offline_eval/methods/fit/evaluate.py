@@ -28,9 +28,8 @@ MOST_ROWS = 10_000
 
 def check_ratings(sets: Sequence[RatedSet]) -> None:
     rows = [(index, row) for index, each in enumerate(sets) for row in each.rows]
-    if len({(index, row.hypothesis.segment) for index, row in rows}) < FEWEST_SEGMENTS or any(
-        len(each.rows) < FOLDS for each in sets
-    ):
+    segments = {(index, row.hypothesis.segment) for index, row in rows}
+    if len(segments) < FEWEST_SEGMENTS or any(len(each.rows) < FOLDS for each in sets):
         raise InputError(
             f"The ratings are too few. Give at least {FEWEST_SEGMENTS} segments in each file."
         )
@@ -137,14 +136,10 @@ def agreement(
     """Each list of `scores` runs through the rows of all sets."""
     humans: list[ScoreSet] = []
     metrics = []
+    tags = []
     offset = 0
     by_system = True
     for languages, rows in sets:
-        alike = sum(
-            each.pair is not None and each.pair.partition(" ")[0] == languages.tag
-            for each in humans
-        )
-        pair = f"{languages.tag} #{alike + 1}" if alike else languages.tag
         real = {
             index: row
             for index, row in enumerate(rows, offset)
@@ -153,15 +148,16 @@ def agreement(
         offset += len(rows)
         if not real:
             continue
+        tags.append(languages.tag)
+        number = tags.count(languages.tag)
+        pair = f"{languages.tag} #{number}" if number > 1 else languages.tag
+        hypotheses = [row.hypothesis for row in real.values()]
         ratings = [row.rating for row in real.values()]
         real_scores = {name: [values[index] for index in real] for name, values in scores.items()}
         human, *others = score_sets(
-            [row.hypothesis for row in real.values()],
-            {"people": ratings, **real_scores},
-            pair,
-            settings.seed,
+            hypotheses, {"people": ratings, **real_scores}, pair, settings.seed
         )
-        by_system = by_system and has_rivals([row.hypothesis for row in real.values()])
+        by_system = by_system and has_rivals(hypotheses)
         humans.append(human)
         metrics += others
     found = meta(humans, metrics, (), settings)

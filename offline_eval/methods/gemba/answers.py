@@ -71,9 +71,9 @@ def _first_score(answer: str, scale: Scale) -> float | None:
     whole_scale = rf"(?<![\d.])[01] *(?:\([^)]*\) *)?(?:[-–]|to|and) *{scale.highest}\b(?: stars)?"
     answer = re.sub(r"[*_`#]", "", answer)
     answer = re.sub(rf"{whole_scale}|\(out of {scale.highest}\)", "scale", answer, flags=re.I)
-    unit, other_unit = (
-        (_STAR_UNIT, _POINT_UNIT) if scale.highest == 5 else (_POINT_UNIT, _STAR_UNIT)
-    )
+    in_stars = scale.highest == 5
+    unit = _STAR_UNIT if in_stars else _POINT_UNIT
+    other_unit = _POINT_UNIT if in_stars else _STAR_UNIT
     for number in _NUMBER.finditer(answer):
         before = answer[max(0, number.start() - 200) : number.start()]
         after = answer[number.end() :]

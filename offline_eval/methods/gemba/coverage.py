@@ -19,7 +19,8 @@ def add_coverage(
     wanted = {segment: text for (system, segment), text in texts.items() if system == baseline}
     unsampled = {each.system for each in hypotheses} - {row["system"] for row in result.summary}
     result.summary += [system_row(name, [], [], result.settings) for name in sorted(unsampled)]
-    for row in (row for row in result.summary if row["system"] != baseline):
+    rivals = [row for row in result.summary if row["system"] != baseline]
+    for row in rivals:
         counts: Counter[str] = Counter()
         for segment, original in wanted.items():
             text = texts.get((row["system"], segment))

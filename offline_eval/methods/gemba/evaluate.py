@@ -77,16 +77,18 @@ def ask_again(result: Gemba, baseline: str | None, worst: int, diff: Sequence[st
         before = {row["system"]: row for row in result.summary}
         result.summary, _ = rank_systems(result.items, result.settings)
         for row in result.summary:
-            checks = {key: before[row["system"]].get(key) for key in ("chrf", "findings")}
-            row.update({key: value for key, value in checks.items() if value is not None})  # type: ignore[typeddict-item]
+            earlier = before[row["system"]]
+            if "chrf" in earlier:
+                row["chrf"] = earlier["chrf"]
+            if "findings" in earlier:
+                row["findings"] = earlier["findings"]
 
 
 def _add_checks(result: Gemba, hypotheses: Sequence[Hypothesis], linter: Linter) -> None:
     """chrF and lint's findings. They need no model, so they cover what an early stop left out."""
     by_system = grouped(hypotheses, lambda each: each.system)
-    shared = set.intersection(
-        *({each.segment for each in of_system} for of_system in by_system.values())
-    )
+    segments = [{each.segment for each in of_system} for of_system in by_system.values()]
+    shared = set.intersection(*segments)
     faults = {
         (each.system, each.segment): linter.faults(each)
         for each in [*hypotheses, *lacking(hypotheses)]

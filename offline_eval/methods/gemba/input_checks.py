@@ -37,7 +37,8 @@ def input_warnings(hypotheses: Sequence[Hypothesis]) -> list[str]:
     warnings = []
     for fault, segments in faults.items():
         named = listing([names[number] for number in sorted(segments)])
-        warnings.append(f"{fault} in segment{'s' * (len(segments) > 1)} {named}.")
+        noun = "segment" if len(segments) == 1 else "segments"
+        warnings.append(f"{fault} in {noun} {named}.")
     return warnings + _shift_warnings(hypotheses)
 
 

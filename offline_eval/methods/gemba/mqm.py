@@ -143,4 +143,6 @@ def _from_json(text: str) -> list[MqmError] | None:
 
 
 def _as_list(value: object) -> list[object]:
-    return value if isinstance(value, list) else [value] if value else []
+    if isinstance(value, list):
+        return value
+    return [value] if value else []

@@ -117,18 +117,16 @@ def system_row(
     if valid := [item["valid_probability"] for item in judged if "valid_probability" in item]:
         row["valid_probability"] = statistics.fmean(valid)
     if any("errors" in item for item in judged):
-        found = Counter(
-            (e["category"], e["severity"]) for i in compared for e in i.get("errors") or []
-        )
+        errors = [error for item in compared for error in item.get("errors") or []]
+        found = Counter((error["category"], error["severity"]) for error in errors)
         row["errors"] = {
             category: {severity: found[category, severity] for severity in WEIGHTS}
             for category in sorted({category for category, _ in found})
         }
     if judged and "domain" in judged[0]:
+        by_domain = grouped(compared, lambda item: item["domain"])
         row["domains"] = {
-            domain: mean_score(
-                _scores([i for i in compared if i["domain"] == domain]), settings.scale
-            )
+            domain: mean_score(_scores(by_domain.get(domain, [])), settings.scale)
             for domain in sorted({item["domain"] for item in judged})
         }
     return row

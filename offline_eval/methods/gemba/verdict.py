@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Iterator
+from dataclasses import replace
 
 from offline_eval.methods.gemba.items import Gemba
 from offline_eval.methods.gemba.ranking import baseline_tests, compared_items
@@ -38,26 +39,16 @@ def figures(result: Gemba) -> list[Figure]:
     compared, _ = compared_items(result.items)
     span = settings.scale[1] - settings.scale[0]
     measure = Measure(f"{settings.metric} {settings.pair}", "segment", ".2f", span=span)
-    if settings.stop:  # a test for a fixed sample does not hold after a sequential stop
-        return [
-            Figure(
-                r["system"],
-                measure,
-                r["score"],
-                None,
-                r["n"],
-                settings.conditions(),
-                flag="stopped early",
-            )
-            for r in result.summary
-        ]
-    return [
-        Figure(
-            *(row["system"], measure, row["score"], row["ci"], row["n"], settings.conditions()),
-            means((item["segment"], item["score"]) for item in compared.get(row["system"], [])),
-        )
-        for row in result.summary
-    ]
+    terms = settings.conditions()
+    found = []
+    for row in result.summary:
+        figure = Figure(row["system"], measure, row["score"], row["ci"], row["n"], terms)
+        if settings.stop:  # a test for a fixed sample does not hold after a sequential stop
+            found.append(replace(figure, ci=None, flag="stopped early"))
+        else:
+            items = compared.get(row["system"], [])
+            found.append(replace(figure, scores=means((i["segment"], i["score"]) for i in items)))
+    return found
 
 
 def judge_figure(result: Gemba) -> Figure:
@@ -94,7 +85,8 @@ def baseline_findings(result: Gemba) -> dict[str, tuple[str, Test | None]]:
     baseline = result.settings.baseline
     tests = baseline_tests(result.items, baseline)
     found: dict[str, tuple[str, Test | None]] = {}
-    for row in (row for row in result.summary if row["system"] != baseline):
+    rivals = [row for row in result.summary if row["system"] != baseline]
+    for row in rivals:
         test = tests.get(row["system"])
         is_thin = finding(test) == "tied" and test is not None and _is_thin(test, row, len(tests))
         found[row["system"]] = "too few" if is_thin else finding(test), test
@@ -104,10 +96,9 @@ def baseline_findings(result: Gemba) -> dict[str, tuple[str, Test | None]]:
 def _is_thin(test: Test, row: SystemRow, rivals: int) -> bool:
     """A tie that the test could not have avoided, or that the interval speaks against."""
     low, high = row.get("difference_ci") or (0, 0)
-    differs = (
-        test.gaps is not None and bool(test.gaps.any()) and not could_reject(test.gaps, rivals)
-    )
-    return differs or low * high > 0
+    if low > 0 or high < 0:
+        return True
+    return test.gaps is not None and bool(test.gaps.any()) and not could_reject(test.gaps, rivals)
 
 
 def _against_baseline(result: Gemba, baseline: str) -> list[str]:
@@ -119,9 +110,8 @@ def _against_baseline(result: Gemba, baseline: str) -> list[str]:
         for kind, text in _AGAINST.items()
         if kind in groups
     ]
-    if sizes := sorted(
-        len(test.gaps) for _, test in findings.values() if test and test.gaps is not None
-    ):
+    tests = [test for _, test in findings.values() if test]
+    if sizes := sorted(len(test.gaps) for test in tests if test.gaps is not None):
         least = f"{sizes[0]:,} to " if sizes[0] < sizes[-1] else ""
         parts.append(f"Tested on {least}{counted(sizes[-1], 'segment')}.")
     return [" ".join(parts)]
@@ -134,11 +124,8 @@ def _caveats(result: Gemba) -> list[Notice]:
         if "coverage" in row and (lost := row["coverage"]["missing"] + row["coverage"]["empty"]):
             text = f"$system has no translation of {counted(lost, 'unit')} that the baseline has."
             caveats.append(caveat(text, system=row["system"]))
-    return (
-        caveats
-        + _flagged_leader(result)
-        + judge_caveats(settings.model["name"], settings.pair, result.run)
-    )
+    caveats += _flagged_leader(result)
+    return caveats + judge_caveats(settings.model["name"], settings.pair, result.run)
 
 
 def _flagged_leader(result: Gemba) -> list[Notice]:

@@ -48,68 +48,57 @@ class Linter:
         source, target = (base_language(tag or "und") for tag in self._tags)
         self._glossary = Glossary(terms, source in ("en", "und")) if terms else None
         # From British to American English, most text stays as it is.
-        self._same_language = source == target != "und"
+        self._same_language = source == target and target != "und"
 
     def faults(self, hypothesis: Hypothesis) -> list[Fault]:
         faults = []
         for check, details in self._details(hypothesis).items():
             if not details or check not in self.checks:
                 continue
-            if (
-                self._accepted
-                and fingerprint(check, hypothesis.source, hypothesis.translation) in self._accepted
-            ):
+            if self._is_accepted(check, hypothesis):
                 self.accepted_count += 1
             else:
                 faults.append(Fault(check=check, detail="; ".join(details)))
         return faults
 
+    def _is_accepted(self, check: str, hypothesis: Hypothesis) -> bool:
+        return fingerprint(check, hypothesis.source, hypothesis.translation) in self._accepted
+
     def _details(self, hypothesis: Hypothesis) -> dict[str, list[str]]:
         facts = hypothesis.facts
+        source = facts.inline[0].text if facts.inline else hypothesis.source
+        translation = facts.inline[1].text if facts.inline else hypothesis.translation
+        if facts.state == "missing" and hypothesis.translation:
+            return {"missing": ["it is still to be translated"]}
         if facts.state == "missing":
-            return {
-                "missing": [
-                    "it is still to be translated"
-                    if hypothesis.translation
-                    else "the file has no such unit"
-                ]
-            }
+            return {"missing": ["the file has no such unit"]}
         if facts.state == "extra":
             return {"extra": ["the source has no such key"]}
-        source, translation = (
-            (each.text for each in facts.inline)
-            if facts.inline
-            else (hypothesis.source, hypothesis.translation)
-        )
         if not hypothesis.translation:
             return {"empty": ["the translation is empty"] if source.strip(f"{GAP} ") else []}
-        has_forms = (
-            is_icu(source) or is_icu(translation) or "|" in source or facts.syntax == "fluent"
-        )
+        is_branching = is_icu(source) or is_icu(translation) or facts.syntax == "fluent"
+        has_forms = is_branching or "|" in source
+        is_list = bool(_KEYWORDS.search(source))
         source_words = _prose(source, facts.syntax)
         target_words = _prose(translation, facts.syntax)
-        numbers, units = number_faults(source_words, target_words, self._tags)
+        details = {}
+        details["number"], details["unit"] = number_faults(source_words, target_words, self._tags)
+        details["tag"] = tag_faults(source, translation, counted=not has_forms)
+        if facts.inline:
+            details["tag"] += code_faults(facts.inline[0].codes, facts.inline[1].codes)
+        details["placeholder"] = self._placeholders(source, translation, hypothesis)
+        details["link"] = _link_faults(source, translation)
         length = len(translation.replace(GAP, ""))
-        is_list = bool(_KEYWORDS.search(source))
+        if facts.max_length and length > facts.max_length:
+            details["length"] = [f"{length} characters, over the limit of {facts.max_length}"]
+        if not is_list:
+            details["untranslated"] = self._untranslated(source_words, target_words, hypothesis)
+        if self._glossary:
+            details["glossary"] = self._glossary.faults(source_words, target_words)
         loop = None if has_forms or is_list else looping_part(target_words)
-        return {
-            "number": numbers,
-            "unit": units,
-            "tag": tag_faults(source, translation, not has_forms)
-            + (code_faults(*(each.codes for each in facts.inline)) if facts.inline else []),
-            "placeholder": self._placeholders(source, translation, hypothesis),
-            "link": _link_faults(source, translation),
-            "length": [f"{length} characters, over the limit of {facts.max_length}"]
-            if length > (facts.max_length or length)
-            else [],
-            "untranslated": []
-            if is_list
-            else self._untranslated(source_words, target_words, hypothesis),
-            "glossary": self._glossary.faults(source_words, target_words) if self._glossary else [],
-            "repetition": [f"it repeats: {loop}"]
-            if loop and not looping_part(source_words)
-            else [],
-        }
+        if loop and not looping_part(source_words):
+            details["repetition"] = [f"it repeats: {loop}"]
+        return details
 
     def _placeholders(self, source: str, translation: str, hypothesis: Hypothesis) -> list[str]:
         facts = hypothesis.facts

@@ -52,8 +52,11 @@ def _parsed(text: str, quoting: bool) -> Message | None:
 
 def _words(message: Message) -> Iterator[str]:
     for part in message:
-        yield part if isinstance(part, str) else GAP
-        for branch in () if isinstance(part, str) else part.get("options", {}).values():
+        if isinstance(part, str):
+            yield part
+            continue
+        yield GAP
+        for branch in part.get("options", {}).values():
             yield from [*_words(branch), GAP]
 
 
@@ -83,32 +86,21 @@ def _branch_faults(
     models = original["options"] if original else {}
     if "other" not in branches:
         yield "the branch other is missing"
-    if argument["type"] == "select":
-        yield from (
-            f"the branch {key} is added"
-            for key in branches
-            if models and key not in models and key != "other"
-        )
-    else:
-        yield from (
-            f"{key} is no plural form"
-            for key in branches
-            if key not in CATEGORIES and not re.fullmatch(r"=\d+", key)
-        )
-    if (
-        argument["type"] == "plural"
-        and len(models) > 1
-        and base_language(language or "") not in _ONE_FORM_AFTER_NUMBERS
-    ):
+    is_select = argument["type"] == "select"
+    for key in branches:
+        if is_select and models and key not in (*models, "other"):
+            yield f"the branch {key} is added"
+        if not is_select and key not in CATEGORIES and not re.fullmatch(r"=\d+", key):
+            yield f"{key} is no plural form"
+    inflects = base_language(language or "") not in _ONE_FORM_AFTER_NUMBERS
+    if argument["type"] == "plural" and len(models) > 1 and inflects:
         present = {_EXACT.get(key, key) for key in branches}
-        yield from (
-            f"the branch {key} is missing"
-            for key in needed_categories(language)
-            if key not in present
-        )
+        for key in needed_categories(language):
+            if key not in present:
+                yield f"the branch {key} is missing"
     for key, branch in branches.items():
         spells_out = key.startswith("=") or serves_one_count(key, language)
-        model = models.get(key if spells_out or argument["type"] == "select" else "other")
+        model = models.get(key if spells_out or is_select else "other")
         lost = _arguments(model or models.get("other", []), True) - _arguments(branch, True)
         if spells_out:
             lost -= {f"{{{argument['name']}}}"} | _count_like(models)

@@ -17,10 +17,9 @@ _UNSPACED = re.compile("[\u0600-\u06ff\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]")
 _MOST_SPELLED = 10**12
 # Each unit, with its other symbols.
 _SYMBOLS = (
-    "kB KB Ko ko кБ КБ Кб|MB Mo МБ Мб|GB Go ГБ Гб|TB To ТБ Тб|mg мг|g г|kg Kg кг|mcg μg "
-    "мкг|lb lbs|oz"
-    "|mm мм|cm см|m м|km км|ml mL мл|l L л|W Вт|kW кВт|ms мс|s sec с сек|min мин|°C|°F|kHz "
-    "кГц|MHz МГц|GHz ГГц"
+    "kB KB Ko ko кБ КБ Кб|MB Mo МБ Мб|GB Go ГБ Гб|TB To ТБ Тб|mg мг|g г|kg Kg кг|mcg μg мкг|"
+    "lb lbs|oz|mm мм|cm см|m м|km км|ml mL мл|l L л|W Вт|kW кВт|ms мс|s sec с сек|min мин|"
+    "°C|°F|kHz кГц|MHz МГц|GHz ГГц"
 )
 _UNITS = {symbol: names.split()[0] for names in _SYMBOLS.split("|") for symbol in names.split()}
 
@@ -49,10 +48,9 @@ def number_faults(
         if (added and _is_one(each)) or not _is_spelled(each, translation, languages[1])
     ]
     if lost and added:
-        changed = (
-            f"{listing([n.written for n in lost])} became {listing([n.written for n in added])}"
-        )
-        return [changed], _unit_faults(pairs)
+        before = listing([each.written for each in lost])
+        after = listing([each.written for each in added])
+        return [f"{before} became {after}"], _unit_faults(pairs)
     missed = (each.written for each in lost if _is_surely_lost(each, languages[1]))
     return [f"{written} is lost" for written in dict.fromkeys(missed)], _unit_faults(pairs)
 
@@ -84,9 +82,8 @@ def _unmatched(
 
 def _as_written(number: Number) -> list[Hashable]:
     """Translators often keep 1,500 as it is, whatever it then means. A scale must not change."""
-    is_scaled = bool(number.values) and min(number.values) >= 1000 * max(
-        1, int("".join(map(str, number.parts))[:30])
-    )
+    digits = int("".join(map(str, number.parts))[:30])
+    is_scaled = bool(number.values) and min(number.values) >= 1000 * max(1, digits)
     return [] if is_scaled else [re.sub(r"\D", ".", number.written)]
 
 
@@ -121,15 +118,16 @@ def _is_spelled(number: Number, text: str, language: str | None) -> bool:
     for value in _whole_values(number):
         for spelling in spellings(value, language or "en") or ():
             word = " ".join(_words_of(spelling.removeprefix("one ")).split())
-            if _UNSPACED.match(word):
-                found = word in words
-            else:  # an ending may change with the case
-                found = (
-                    f" {word[: max(4, len(word) - 2)]}" if len(word) > 3 else f" {word} "
-                ) in words
-            if word and found:
+            if word and _sought(word) in words:
                 return True
     return False
+
+
+def _sought(word: str) -> str:
+    if _UNSPACED.match(word):
+        return word
+    # An ending may change with the case.
+    return f" {word[: max(4, len(word) - 2)]}" if len(word) > 3 else f" {word} "
 
 
 @functools.lru_cache(maxsize=256)

@@ -9,11 +9,7 @@ from offline_eval.values.unit import GAP, Syntax
 _PRINTF = re.compile(
     r"%%|%(?:(\d+)\$|\(([\w.]+)\))?[-+#0,'I]*+(?:\d+|\*)?(?:\.(?:\d+|\*))?(hh?|ll?|[zjtLq])?([sSdiuoxXfFeEgGcpr@])|%"
 )
-_TYPES = {
-    **dict.fromkeys("diu", "d"),
-    **dict.fromkeys("fFeEgG", "f"),
-    **dict.fromkeys("sr@", "s"),
-}
+_TYPES = dict.fromkeys("diu", "d") | dict.fromkeys("fFeEgG", "f") | dict.fromkeys("sr@", "s")
 # Not the 5%s of a percentage, the %20 of an address, or a date's format.
 _SURELY_PRINTF = re.compile(
     r"(?<![\d%])%(?:\d+\$|\([\w.]+\))?[-+#0,]?[\d.*]*+(?:hh?|ll?|z)?[sdiufgcx@]"
@@ -33,18 +29,16 @@ def placeholder_faults(
     sources: Sequence[str], translation: str, syntax: Syntax | None, one_count: bool = False
 ) -> list[str]:
     """`sources` are a plural's forms, or one text. The last is the one to follow."""
-    if syntax == "plain" or not any(
-        mark in text for text in (*sources, translation) for mark in "%{}"
-    ):
+    if syntax == "plain" or not re.search("[%{}]", "".join([*sources, translation])):
         return []
     faults = []
     for find in _finders(" ".join(sources), translation, syntax):
         given = set(find(translation))
         wanted = set(find(sources[-1]))
         # A form for one count may follow the singular, or spell its count out.
-        if one_count and (
-            any(given == set(find(each)) for each in sources) or _lacks_count(wanted, given)
-        ):
+        if one_count and any(given == set(find(each)) for each in sources):
+            continue
+        if one_count and _lacks_count(wanted, given):
             continue
         faults += lost_and_added(sorted(wanted), sorted(given))
     return faults

@@ -11,31 +11,7 @@ TAG = re.compile(
 )
 _FIXED_ATTRIBUTE = re.compile(r"""\b(id|href|src)\s*=\s*["']?([^"'\s>]*)""")
 # These are tags even alone. Any other lone word in angle brackets, as in <size>, is text.
-_HTML = frozenset(
-    [
-        "a",
-        "b",
-        "br",
-        "code",
-        "div",
-        "em",
-        "h1",
-        "h2",
-        "h3",
-        "hr",
-        "i",
-        "img",
-        "li",
-        "ol",
-        "p",
-        "span",
-        "strong",
-        "sub",
-        "sup",
-        "u",
-        "ul",
-    ]
-)
+_HTML = frozenset("a b br code div em h1 h2 h3 hr i img li ol p span strong sub sup u ul".split())
 
 
 def tag_faults(source: str, translation: str, counted: bool) -> list[str]:
@@ -71,11 +47,8 @@ def lost_and_added(wanted: Sequence[str], given: Sequence[str]) -> list[str]:
 
 def _premature(codes: Sequence[Code]) -> Counter[str]:
     openings = {code.pair: place for place, code in enumerate(codes) if code.kind == "open"}
-    return Counter(
-        c.shown
-        for place, c in enumerate(codes)
-        if c.kind == "close" and place < openings.get(c.pair, 0)
-    )
+    closings = [(place, code) for place, code in enumerate(codes) if code.kind == "close"]
+    return Counter(code.shown for place, code in closings if place < openings.get(code.pair, 0))
 
 
 def _tags(text: str, markup: frozenset[str]) -> list[str]:

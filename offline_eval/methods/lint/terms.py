@@ -28,7 +28,7 @@ class Glossary:
 
     def __init__(self, terms: Mapping[str, Sequence[str]], from_english: bool) -> None:
         self._from_english = from_english
-        self._by_start = defaultdict(list)
+        self._by_start: dict[str, list[_Term]] = defaultdict(list)
         for written in sorted(terms, key=len, reverse=True):
             term = _Term(_folded(written), written, terms[written])
             self._by_start[term.folded[:2]].append(term)
@@ -37,14 +37,14 @@ class Glossary:
         text = _folded(source)
         used = {}
         end = 0
-        for start in (match.start() for match in _TERM_START.finditer(text)):
-            terms = [
-                *self._by_start.get(text[start : start + 2], []),
-                *self._by_start.get(text[start], []),
-            ]
-            for term in terms if start >= end else []:
+        for match in _TERM_START.finditer(text):
+            start = match.start()
+            if start < end:  # the longest term counts, and none inside it
+                continue
+            by_two_letters = self._by_start.get(text[start : start + 2], [])
+            for term in by_two_letters + self._by_start.get(text[start], []):
                 if length := self._length_at(text, start, term.folded):
-                    end = start + length  # the longest term counts, and none inside it
+                    end = start + length
                     used[term.written] = term.allowed
                     break
         target = _folded(translation) if used else ""
@@ -58,7 +58,9 @@ class Glossary:
 
     def _length_at(self, text: str, start: int, term: str) -> int:
         forms = [term, term[:-1] + "ies"] if term.endswith("y") else [term]
-        for form in (form for form in forms if text.startswith(form, start)):
+        for form in forms:
+            if not text.startswith(form, start):
+                continue
             rest = _REST_OF_WORD.match(text, start + len(form))
             ending = rest[0] if rest and not re.match(f"[{_UNSPACED}]", form[-1]) else ""
             is_short = not self._from_english and len(term) > 3 and len(ending) <= _LONGEST_ENDING
@@ -78,7 +80,6 @@ def _holds(text: str, term: str) -> bool:
 
 
 def _folded(text: str) -> str:
-    bare = re.sub(
-        "[\u0300-\u036f]", "", unicodedata.normalize("NFD", _ACCESS_KEY.sub("", text).casefold())
-    )
+    decomposed = unicodedata.normalize("NFD", _ACCESS_KEY.sub("", text).casefold())
+    bare = re.sub("[\u0300-\u036f]", "", decomposed)
     return " ".join(unicodedata.normalize("NFC", bare).split())

@@ -13,38 +13,8 @@ _RUN = 3
 _LEAST_LETTERS = 12
 # No name or loan is made of these. Those that other languages share, such as "in", are left out.
 _GRAMMAR = frozenset(
-    [
-        "the",
-        "this",
-        "that",
-        "these",
-        "is",
-        "are",
-        "was",
-        "were",
-        "be",
-        "been",
-        "has",
-        "have",
-        "not",
-        "cannot",
-        "can",
-        "will",
-        "should",
-        "must",
-        "you",
-        "your",
-        "with",
-        "from",
-        "to",
-        "of",
-        "for",
-        "and",
-        "or",
-        "does",
-        "please",
-        "no",
-    ]
+    """the this that these is are was were be been has have not cannot can will should must you
+    your with from to of for and or does please no""".split()
 )
 _IN_NAMES = ("of", "and", "for", "the", "de")
 _LATIN = re.compile(r"\b(?:in (?:vitro|vivo|situ|silico)|et al|a priori|ad hoc|de novo|per os)\b")
@@ -57,20 +27,13 @@ def untranslated_part(
     whole = _flat(source)
     if whole == _flat(translation) and (references or source.split() == translation.split()):
         is_kept = any(whole == _flat(each) for each in references)
-        return (
-            "the whole text"
-            if not is_kept and (references or _is_phrase(source, language)) and _has_word(source)
-            else None
-        )
+        should_differ = bool(references) or _is_phrase(source, language)
+        return "the whole text" if should_differ and not is_kept and _has_word(source) else None
     kept = [" ".join(_TOKEN.findall(each)) + each for each in references]
-    return next(
-        (
-            part
-            for part in _shared_runs(source, translation)
-            if not any(part in each for each in kept)
-        ),
-        None,
-    )
+    for part in _shared_runs(source, translation):
+        if not any(part in each for each in kept):
+            return part
+    return None
 
 
 def _flat(text: str) -> str:
@@ -85,11 +48,8 @@ def _has_word(text: str) -> bool:
 def _is_phrase(text: str, language: str | None) -> bool:
     """A name has capitals, and one word may be the same in both languages."""
     words = [word for word in (each.strip(".,:;!?…()") for each in text.split()) if word.isalpha()]
-    ordinary = [
-        word
-        for word in words[1:]
-        if word == word.lower() and len(word) > 1 and word not in _IN_NAMES
-    ]
+    lower_case = [word for word in words[1:] if word == word.lower()]
+    ordinary = [word for word in lower_case if len(word) > 1 and word not in _IN_NAMES]
     if _UNSPACED.search(text):
         return script_of(language or "en") not in ("Hans", "Hant", "Jpan")
     other_script = text.isascii() and script_of(language or "en") not in ("Latn", "")
@@ -99,9 +59,8 @@ def _is_phrase(text: str, language: str | None) -> bool:
 def _shared_runs(source: str, translation: str) -> Iterator[str]:
     left = [] if translation.isascii() else _UNSPACED.findall(translation)
     # Chinese and Japanese share words, so this holds only in a text of another script.
-    if 0 < sum(map(len, left)) < len(translation) / 4 and not re.search(
-        f"[{HAN_OR_KANA}]", _UNSPACED.sub("", translation)
-    ):
+    are_few = 0 < sum(map(len, left)) < len(translation) / 4
+    if are_few and not re.search(f"[{HAN_OR_KANA}]", _UNSPACED.sub("", translation)):
         yield from (run for run in left[:100] if run in source)
     source_words = _TOKEN.findall(_QUOTED.sub("|", _LATIN.sub("|", source)))
     target_words = _TOKEN.findall(_QUOTED.sub("|", translation))

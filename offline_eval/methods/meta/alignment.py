@@ -1,7 +1,6 @@
 """Match metric scores with human scores: by language pair, by system and by segment."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -95,12 +94,12 @@ def _rated_pair(pair: str, rated: Sequence[str]) -> str:
 def _exclusions(exclude: Sequence[str], groups: dict[str, list[ScoreSet]]) -> dict[str, set[str]]:
     excluded: dict[str, set[str]] = {pair: set() for pair in groups}
     for rule in exclude:
+        spelled = "_".join(rule.split())
         hits = [
             (pair, system)
             for pair, sets in groups.items()
             for system in {system for each in sets for system in each.segments}
-            if "_".join(rule.split())
-            in (system, f"{pair}:{system}", f"{_languages(pair)}:{system}")
+            if spelled in (system, f"{pair}:{system}", f"{_languages(pair)}:{system}")
         ]
         if not hits:
             known = sorted({name for sets in groups.values() for name in sets[0].segments})
@@ -157,21 +156,13 @@ def _common_systems(
     ]
     common = set.intersection(*scored)
     if unmatched := sorted(set.union(*scored) - common):
-        notices.append(
-            warning(
-                f"{pair}: left out, since a file has no scores for them: $systems.",
-                systems=unmatched,
-            )
-        )
+        text = f"{pair}: left out, since a file has no scores for them: $systems."
+        notices.append(warning(text, systems=unmatched))
     # mt-metrics-eval ends a metric's name with the references that it saw.
-    references = {name for each in metrics for name in re.split(r"[.]", each.name.split("-")[-1])}
+    references = {name for each in metrics for name in each.name.split("-")[-1].split(".")}
     if seen_as_reference := sorted(name for name in common & references if name.startswith("ref")):
-        notices.append(
-            warning(
-                f"{pair}: left out, as a metric's own reference: $systems.",
-                systems=seen_as_reference,
-            )
-        )
+        text = f"{pair}: left out, as a metric's own reference: $systems."
+        notices.append(warning(text, systems=seen_as_reference))
     systems = sorted(common - set(seen_as_reference))
     if len(systems) < 2:
         raise InputError(

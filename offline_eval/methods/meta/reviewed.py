@@ -64,16 +64,10 @@ def _items_for(texts: Sequence[Hypothesis], result: Gemba) -> list[GembaItem | N
     by_name = {(h.system, h.identifier): item for h, item in judged if h.identifier}
     items = []
     for text in texts:
-        item = by_number.get((text.system, text.identifier, text.segment)) or by_name.get(
-            (text.system, text.identifier or "")
-        )
+        item = by_number.get((text.system, text.identifier, text.segment))
+        item = item or by_name.get((text.system, text.identifier or ""))
         # A result that was saved without its text cannot be checked.
-        differs = (
-            item
-            and item["translation"] is not None
-            and item["translation"] != text.translation
-            and text.source
-        )
+        differs = item and text.source and item["translation"] not in (None, text.translation)
         items.append(None if differs else item)
     return items
 

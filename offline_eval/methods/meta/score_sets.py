@@ -57,9 +57,8 @@ def scores_of(result: Gemba, origin: str, evidence: Evidence, warnings: list[str
         warnings.append(
             f"{origin} stopped early. Only the {len(shared):,} segments of all systems count."
         )
-    for item, score in zip(
-        result.items, evidence.usable_scores(origin, result, result.items), strict=True
-    ):
+    usable = evidence.usable_scores(origin, result, result.items)
+    for item, score in zip(result.items, usable, strict=True):
         item["score"] = score
     return score_set(result, origin)
 
@@ -68,7 +67,8 @@ def _told_apart(metrics: list[ScoreSet]) -> list[ScoreSet]:
     """Two runs of one judge on one pair, say with two templates, go by their files' names."""
     seen = Counter((metric.name, metric.pair) for metric in metrics)
     named = list(metrics)
-    for clash in (key for key, count in seen.items() if count > 1):
+    clashes = [key for key, count in seen.items() if count > 1]
+    for clash in clashes:
         indices = [i for i, metric in enumerate(metrics) if (metric.name, metric.pair) == clash]
         paths = [Path(metrics[index].origin) for index in indices]
         labels = distinct_names(paths, [path.stem for path in paths])

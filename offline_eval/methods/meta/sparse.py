@@ -29,16 +29,13 @@ def score_sets(
         places = [(str(n % _GROUP), n // _GROUP + 1) for n in order]
     pairs = zip(hypotheses, places, strict=True)
     texts = tuple(dataclasses.replace(h, system=system, segment=n) for h, (system, n) in pairs)
+    if not any(each.translation for each in texts):  # a result without its text has no baselines
+        texts = ()
     size = max(n for _, n in places)
     found = []
     for name, values in scores.items():
         table: dict[str, list[float | None]] = {system: [None] * size for system, _ in places}
         for (system, number), score in zip(places, values, strict=True):
             table[system][number - 1] = score
-        # A result without its text has no baselines to give.
-        found.append(
-            ScoreSet(
-                name, name, pair, table, None, texts if any(h.translation for h in texts) else ()
-            )
-        )
+        found.append(ScoreSet(name, name, pair, table, None, texts))
     return found

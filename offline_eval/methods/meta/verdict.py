@@ -52,11 +52,12 @@ def segment_figures(result: Evaluation[Any, MetricRow, SegmentItem]) -> list[Fig
     terms = {"ratings": settings.ratings_hash or short_hash(json.dumps(rows))}
     size = sum(each_pair["segments"] for each_pair in settings.pairs.values())
     items = grouped(result.items, lambda item: item["metric"])
-    found = [
-        Figure(r["metric"], _ACC_EQ, r["acc_eq"], r["acc_eq_ci"], size, terms, _scores(each_pair))
-        for r in rows
-        for each_pair in [items.get(r["metric"], [])]
-    ]
+    found = []
+    for row in rows:
+        scores = _scores(items.get(row["metric"], []))
+        found.append(
+            Figure(row["metric"], _ACC_EQ, row["acc_eq"], row["acc_eq_ci"], size, terms, scores)
+        )
     # A constant gets people's ties right. Random scores get half of the other pairs.
     constant = next(row for row in rows if row["baseline"])
     halves = [
@@ -77,11 +78,8 @@ def verdict(result: Meta) -> Verdict:
     baselines = {name: each for name, each in found.items() if name not in names}
     conclusions = []
     if len(given) > 1:
-        conclusions.append(
-            conclude(
-                rank({name: found[name] for name in names}), _ACC_EQ, "on single translations"
-            )[0]
-        )
+        among_given = rank({name: found[name] for name in names})
+        conclusions.append(conclude(among_given, _ACC_EQ, "on single translations")[0])
     for row in given:
         name = row["metric"]
         cells = rank({name: found[name]} | baselines)
@@ -139,11 +137,8 @@ def _on_systems(row: MetricRow, result: Meta) -> _SystemLevel:
     figures = f"(SPA {row['spa']:.2f} against {rivals[rival]:.2f})"
     if row["spa"] < rivals[rival] - _SAME_SPA:
         is_clear = rival in leads and (leads[rival]["ci"] or [0, 0])[1] < 0
-        return _SystemLevel(
-            f"{pairs}, and does worse than {rival} "
-            f"{figures}{'' if is_clear else ', though that could be chance'}.",
-            False,
-        )
+        doubt = "" if is_clear else ", though that could be chance"
+        return _SystemLevel(f"{pairs}, and does worse than {rival} {figures}{doubt}.", False)
     beats_all = bool(leads) and all((lead["ci"] or [0])[0] > 0 for lead in leads.values())
     standing = (
         "and beats every baseline" if beats_all else f"and is not shown to beat {rival} {figures}"

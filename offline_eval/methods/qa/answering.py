@@ -44,18 +44,18 @@ class Answering:
         return built_in("qa-passage.txt")
 
     def prompts(self, questions: Sequence[Question]) -> dict[str, str]:
-        ours = {}
+        built_ins = {}
         if not self.deployment.template and not all(each.context for each in questions):
-            ours["question"] = self.template
+            built_ins["question"] = self.template
         if not self.deployment.template and any(each.context for each in questions):
-            ours["question with a passage"] = self.passage_template
+            built_ins["question with a passage"] = self.passage_template
         if self.settings.calibration == "stated":
-            ours["confidence"] = built_in("qa-confidence.txt")
-        return self.deployment.prompts | ours
+            built_ins["confidence"] = built_in("qa-confidence.txt")
+        return self.deployment.prompts | built_ins
 
     @property
     def hash(self) -> str:
-        follow_up = built_in("qa-confidence.txt") * (self.settings.calibration == "stated")
+        follow_up = built_in("qa-confidence.txt") if self.settings.calibration == "stated" else ""
         return short_hash(self.template, follow_up)
 
     def answer(self, model: Model, questions: Sequence[Question]) -> list[Prediction]:
@@ -96,14 +96,11 @@ class Answering:
 
     def _commonest_answers(self, model: Model, questions: Sequence[Question]) -> list[Prediction]:
         samples = self.settings.n or 1
-        requests = [
-            dataclasses.replace(
-                first, temperature=1.0, seed=stable_seed(self.settings.seed, each.text, draw)
-            )
-            for each in questions
-            for first in [self._request(each)]
-            for draw in range(samples)
-        ]
+        requests = []
+        for question in questions:
+            greedy = self._request(question)
+            seeds = [stable_seed(self.settings.seed, question.text, n) for n in range(samples)]
+            requests += [dataclasses.replace(greedy, temperature=1.0, seed=each) for each in seeds]
         replies = iter(model.generate(requests, f"answering {samples} times"))
         predictions = []
         for question in questions:

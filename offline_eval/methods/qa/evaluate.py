@@ -11,13 +11,13 @@ from offline_eval.methods.qa.matching import contains_gold
 from offline_eval.methods.qa.schema import QaItem, RatesRow
 from offline_eval.methods.qa.settings import QaSettings
 from offline_eval.methods.qa.settling import Grade, by_people
-from offline_eval.methods.qa.summary import summarize
+from offline_eval.methods.qa.summary import summarize, totals
 from offline_eval.methods.replies import thinking_caveat
 from offline_eval.methods.taking_turns import one_at_a_time
 from offline_eval.results.notice import Notice, caveat, warning
 from offline_eval.results.result import Evaluation, model_facts, short_hash
 from offline_eval.text.words import counted, listing
-from offline_eval.values.dataset import TOTAL, Prediction, Question
+from offline_eval.values.dataset import Prediction, Question
 from offline_eval.values.deployment import OUR_PROMPTS, Deployment
 from offline_eval.values.request import Model
 
@@ -38,20 +38,22 @@ def qa(
     predictions = []
     thinking = []
     for model in one_at_a_time(models, longest):
-        predictions += (answers := answering.answer(model, questions))
+        answers = answering.answer(model, questions)
+        predictions += answers
         if sum(not each.text for each in answers) > len(answers) / 4:
             thinking += thinking_caveat(model, longest[0])
     grades, notices = grader.grade(predictions)
     notices[:0] = thinking
     items = _items(predictions, grades)
-    for item, each in zip(items, predictions, strict=True):
-        if settings.calibration:
+    if settings.calibration:
+        for item, each in zip(items, predictions, strict=True):
             item["confidence"] = each.confidence
     summary = summarize(items)
-    for info in (model.info for model in models if model.info.sha256 == judge.info.sha256):
-        text = "$model grades its own answers, and may favour them."
-        notices.append(caveat(text, "Use another `judge`.", model=info.name))
-    for total in (row for row in summary if row["topic"] == TOTAL):
+    for model in models:
+        if model.info.sha256 == judge.info.sha256:
+            text = "$model grades its own answers, and may favour them."
+            notices.append(caveat(text, "Use another `judge`.", model=model.info.name))
+    for total in totals(summary):
         confidences = [each.confidence for each in predictions if each.model == total["model"]]
         notices += _notices(total, [each for each in confidences if each is not None], settings.n)
     facts = [model_facts(model.info) for model in models]

@@ -92,15 +92,17 @@ class Grader:
             notices += thinking_caveat(self.judge, _request(predictions[0]))
             notices.append(caveat(f"{text} It wanted to say something else.", _ADVICE))
         if self.kind == "plain":
-            alone = final = probabilities
+            alone = probabilities
+            final = probabilities
         else:
             alone, final = self._corrected(predictions, probabilities, notices)
         chosen = final.argmax(axis=1)
         deciders = np.where(chosen == alone.argmax(axis=1), "judge", "judge and matching").tolist()
         passed = [index for index, grade in enumerate(chosen) if GRADES[grade] == CORRECT]
-        for index in (index for index in passed if barred[index]):
-            chosen[index] = GRADES.index(INCORRECT)
-            deciders[index] = "judge and value"
+        for index in passed:
+            if barred[index]:
+                chosen[index] = GRADES.index(INCORRECT)
+                deciders[index] = "judge and value"
         for index in self._overturned({i: predictions[i] for i in passed if not barred[i]}):
             chosen[index] = 1 + final[index, 1:].argmax()
             deciders[index] = "second look"
@@ -128,7 +130,8 @@ class Grader:
         examples = built_in_examples()
         truth = np.array([GRADES.index(str(each.human)) for each in examples])
         known = self._probabilities(examples, "measuring the judge's bias")
-        known_matches, matches = (np.array(list(map(match, p))) for p in (examples, predictions))
+        known_matches = np.array(list(map(match, examples)))
+        matches = np.array(list(map(match, predictions)))
         unaided = fit_correction(known, 0 * known_matches, truth)
         alone = unaided.grades(probabilities, 0 * matches)
         skill = float((unaided.grades(known, 0 * known_matches).argmax(axis=1) == truth).mean())

@@ -24,19 +24,7 @@ _SHORT_WORDS = {"of", "on", "to", "by", "the", "and", "for", "yes", "no"}
 _COPULAS = {"is", "are", "was", "were"}
 _POLAR = {"yes", "no", "true", "false"}
 # Words with which an answer can hold the gold, and yet deny it or offer a rival.
-_DOUBT = {
-    "not",
-    "no",
-    "t",
-    "never",
-    "neither",
-    "nor",
-    "or",
-    "either",
-    "rather",
-    "instead",
-    "unlike",
-}
+_DOUBT = set("not no t never neither nor or either rather instead unlike".split())
 
 
 class Match(NamedTuple):
@@ -99,10 +87,8 @@ def is_unsupported(prediction: Prediction) -> bool:
 
 def restates_question(prediction: Prediction) -> bool:
     """To pick one of the question's few words, or one of its alternatives, is an answer."""
-    said, asked = (
-        set(words(text)) - FILLERS - _COPULAS
-        for text in (prediction.text, prediction.question.text)
-    )
+    said = set(words(prediction.text)) - FILLERS - _COPULAS
+    asked = set(words(prediction.question.text)) - FILLERS - _COPULAS
     most = len(said) > max(1, len(asked) / 2)
     return most and said <= asked and "or" not in asked and is_unsupported(prediction)
 

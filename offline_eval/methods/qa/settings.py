@@ -35,5 +35,7 @@ class QaSettings(Settings):
 
     @property
     def graded_by(self) -> str:
-        graders = ["people"] * self.use_human + ([self.judge["name"]] if self.judge else [])
+        graders = ["people"] if self.use_human else []
+        if self.judge:
+            graders.append(self.judge["name"])
         return " and ".join(graders)

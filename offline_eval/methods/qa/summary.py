@@ -24,7 +24,7 @@ def summarize(items: Sequence[QaItem]) -> list[RatesRow]:
     groups |= grouped(topical, lambda item: (item["model"], str(item["topic"])))
     rows = []
     for (model, topic), members in groups.items():
-        rows.append(row := _rates(model, topic, members))
+        row = _rates(model, topic, members)
         if "confidence" in members[0] and topic == TOTAL:
             readable = [item for item in members if item["confidence"] is not None]
             stated = [item["confidence"] or 0 for item in readable]
@@ -33,20 +33,24 @@ def summarize(items: Sequence[QaItem]) -> list[RatesRow]:
         if by_people := sum(item["decided_by"] == BY_PEOPLE for item in members):
             row["by_people"] = by_people
         elif rated := [item for item in members if item.get("human") is not None]:
-            rows[-1] = _with_agreement(row, rated)
+            row = _with_agreement(row, rated)
+        rows.append(row)
     return rows
+
+
+def totals(rows: Sequence[RatesRow]) -> list[RatesRow]:
+    return [row for row in rows if row["topic"] == TOTAL]
 
 
 def recount(result: Evaluation[QaSettings, RatesRow, QaItem]) -> list[RatesRow] | None:
     summary = summarize(result.items)
-    stated, counted = (
-        {
-            (r["model"], r["topic"]): (r["correct"], r["incorrect"], r["f_score"], r["n"])
-            for r in rows
-        }
-        for rows in (result.summary, summary)
-    )
-    return None if same_figures(stated, counted) else summary
+    return None if same_figures(_figures(result.summary), _figures(summary)) else summary
+
+
+def _figures(rows: Sequence[RatesRow]) -> dict[tuple[str, str], list[float | None]]:
+    return {
+        (r["model"], r["topic"]): [r["correct"], r["incorrect"], r["f_score"], r["n"]] for r in rows
+    }
 
 
 def _rates(model: str, topic: str, items: Sequence[QaItem]) -> RatesRow:

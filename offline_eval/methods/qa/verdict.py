@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from offline_eval.methods.passages import answered_anyway
 from offline_eval.methods.qa.evaluate import Qa
 from offline_eval.methods.qa.schema import BY_PEOPLE, QaItem
+from offline_eval.methods.qa.summary import totals
 from offline_eval.methods.verdict import (
     Figure,
     Measure,
@@ -16,7 +17,7 @@ from offline_eval.methods.verdict import (
     rank,
 )
 from offline_eval.results.notice import caveat
-from offline_eval.values.dataset import CORRECT, TOTAL
+from offline_eval.values.dataset import CORRECT
 
 _CORRECT = Measure("correct", "question")
 _F_SCORE = Measure("F-score", "question")
@@ -29,7 +30,7 @@ _GRADER_NOISE = 0.02
 def figures(result: Qa) -> Iterator[Figure]:
     settings = result.settings
     terms = result.settings.conditions()
-    for row in (row for row in result.summary if row["topic"] == TOTAL):
+    for row in totals(result.summary):
         model = row["model"]
         n = row["n"]
         answers = [item for item in result.items if item["model"] == model]
@@ -59,7 +60,7 @@ def verdict(result: Qa) -> Verdict:
     cells = rank({each.subject: each for each in figures(result) if each.measure == _CORRECT})
     conclusions = conclude(cells, _CORRECT)
     caveats = []
-    for row in (row for row in result.summary if row["topic"] == TOTAL):
+    for row in totals(result.summary):
         if "calibration" in row and (ece := row["calibration"]["ece"]) is not None:
             off = f"{100 * ece:.0f} points"
             conclusions.append(f"The confidence of {row['model']} is off by {off} on average.")

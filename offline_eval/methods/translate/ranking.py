@@ -106,11 +106,10 @@ def _kinship(judge: ModelInfo, models: Sequence[ModelInfo]) -> list[Notice]:
     itself = []
     kin = []
     for model in models:
+        same_tokens = bool(model.vocabulary_hash) and model.vocabulary_hash == judge.vocabulary_hash
         if (model.fingerprint or model.sha256) == (judge.fingerprint or judge.sha256):
             itself.append(model.name)
-        elif (
-            _family(model) == _family(judge) or model.vocabulary_hash == judge.vocabulary_hash != ""
-        ):
+        elif same_tokens or _family(model) == _family(judge):
             kin.append(model.name)
     texts = {
         "The judge scores its own translations": itself,

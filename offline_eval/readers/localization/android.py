@@ -5,7 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from offline_eval.readers.localization.units import Document, Unit, notes_of, with_comments
+from offline_eval.readers.localization.units import (
+    Document,
+    Unit,
+    notes_of,
+    unescaped,
+    with_comments,
+)
 from offline_eval.readers.localization.xml import XmlFile
 from offline_eval.values.unit import UnitFacts
 
@@ -35,7 +41,7 @@ def _units(node: Any, extra: tuple[tuple[str, str], ...]) -> Iterator[Unit]:
         key = name if item is node else f"{name}[{form[1] if form else index}]"
         markup = " ".join(_markup(item).split())
         if node.tag in ("string", "plurals", "string-array") and not markup.startswith("@"):
-            yield Unit(key, "", _ESCAPE.sub(_meant, markup), facts, extra, node.start_tag, form)
+            yield Unit(key, "", _ESCAPE.sub(unescaped, markup), facts, extra, node.start_tag, form)
 
 
 def _markup(node: Any) -> str:
@@ -48,9 +54,3 @@ def _markup(node: Any) -> str:
             parts.append(f"<{child.tag}{attributes}>{_markup(child)}</{child.tag}>")
         parts.append(child.tail or "")
     return "".join(parts)
-
-
-def _meant(escape: re.Match[str]) -> str:
-    if escape[1]:
-        return chr(int(escape[1], 16))
-    return {"n": "\n", "t": "\t"}.get(escape[2], escape[2] or "")

@@ -76,14 +76,14 @@ def read_document(path: File, pair: LanguagePair | None, context: ReadContext) -
         document = _READERS[kind](path, context)
     else:
         xml = XmlFile(path, context, comments=kind == "android")
-        if xml.root.tag not in ("xliff", "tmx", "resources"):
-            raise InputError(f"{path} is XML, but neither XLIFF nor TMX. Export it as one of them.")
         if xml.root.tag == "tmx":
             document = read_tmx(xml, path, pair, context)
+        elif xml.root.tag == "xliff":
+            document = read_xliff(xml, path, context)
+        elif xml.root.tag == "resources":
+            document = read_android(xml)
         else:
-            document = (
-                read_xliff(xml, path, context) if xml.root.tag == "xliff" else read_android(xml)
-            )
+            raise InputError(f"{path} is XML, but neither XLIFF nor TMX. Export it as one of them.")
     return document._replace(target_language=document.target_language or named(Path(path)).language)
 
 
@@ -99,9 +99,8 @@ def read_units(
             )
         original = read_document(source, None, context)
         # A platform's default file names no language, and is nearly always English.
-        document = joined(
-            original._replace(source_language=original.source_language or "en"), document
-        )
+        original = original._replace(source_language=original.source_language or "en")
+        document = joined(original, document)
     elif is_monolingual(path):
         raise InputError(
             f"{path} holds one language. Name the file with the source texts as `source`."
@@ -110,9 +109,8 @@ def read_units(
         read_bytes(source)
         context.warnings.append(f"{path} has its own source texts, so `source` is not used.")
     elif has_keys_for_sources(document):
-        context.warnings.append(
-            f"{path}: the sources look like keys. Name the file with their texts as `source`."
-        )
+        advice = "Name the file with their texts as `source`."
+        context.warn(f"{path}: the sources look like keys.", advice)
     units = [
         unit._replace(
             source=clean(check_length(unit.source, str(path))),
@@ -127,9 +125,8 @@ def read_units(
 
 
 def has_keys_for_sources(document: Document) -> bool:
-    return 2 * sum(bool(_KEY.fullmatch(unit.source)) for unit in document.units) > len(
-        document.units
-    )
+    keys = [unit for unit in document.units if _KEY.fullmatch(unit.source)]
+    return len(keys) > len(document.units) / 2
 
 
 def _kind_by_start(path: Path) -> str | None:

@@ -49,11 +49,11 @@ def _plural_forms(
         plural = Plural(sources, serves_one_count(category or "", language))
         yield unit._replace(facts=unit.facts._replace(plural=plural))
     needed = needed_categories(language) if plural_counts(language) and len(originals) > 1 else []
-    for category in [*needed, "other"] if forms else ["other"]:
-        if category not in forms and (category != "other" or "many" not in forms):
-            yield _missing(originals.get(category, general))._replace(
-                identifier=f"{key}[{category}]"
-            )
+    absent = [category for category in needed if forms and category not in forms]
+    if "other" not in forms and "many" not in forms:
+        absent.append("other")
+    for category in absent:
+        yield _missing(originals.get(category, general))._replace(identifier=f"{key}[{category}]")
 
 
 def _paired(original: Unit, translation: Unit) -> Unit:

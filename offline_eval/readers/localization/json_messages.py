@@ -43,8 +43,8 @@ def read_json_messages(path: File, context: ReadContext) -> Document:
 
 def _units(value: Any, key: str, about: Any) -> Iterator[Unit]:
     if isinstance(value, dict) and isinstance(value.get("message"), str) and "description" in value:
-        value, about = value["message"], value  # as a browser extension has it
-    if isinstance(value, str):
+        yield from _units(value["message"], key, value)  # as a browser extension has it
+    elif isinstance(value, str):
         note = about.get("description") if isinstance(about, dict) else None
         yield Unit(key, "", value, _FACTS, notes_of([str(note or "")]))
     elif isinstance(value, list):

@@ -4,7 +4,13 @@ import functools
 import re
 
 from offline_eval.errors import InputError
-from offline_eval.readers.localization.units import Document, Unit, notes_of, with_comments
+from offline_eval.readers.localization.units import (
+    Document,
+    Unit,
+    notes_of,
+    unescaped,
+    with_comments,
+)
 from offline_eval.readers.text import File, ReadContext, read_text
 from offline_eval.values.unit import UnitFacts
 
@@ -80,14 +86,7 @@ def read_fluent(path: File, context: ReadContext) -> Document:
 
 
 def _apple_text(written: str) -> str:
-    def meant(escape: re.Match[str]) -> str:
-        return (
-            chr(int(escape[1], 16))
-            if escape[1]
-            else {"n": "\n", "t": "\t", "r": "\r"}.get(escape[2], escape[2])
-        )
-
-    return _APPLE_ESCAPE.sub(meant, written[1:-1] if written.startswith('"') else written)
+    return _APPLE_ESCAPE.sub(unescaped, written[1:-1] if written.startswith('"') else written)
 
 
 def _invalid(path: File, text: str, position: int, cause: str) -> InputError:

@@ -11,6 +11,8 @@ _TAG = rf"[a-z]{{2,3}}(?:[-_+][A-Z][a-z]{{3}})?(?:{_REGION})?(?:@\w+)?"
 _IN_NAME = re.compile(rf"(?:^|[._-])({_TAG})(?=$|\.)")
 _FOLDER = re.compile(rf"(?:values-(?:b\+)?)?({_TAG})(?:\.lproj)?")
 _DEFAULT_FOLDERS = ("values", "Base.lproj")
+# Most three letters are some language's code, as app, res and src are. Only these count.
+_LONG_CODES = ("fil", "ast", "kab", "ckb", "yue")
 
 
 class Named(NamedTuple):
@@ -27,11 +29,8 @@ def named(path: Path) -> Named:
     by_folder = Named(in_folder and _known(in_folder[1]), str(folder.parent / "*" / path.name))
     # These platforms never put the language into a file's name.
     if folder.name.startswith("values") or folder.suffix == ".lproj":
-        return (
-            by_folder
-            if by_folder.language or folder.name in _DEFAULT_FOLDERS
-            else Named(None, str(path))
-        )
+        has_family = by_folder.language or folder.name in _DEFAULT_FOLDERS
+        return by_folder if has_family else Named(None, str(path))
     in_name = [match for match in _IN_NAME.finditer(path.stem) if _known(match[1])]
     if in_name:
         rest = path.stem[: in_name[-1].start()] + path.stem[in_name[-1].end() :]
@@ -42,12 +41,6 @@ def named(path: Path) -> Named:
 def _known(written: str) -> str | None:
     tag = re.sub(r"[-_+]r(?=[A-Z]{2})|\+", "-", written)
     language = language_by_tag(tag)
-    # Most three letters are some language's code, as app, res and src are.
-    is_likely = len(re.split("[-_@]", tag)[0]) == 2 or tag[:3] in (
-        "fil",
-        "ast",
-        "kab",
-        "ckb",
-        "yue",
-    )
+    code = re.split("[-_@]", tag)[0]
+    is_likely = len(code) == 2 or code in _LONG_CODES
     return language.tag if language and is_likely else None

@@ -37,10 +37,10 @@ def read_project(
     for top in given:
         if not top.is_dir() and not kind_of(top):
             raise InputError(f"{top} is no localization file. Give XLIFF, PO or the like.")
-        for path in _files_in(top, leave_out) if top.is_dir() else [top]:
-            reason = _why_unread(path, project) or _add_document(
-                path, source, project.documents, context
-            )
+        paths = _files_in(top, leave_out) if top.is_dir() else [top]
+        for path in paths:
+            reason = _why_unread(path, project)
+            reason = reason or _add_document(path, source, project.documents, context)
             if reason:
                 skipped[reason].append(str(path.relative_to(top) if top.is_dir() else path))
     context.warnings += [
@@ -84,11 +84,8 @@ def _add_document(
         alone = read_document(path, None, ReadContext(context.encoding))
         language = alone.target_language
         if not has_keys_for_sources(alone):
-            if (
-                language
-                and same_language(language, alone.source_language or "")
-                and all(u.target in (u.source, "") for u in alone.units)
-            ):
+            is_copy = all(unit.target in (unit.source, "") for unit in alone.units)
+            if is_copy and language and same_language(language, alone.source_language or ""):
                 return "the source"
             documents[path] = read_units(path, None, None, context)
             return None

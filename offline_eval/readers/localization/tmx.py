@@ -22,7 +22,7 @@ def read_tmx(xml: XmlFile, path: File, pair: LanguagePair | None, context: ReadC
     stated = next((header.get("srclang") for header in root.iter("header")), None)
     source = _among(pair.source.tag if pair else stated or "", languages)
     others = [each for each in languages if each != source]
-    target = _among(pair.target.tag, others) if pair else others[0] if len(others) == 1 else None
+    target = _among(pair.target.tag, others) if pair else _sole(others)
     if not source or not target:
         raise InputError(
             f"{path} holds {listing(languages) or 'no language'}. "
@@ -58,4 +58,8 @@ def _among(tag: str, languages: list[str]) -> str | None:
     alike = [
         each for each in languages if tag == each.partition("-")[0] or same_language(each, tag)
     ]
-    return tag if tag in languages else alike[0] if len(alike) == 1 else None
+    return tag if tag in languages else _sole(alike)
+
+
+def _sole(languages: list[str]) -> str | None:
+    return languages[0] if len(languages) == 1 else None

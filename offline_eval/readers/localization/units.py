@@ -51,9 +51,8 @@ def encoded_like(path: File, text: str, context: ReadContext) -> bytes:
     if text == read_text(path, context):
         return original
     decoded, encoding = decode(original, path, context.encoding)
-    return text.replace("\n", "\r\n" if "\r\n" in decoded else "\n").encode(
-        encoding, "xmlcharrefreplace"
-    )
+    line_end = "\r\n" if "\r\n" in decoded else "\n"
+    return text.replace("\n", line_end).encode(encoding, "xmlcharrefreplace")
 
 
 def edited(text: str, edits: Iterable[Edit]) -> str:
@@ -75,9 +74,8 @@ def with_comments(
         before = text[text.rfind("\n", 0, place) + 1 : place]
         # The note must not end its own comment.
         words = re.sub(r"(?<=\*)(?=/)|(?<=-)(?=-)", " ", " ".join(note.split()))
-        edits.append(
-            (place, place, f"{start} {OUR_NOTE} {words}{end}\n{before if before.isspace() else ''}")
-        )
+        indent = before if before.isspace() else ""
+        edits.append((place, place, f"{start} {OUR_NOTE} {words}{end}\n{indent}"))
     return edited(text, [*edits, *more])
 
 
@@ -86,3 +84,10 @@ def notes_of(comments: Iterable[str], **more: str | None) -> tuple[tuple[str, st
     theirs = (each.strip() for each in comments if not each.strip().startswith(OUR_NOTE))
     columns = more | {"note": " ".join(filter(None, theirs))}
     return tuple((name, value) for name, value in columns.items() if value)
+
+
+def unescaped(escape: re.Match[str]) -> str:
+    """For a pattern whose groups are a code point in hex, and else the escaped character."""
+    if escape[1]:
+        return chr(int(escape[1], 16))
+    return {"n": "\n", "t": "\t", "r": "\r"}.get(escape[2], escape[2] or "")

@@ -15,6 +15,7 @@ from offline_eval.text.words import counted
 from offline_eval.values.unit import Inline, Plural, State, UnitFacts
 
 _INHERITED = ("translate", "space", "restype", "maxwidth", "size-unit")
+_AFTER_NOTES = ("originalData", "segment", "ignorable")
 _SIGNED_OFF = ("final", "signed-off", "reviewed", "ApprovedSignOff", "ApprovedTranslation")
 
 
@@ -74,13 +75,9 @@ def _segments(unit: Element) -> list[_Segment]:
             _Segment(s.get("id"), s.find("source"), s.find("target"), s.get("state")) for s in parts
         ]
     target = unit.find("target")
-    state = (
-        "final"
-        if unit.get("approved") == "yes"
-        else None
-        if target is None
-        else target.get("state")
-    )
+    state = None if target is None else target.get("state")
+    if unit.get("approved") == "yes":
+        state = "final"
     sources = _marked(unit.find("seg-source"))
     targets = _marked(target)
     if not sources or (not targets and shown_text(target).strip()):
@@ -115,14 +112,12 @@ def _read_unit(unit: Element, flags: dict[str, str], path: File) -> Iterator[Uni
     notes = map(shown_text, [*unit.findall("note"), *unit.findall("notes/note")])
     extra = notes_of(notes, name=unit.get("resname") or unit.get("name"))
     limit = _length_limit(unit, flags) if len(segments) == 1 else None
-    for number, (segment, inline) in enumerate(
-        zip(segments, _inlines(segments, native), strict=True), 1
-    ):
+    is_plural = flags.get("restype") == "x-gettext-plurals"
+    inlines = _inlines(segments, native)
+    for number, (segment, inline) in enumerate(zip(segments, inlines, strict=True), 1):
         source = text(segment.source)
         target = text(segment.target)
-        plural = (
-            Plural((source, "%d"), True) if flags.get("restype") == "x-gettext-plurals" else None
-        )
+        plural = Plural((source, "%d"), one_count=True) if is_plural else None
         facts = UnitFacts(_state(segment.state, source, target), None, plural, inline, limit)
         identifier = f"{name}:{segment.key or number}" if len(segments) > 1 else name
         yield Unit(identifier, source, target, facts, extra, unit)
@@ -163,20 +158,16 @@ def _annotated(xml: XmlFile, notes: Mapping[Any, str]) -> str:
         note = xml.note(unit, words)
         if unit.tag == "trans-unit":
             last = [each for each in unit if each.tag in ("source", "seg-source", "target")][-1]
-            edits += [
-                xml.with_state(each, "needs-review-translation") for each in unit.findall("target")
-            ]
+            targets = unit.findall("target")
+            edits += [xml.with_state(each, "needs-review-translation") for each in targets]
             at = xml.after(last)
         else:
             edits += [xml.with_state(each, "initial") for each in unit.findall("segment")]
-            if theirs := [
-                n for n in unit.findall("notes/note") if not shown_text(n).startswith(OUR_NOTE)
-            ]:
+            existing = unit.findall("notes/note")
+            if theirs := [each for each in existing if not shown_text(each).startswith(OUR_NOTE)]:
                 at = xml.after(theirs[-1])
             else:
-                at = next(
-                    e for e in unit if e.tag in ("originalData", "segment", "ignorable")
-                ).start_tag
+                at = next(each for each in unit if each.tag in _AFTER_NOTES).start_tag
                 note = xml.element(unit, "notes", note)
         edits.append((at, at, note))
     return xml.replacing_our_notes(edits)

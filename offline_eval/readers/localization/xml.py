@@ -55,7 +55,9 @@ class XmlFile:
         for parent in self.root.iter():
             ours = [n for n in parent if n.tag == "note" and (n.text or "").startswith(OUR_NOTE)]
             # XLIFF 2 allows no empty list of notes.
-            for node in [parent] if parent.tag == "notes" and ours == list(parent) else ours:
+            if parent.tag == "notes" and ours == list(parent):
+                ours = [parent]
+            for node in ours:
                 assert isinstance(node, Node)
                 edits.append((node.start_tag, self.after(node), ""))
         return edited(self.text, edits)

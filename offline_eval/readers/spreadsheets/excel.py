@@ -59,7 +59,9 @@ def _read_xlsx_cells(source: Any, sheet: Sheet) -> None:
     for number, row in enumerate(source.iter_rows(), 1):
         if not row:
             sheet.reach(number // 2, 1)  # a row's number may be anything
-        for cell in (cell for cell in row if cell.value is not None):
+        for cell in row:
+            if cell.value is None:
+                continue
             text, doubt = shown(cell.value, cell.number_format)
             if cell.data_type == "n" and cell.style_array.numFmtId in _EAST_ASIAN_DATES:
                 text, doubt = shown(from_excel(cell.value, source.parent.epoch), SYSTEM_DATES[0])

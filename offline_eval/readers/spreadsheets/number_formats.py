@@ -70,7 +70,12 @@ def _number(value: float, code: str) -> str:
         return _plain(value)
     if re.search(r"\[[<>=]", code):
         raise _UnknownFormatError
-    index = 1 if value < 0 and len(sections) > 1 else 2 if not value and len(sections) > 2 else 0
+    # The sections are for positive numbers, negative ones and zero.
+    index = 0
+    if value < 0 and len(sections) > 1:
+        index = 1
+    elif value == 0 and len(sections) > 2:
+        index = 2
     parts = _NUMBER_PART.findall(sections[index])
     size = decimal.Decimal(format(abs(value), ".15g")).scaleb(2 * parts.count("%"))
     figures = [part for part in parts if part[0] in "#0?." or part.lower() == "general"]

@@ -38,9 +38,8 @@ def sheet_tables(
     chosen = [name for name in rows if merits[name].fits or context.sheets]
     chosen = chosen or [max(rows, key=merits.__getitem__)]
     if len(chosen) > 1 and not context.sheets:
-        context.warnings.append(
-            f"{path}: the sheets {listing(chosen, 30)} are read as one table. `sheet` picks some."
-        )
+        text = f"{path}: the sheets {listing(chosen, 30)} are read as one table."
+        context.warn(text, "`sheet` picks some.")
     left_out = [f"{name} (other columns)" for name in rows if name not in chosen]
     left_out += [f"{sheet.name} (hidden)" for sheet in sheets if not sheet.visible]
     if left_out and not context.sheets:

@@ -7,7 +7,8 @@ from offline_eval.readers.columns import Columns, label_of
 from offline_eval.readers.in_memory import Table, as_table
 from offline_eval.readers.tables import read_table
 from offline_eval.readers.text import ReadContext
-from offline_eval.values.dataset import LanguagePair
+from offline_eval.text.locales import base_language
+from offline_eval.values.dataset import Language, LanguagePair
 
 
 def read_glossary(
@@ -16,25 +17,22 @@ def read_glossary(
     """A term in several rows has several allowed translations. A column may bear its language."""
     if given is None:
         return None
-    source, target = (
-        (
-            [label_of(each) for each in (side.name, side.tag, side.tag.partition("-")[0])]
-            for side in languages
-        )
-        if languages
-        else ([], [])
-    )
-    columns = Columns(
-        {
-            "source": ("term", "source_term", "src", *source),
-            "target": ("translation", "target_term", "tgt", *target),
-        }
-    )
+    source = _headings(languages.source) if languages else []
+    target = _headings(languages.target) if languages else []
+    source += ["term", "source_term", "src"]
+    target += ["translation", "target_term", "tgt"]
+    columns = Columns({"source": source, "target": target})
     terms: dict[str, list[str]] = defaultdict(list)
     for row in read_table(as_table(given, "glossary"), columns, context):
-        # As in "Datei / Dokument", or "Rechnung (f.)".
-        alternatives = re.split(r" / |[,;|] ?", re.sub(r" ?\([^()]*\)", "", row.needed("target")))
-        terms[row.needed("source")] += [each.strip() for each in alternatives if each.strip()] or [
-            row.needed("target")
-        ]
+        terms[row.needed("source")] += _alternatives(row.needed("target"))
     return dict(terms)
+
+
+def _headings(language: Language) -> list[str]:
+    return [label_of(each) for each in (language.name, language.tag, base_language(language.tag))]
+
+
+def _alternatives(cell: str) -> list[str]:
+    """As in "Datei / Dokument", or "Rechnung (f.)"."""
+    parts = re.split(r" / |[,;|] ?", re.sub(r" ?\([^()]*\)", "", cell))
+    return [each.strip() for each in parts if each.strip()] or [cell]

@@ -36,15 +36,11 @@ def read_parallel(
     references = blank if reference is None else aligned(reference, "reference")
     # mt-metrics-eval writes "domain<TAB>document".
     domains = blank if docs is None else [domain_of(line) for line in aligned(docs, "docs")]
-    hypotheses = [
-        Hypothesis(system, index + 1, sources[index], text, references[index], domains[index])
-        for system, lines in named_systems(systems).items()
-        for index, text in enumerate(
-            aligned(
-                lines, "translations" if system == "translation" else f"translations[{system!r}]"
-            )
-        )
-    ]
+    hypotheses = []
+    for system, lines in named_systems(systems).items():
+        role = "translations" if system == "translation" else f"translations[{system!r}]"
+        rows = zip(sources, aligned(lines, role), references, domains, strict=True)
+        hypotheses += [Hypothesis(system, number, *row) for number, row in enumerate(rows, 1)]
     used = {each.segment for each in hypotheses if each.source or each.translation}
     if blank_lines := sorted({each.segment for each in hypotheses} - used):
         context.warnings.append(

@@ -84,9 +84,8 @@ def read_sample(
     sets = read_rated_sets([path], TranslationFiles(), languages or only, context)
     if favours_the_doubted(path, dataclasses.replace(context, warnings=[])):
         raise InputError(
-            f"{path}: mostly the strings in doubt are rated, "
-            "which would make the judge look better "
-            "than it is. Rate a random sample of all rows, or every row."
+            f"{path}: mostly the strings in doubt are rated, which would make the judge look "
+            "better than it is. Rate a random sample of all rows, or every row."
         )
     return sets
 

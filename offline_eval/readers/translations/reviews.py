@@ -98,9 +98,8 @@ def looks_like_review(path: Path) -> bool:
 def shows_work(path: Path) -> bool:
     """For a file with no record: it holds ratings, or is a review that was saved again."""
     if rows := _review_rows(path):
-        return any(row.text("human") or row.text("comment") for row in rows) or _was_saved_again(
-            path
-        )
+        is_filled_in = any(row.text("human") or row.text("comment") for row in rows)
+        return is_filled_in or _was_saved_again(path)
     with contextlib.suppress(InputError):
         rated = path.suffix.lower() == ".xlsx" and read_table(path, _BY_ID, ReadContext())
         return any(_number(row.text("human")) is not None for row in rated or [])
@@ -123,15 +122,13 @@ def _was_saved_again(path: Path) -> bool:
 
 
 def _columns_of_numbers(path: File, context: ReadContext) -> list[str]:
+    if not looks_like_review(Path(path)):
+        return []
     filled: dict[str, list[str]] = {}
     by_id = Columns({"id": COLUMNS.optional["id"], "system": ()}, keeps_others=True)
     rows = []
     with contextlib.suppress(InputError):
-        rows = (
-            read_table(path, by_id, dataclasses.replace(context, warnings=[]))
-            if looks_like_review(Path(path))
-            else []
-        )
+        rows = read_table(path, by_id, dataclasses.replace(context, warnings=[]))
     for row in rows:
         for name, cell in row.others.items():
             if not _BY_ID.named(name) and str(cell).strip():

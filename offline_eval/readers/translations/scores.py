@@ -20,7 +20,8 @@ def read_scores(file: File, context: ReadContext) -> ScoreSet:
         if path.name.lower().endswith(ending):
             raise InputError(f"{path} holds {level} scores. Give the .seg.score file beside it.")
     segments = _read_blocks(path, context)
-    (longest, count), *_ = sorted(((s, len(v)) for s, v in segments.items()), key=lambda p: -p[1])
+    longest = max(segments, key=lambda system: len(segments[system]))
+    count = len(segments[longest])
     for system, values in segments.items():
         if len(values) != count:
             raise InputError(

@@ -37,15 +37,7 @@ COLUMNS = Columns(
         "translation": ("mt", "hyp", "hypothesis", "target"),
     },
     optional={
-        "reference": (
-            "ref",
-            "reference_text",
-            "reference_1",
-            "reference1",
-            "ref1",
-            "refa",
-            "ref_a",
-        ),
+        "reference": "ref reference_text reference_1 reference1 ref1 refa ref_a".split(),
         "system": ("sys", "system_name"),
         "segment": ("seg", "seg_id", "segment_id"),
         "id": ("key", "string_id", "unit_id", "identifier"),
@@ -69,7 +61,7 @@ def read_translation_table(
             if len(systems) < 2:
                 raise
             text = f"{path}: the columns {listing(systems, 30)} are taken as systems."
-            context.warnings.append(f"{text} `systems` names others.")
+            context.warn(text, "`systems` names others.")
         else:
             context.warnings += trial.warnings
     if systems:
@@ -97,10 +89,12 @@ def _possible_systems(path: File, context: ReadContext) -> dict[str, bool]:
     rows = read_table(path, columns, dataclasses.replace(context, warnings=[]))
     names: dict[str, str] = {}
     texts = defaultdict(set)
-    for name, value in (cell for row in rows for cell in row.others.items()):
-        first_name = names.setdefault(label_of(name), name)
-        if any(map(str.isalpha, text := _extra_text(value))):
-            texts[first_name].add(text)
+    for row in rows:
+        for name, value in row.others.items():
+            first_name = names.setdefault(label_of(name), name)
+            text = _extra_text(value)
+            if any(map(str.isalpha, text)):
+                texts[first_name].add(text)
     sources = len({row.text("source") for row in rows})
     return {
         name: 2 * len(texts[name]) >= sources
@@ -148,15 +142,13 @@ def hypotheses_in(
                 f"{row.place}: this segment already has a translation by {system} "
                 f"(see {earlier.place}). Give each segment its own number."
             )
-        for name in ("source", "reference") if first is not row else ():
-            texts = first.text(name), row.text(name)
-            if texts[0] != texts[1] and name == "source":
-                raise InputError(
-                    f"{row.place}: this segment already has another source (see {first.place}). "
-                    "Give each segment its own number."
-                )
-            if texts[0] != texts[1] and all(texts):
-                other_references.append(row.place)
+        if row.text("source") != first.text("source"):
+            raise InputError(
+                f"{row.place}: this segment already has another source (see {first.place}). "
+                "Give each segment its own number."
+            )
+        if len({row.text("reference"), first.text("reference")} - {""}) > 1:
+            other_references.append(row.place)
         hypotheses[system, number] = Hypothesis(
             system,
             number,
@@ -189,11 +181,9 @@ def _has_text(row: TableRow) -> bool:
 
 
 def _extra_text(value: object) -> str:
-    return (
-        json.dumps(value, ensure_ascii=False, default=str)
-        if isinstance(value, list | dict)
-        else as_text(value, "")
-    )
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return as_text(value, "")
 
 
 def _given_numbers(rows: list[TableRow], context: ReadContext) -> list[int]:

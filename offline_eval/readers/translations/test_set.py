@@ -75,7 +75,8 @@ def read_by_language(
             hypotheses=with_reference(found[0].hypotheses, reference, file)
         )
     if len(found) == 1 and pair:
-        if not _agree(stated := found[0].languages, pair) and stated:
+        stated = found[0].languages
+        if stated and not _agree(stated, pair):
             context.warnings.append(
                 f"The files state {stated.tag}, and are read as {pair.tag}, as `languages` says."
             )
@@ -144,13 +145,10 @@ def hypotheses_of(document: Document, system: str, first: int = 1) -> list[Hypot
             number,
             unit.source,
             unit.target,
-            None,
-            None,
-            unit.identifier,
-            unit.extra,
-            (),
-            dict(unit.extra).get("note"),
-            unit.facts,
+            identifier=unit.identifier,
+            extra=unit.extra,
+            note=dict(unit.extra).get("note"),
+            facts=unit.facts,
         )
         for number, unit in enumerate(document.units, first)
     ]
@@ -204,18 +202,14 @@ def _from_file(
         return _from_folder(Path(file), name, pair, context)
     if not is_table(file, given.source):
         document = read_units(file, given.source, pair, context)
-        return [
-            Translations(hypotheses_of(document, name), _stated_or_given(document, pair, context))
-        ]
+        stated = _stated_or_given(document, pair, context)
+        return [Translations(hypotheses_of(document, name), stated)]
     if given.source is not None:
         raise InputError(f"{file} is a table, and brings its own source. Give no `source`.")
     stem = Path(file).stem
     rows = read_translation_table(file, context, given.systems)
-    return [
-        Translations(
-            [dataclasses.replace(h, system=name) if h.system == stem else h for h in rows], None
-        )
-    ]
+    renamed = [dataclasses.replace(h, system=name) if h.system == stem else h for h in rows]
+    return [Translations(renamed, None)]
 
 
 def _from_folder(
@@ -226,9 +220,8 @@ def _from_folder(
     for path, document in read_project([folder], None, context).documents.items():
         by_pair.setdefault(_stated_or_given(document, pair, context), {})[path] = document
     wanted = {stated: files for stated, files in by_pair.items() if _agree(stated, pair)}
-    if others := [
-        path.name for stated in by_pair if stated not in wanted for path in by_pair[stated]
-    ]:
+    others = [path.name for stated in by_pair if stated not in wanted for path in by_pair[stated]]
+    if others:
         context.warnings.append(f"{folder}: left out, as of other languages: {listing(others)}.")
     if not wanted:
         raise InputError(
@@ -244,11 +237,9 @@ def _in_one(files: Mapping[Path, Document], system: str, folder: Path) -> list[H
     for path, document in files.items():
         part = hypotheses_of(document, system, len(whole) + 1)
         prefix = path.relative_to(folder).as_posix()
-        whole += (
-            [dataclasses.replace(h, identifier=f"{prefix}/{h.identifier}") for h in part]
-            if clash
-            else part
-        )
+        if clash:
+            part = [dataclasses.replace(h, identifier=f"{prefix}/{h.identifier}") for h in part]
+        whole += part
     return whole
 
 
@@ -264,9 +255,9 @@ def _stated_or_given(
 
 
 def _agree(first: LanguagePair | None, second: LanguagePair | None) -> bool:
-    return not (first and second) or all(
-        same_language(a.tag, b.tag) for a, b in zip(first, second, strict=True)
-    )
+    if first is None or second is None:
+        return True
+    return all(same_language(a.tag, b.tag) for a, b in zip(first, second, strict=True))
 
 
 def _several_languages(found: Sequence[Translations]) -> InputError:

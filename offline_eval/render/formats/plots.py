@@ -78,7 +78,9 @@ def _dots(chart: DotChart, axes: Any, handles: dict[str, Any]) -> float:
     """A row for each name. Series are sorted, so that one keeps its colour from plot to plot."""
     rows = list(dict.fromkeys(dot.row for dot in chart.dots))
     series = sorted({dot.series for dot in chart.dots})
-    for dot in (dot for dot in chart.dots if dot.value is not None):
+    for dot in chart.dots:
+        if dot.value is None:
+            continue
         which = series.index(dot.series)
         y = rows.index(dot.row) + 0.7 * ((which + 0.5) / len(series) - 0.5)
         (handles[dot.series],) = axes.plot(dot.value, y, markersize=5, **_look(which))

@@ -65,7 +65,8 @@ def _cell(cell: Cell | None, column: Column) -> str:
 
 def _changes(result: Comparison, scored: bool, compared: int) -> Table:
     def side(score: float, text: str | None) -> str:
-        outcome = number(score) if scored else "right" if score else "wrong"
+        right_or_wrong = "right" if score else "wrong"
+        outcome = number(score) if scored else right_or_wrong
         return f"{outcome}\n{shortened(text, 100)}".rstrip()
 
     first, second = result.settings.files

@@ -206,9 +206,10 @@ def _given(item: GembaItem) -> str:
 def _judged(item: GembaItem, label: str = "Translation: ") -> str:
     lines = [] if item["translation"] is None else [label + item["translation"]]
     lines += [f"{each['check']}: {each['detail'] or ''}" for each in item.get("findings", [])]
-    for span in item.get("spans", []) if item["translation"] else []:
-        words = (item["translation"] or "")[span["start"] : span["end"]]
-        lines.append(f'{span["severity"]}: "{words}"')
+    if translation := item["translation"]:
+        for span in item.get("spans", []):
+            words = translation[span["start"] : span["end"]]
+            lines.append(f'{span["severity"]}: "{words}"')
     for error in item.get("errors") or []:
         elsewhere = " (in the source)" if error["in_source"] else " (not in the translation)"
         mark = "" if error["in_translation"] else elsewhere

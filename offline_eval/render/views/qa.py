@@ -89,7 +89,9 @@ def _agreement(total: RatesRow) -> Iterator[Table]:
 
 def calibration_chart(result: Qa) -> ShareChart:
     curves = {}
-    for row in (row for row in result.summary if "calibration" in row):
+    for row in result.summary:
+        if "calibration" not in row:
+            continue
         bins = row["calibration"]["bins"]
         curves[f"{row['model']} (ECE {number(row['calibration']['ece'])})"] = Series(
             [each["confidence"] for each in bins],

@@ -35,11 +35,8 @@ def _tables(result: Translation, verdict: Verdict) -> Iterator[Table]:
         for row in result.summary
     ]
     by = f" by {settings.judge['name']}" if settings.judge else ""
-    notes = (
-        [f"The score is the segments' mean {settings.metric}{by}, over its 95% interval."]
-        if cells
-        else []
-    )
+    note = f"The score is the segments' mean {settings.metric}{by}, over its 95% interval."
+    notes = [note] if cells else []
     headings = ["Model", "Standing", ">Score", ">chrF", ">Cut\noff", ">Empty", ">Loops"]
     yield without_empty_columns(Table(_title(result), headings, rows, notes, range(len(rows))))
 

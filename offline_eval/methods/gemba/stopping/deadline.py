@@ -22,7 +22,8 @@ class Deadline:
     def __init__(self, duration: str | float | None, progress: Progress | None) -> None:
         self._end = time.monotonic() + (math.inf if duration is None else _seconds(duration))
         self._progress = progress
-        self._armed = self._has_result = False
+        self._armed = False
+        self._has_result = False
 
     def report(self, step: str, done: float, total: float) -> None:
         if self._armed and done < total and time.monotonic() > self._end:
@@ -45,7 +46,8 @@ class Deadline:
 def _seconds(duration: str | float) -> float:
     if isinstance(duration, str):
         parts = _DURATION.fullmatch(duration.strip().lower())
-        hours, minutes, seconds = (float(x or 0) for x in (parts.groups() if parts else [0] * 3))
+        numbers = parts.groups("0") if parts else ("0", "0", "0")
+        hours, minutes, seconds = map(float, numbers)
         duration = 3600 * hours + 60 * minutes + seconds
     if not duration > 0:
         raise InputError("`max_time` must be a time with its unit, as in 90s, 20m or 1h30m.")

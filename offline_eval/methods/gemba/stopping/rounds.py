@@ -122,15 +122,11 @@ def until_settled(score: Round, hypotheses: Sequence[Hypothesis], settings: Gemb
         stop["timed_out"] = timed_out
     in_order = {each: done[each] for each in hypotheses if each in done}
     result = _raced(race, systems, in_order, dataclasses.replace(settings, stop=stop))
-    if partial := sorted(
-        s[0].segment for s in segments if not _can_race(s, len(systems), settings)
-    ):
+    unraced = [each for each in segments if not _can_race(each, len(systems), settings)]
+    if partial := sorted(each[0].segment for each in unraced):
         whose = "the baseline does not translate" if settings.baseline else "some system lacks"
-        result.notices.append(
-            warning(
-                f"Left out {counted(len(partial), 'segment')} that {whose}: {listing(partial)}."
-            )
-        )
+        text = f"Left out {counted(len(partial), 'segment')} that {whose}: {listing(partial)}."
+        result.notices.append(warning(text))
     return result
 
 
@@ -147,10 +143,8 @@ def _race(
     pivot = settings.baseline or systems[0]
     columns = []
     for segment in segments:
-        texts = [
-            (each.translation, each.reference)
-            for each in (segment.get(name, segment[pivot]) for name in systems)
-        ]
+        versions = [segment.get(name, segment[pivot]) for name in systems]
+        texts = [(each.translation, each.reference) for each in versions]
         # The first system with the same texts stands for them all.
         columns.append([texts.index(text) for text in texts])
     present = np.array([[name in segment for segment in segments] for name in systems])
@@ -180,11 +174,8 @@ def _raced(
     rows = []
     for name in systems:
         judged = by_system.get(name, [])
-        rows.append(
-            system_row(
-                name, judged, [item for item in judged if item["score"] is not None], settings
-            )
-        )
+        scored = [item for item in judged if item["score"] is not None]
+        rows.append(system_row(name, judged, scored, settings))
     level = rows[pivot]["score"]
     lowest, highest = settings.scale
     for row, lead in zip(rows, leads - leads[pivot], strict=True):

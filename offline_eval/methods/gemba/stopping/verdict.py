@@ -3,6 +3,7 @@
 import itertools
 
 from offline_eval.methods.gemba.items import Gemba
+from offline_eval.methods.gemba.schema import SystemRow
 from offline_eval.text.words import counted, listing, number
 
 
@@ -22,8 +23,10 @@ def findings(result: Gemba) -> dict[str, str]:
         elif row is first and not settings.baseline:
             close = any(-other.get("difference", 0) <= settings.tolerance for other in rest)
             word = "level" if close else "leads"
+        elif abs(lead) <= settings.tolerance:
+            word = "level"
         else:
-            word = "level" if abs(lead) <= settings.tolerance else "ahead" if lead > 0 else "behind"
+            word = "ahead" if lead > 0 else "behind"
         found[row["system"]] = word
     return found
 
@@ -39,11 +42,8 @@ def conclusions(result: Gemba) -> list[str]:
         return [f"Nothing was settled: the judge gave no score to {listing(unscored)}."]
     if stop["open"]:
         pairs = listing([" against ".join(pair) for pair in stop["open"]])
-        cause = (
-            f"time ran out after {cost}"
-            if stop.get("timed_out", True)
-            else "too many judgements failed"
-        )
+        timed_out = stop.get("timed_out", True)
+        cause = f"time ran out after {cost}" if timed_out else "too many judgements failed"
         sentences = [f"Not settled: {cause}. Still open: {pairs}."]
         if done := [name for name, word in found.items() if word not in ("open", "baseline")]:
             sentences.append(
@@ -51,8 +51,8 @@ def conclusions(result: Gemba) -> list[str]:
             )
         return sentences
     promise = (
-        "At 95% confidence, "
-        f"having this judge score every segment would not reverse that by more than {margin}."
+        "At 95% confidence, having this judge score every segment would not reverse that by "
+        f"more than {margin}."
     )
     return [f"{_answer(result, found, margin)} {promise}", f"That took {cost}."]
 
@@ -76,13 +76,17 @@ def _answer(result: Gemba, found: dict[str, str], margin: str) -> str:
             return f"No system is ahead of {names[0]}, though {listing(close)} lie within {margin}."
         lead = -result.summary[1].get("difference", 0)
         return f"{names[0]} leads, by about {number(lead)} over the next, {names[1]}."
-    parts = []
-    for row in (row for row in result.summary if row["system"] != settings.baseline):
-        lead = row.get("difference", 0)
-        side = "ahead of" if lead > 0 else "behind" if lead < 0 else "equal to"
-        level = f"level with {settings.baseline}: " if found[row["system"]] == "level" else ""
-        amount = f", by about {number(abs(lead))}" if lead else ""
-        parts.append(
-            f"{row['system']} is {level}{side} {'it' if level else settings.baseline}{amount}."
-        )
-    return " ".join(parts)
+    rivals = [row for row in result.summary if row["system"] != settings.baseline]
+    return " ".join(_standing(row, found[row["system"]], settings.baseline) for row in rivals)
+
+
+def _standing(row: SystemRow, word: str, baseline: str | None) -> str:
+    lead = row.get("difference", 0)
+    side = "ahead of" if lead > 0 else "behind"
+    by = f", by about {number(abs(lead))}"
+    if lead == 0:
+        side = "equal to"
+        by = ""
+    if word == "level":
+        return f"{row['system']} is level with {baseline}: {side} it{by}."
+    return f"{row['system']} is {side} {baseline}{by}."

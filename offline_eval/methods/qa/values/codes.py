@@ -27,8 +27,9 @@ def names_another_code(gold: str, said: str, question: str) -> bool:
 
 
 def _codes(text: str) -> set[tuple[str, str]]:
-    spelled = _SIGN.search(text)
-    sign = "" if not spelled else "-" if spelled[1] else "+"
+    sign = ""
+    if spelled := _SIGN.search(text):
+        sign = "-" if spelled[1] else "+"
     return {
         (code.replace("-", ""), mark.replace("−", "-") or sign)
         for code, mark in _CODE.findall(text)

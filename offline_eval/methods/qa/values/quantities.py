@@ -15,7 +15,8 @@ from offline_eval.methods.qa.values.units import (
 )
 from offline_eval.text.numerals import Number, numbers_in
 
-ABOVE, BELOW = "above", "below"
+ABOVE = "above"
+BELOW = "below"
 BOUNDS = {
     ABOVE: r"above|(?:more|greater|higher) than|at least|exceed(?:s|ing)?|>=?|≥",
     BELOW: r"below|under|(?:less|fewer|lower|no more) than|at most|up to|<=?|≤",
@@ -90,17 +91,19 @@ def _quantity(number: Number, text: str) -> Quantity | None:
     if unit and "/" in unit:
         unit, period = unit.split("/")
         rates.insert(0, per(period))
+    noun = re.match(r"[ -]?([^\W\d_]+)", text[end:])
     below_zero = text.startswith(" below 0", end)
+    if below_zero:
+        end += len(" below 0")
     sign = -1 if before["minus"] or before["minus_after"] or below_zero else 1
     value = sign * float(digits) * scale
-    noun = re.match(r"[ -]?([^\W\d_]+)", text[end:])
     return Quantity(
         low=value,
         high=value,
         digits=digits,
         scale=scale,
         start=before.start(),
-        end=end + below_zero * len(" below 0"),
+        end=end,
         unit=unit,
         rates=tuple(rates),
         bound=next((bound for bound in BOUNDS if before[bound]), None),

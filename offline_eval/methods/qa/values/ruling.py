@@ -130,8 +130,9 @@ def _quantities_against(
     for each in said.quantities:
         if (each.low, each.unit) not in echoes:
             found[each] = relation(wanted, each, question.text)
-        if gold.text.startswith("anything") and wanted.low <= each.low == each.high <= wanted.high:
-            found[each] = "same" if found.get(each) == "unsure" else found.get(each, "same")
+        is_within = not each.is_range and wanted.low <= each.low <= wanted.high
+        if gold.text.startswith("anything") and is_within and found.get(each) in (None, "unsure"):
+            found[each] = "same"
     for date in said.dates:
         if _is_year(wanted) and wanted.low == wanted.high == date.readings[0].year:
             found[date] = "same"
@@ -147,7 +148,8 @@ def _dates_against(
 ) -> dict[Date | Quantity, Relation]:
     echoes = {each.readings for each in question.dates} - {wanted.readings}
     found: dict[Date | Quantity, Relation] = {}
-    for date in (each for each in said.dates if each.readings not in echoes):
+    new_dates = [each for each in said.dates if each.readings not in echoes]
+    for date in new_dates:
         relations = {_day_relation(a, b) for a in wanted.readings for b in date.readings}
         found[date] = relations.pop() if len(relations) == 1 else "unsure"
     for each in said.quantities:
@@ -172,10 +174,12 @@ def _is_year(quantity: Quantity) -> bool:
 
 def _alters_a_part(gold: _Reading, said: _Reading, question: _Reading) -> bool:
     """Of a longer gold, such as "15 mg/kg, and at most 1 g"."""
-    for wanted in (each for each in gold.quantities if each.unit):
+    with_units = [each for each in gold.quantities if each.unit]
+    if not with_units or all(_is_among(each, gold, question) for each in said.quantities):
+        return False
+    for wanted in with_units:
         relations = {relation(wanted, each, question.text) for each in said.quantities if each.unit}
-        foreign = [each for each in said.quantities if not _is_among(each, gold, question)]
-        if foreign and "altered" in relations and not relations & {"same", "unsure"}:
+        if "altered" in relations and not relations & {"same", "unsure"}:
             return True
     return False
 

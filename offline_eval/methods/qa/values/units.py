@@ -139,8 +139,9 @@ def _unit_named(word: str) -> str | None:
     """A symbol keeps its case where that matters, as in mW and MW. "KG" and "Kg" are kg."""
     if word.lower() in ("in", "us", "am", "as", "a") or word in ("Ms", "M", "K"):
         return None
-    lower_first = word in ("ML", "Mg", "MG", "Ml")
-    for spelling in (word.lower(), word) if lower_first or len(word) > 3 else (word, word.lower()):
+    lower_first = len(word) > 3 or word in ("ML", "Mg", "MG", "Ml")
+    spellings = (word.lower(), word) if lower_first else (word, word.lower())
+    for spelling in spellings:
         for prefix, name, _ in _registry().parse_unit_name(spelling):
             if name in _WITH_PREFIXES and prefix in _PREFIXES:
                 return f"{prefix}{name}"

@@ -17,7 +17,7 @@ from offline_eval.render.formats.html.items import item_table
 from offline_eval.render.layout import Table, harmless
 from offline_eval.render.views.record import record
 from offline_eval.render.views.table import VIEWS, tables
-from offline_eval.results.notice import Notice, sentence
+from offline_eval.results.notice import sentence
 from offline_eval.results.result import AnyEvaluation
 from offline_eval.text.words import listing
 from offline_eval.version import __version__
@@ -81,7 +81,7 @@ def _section(number: int, result: AnyEvaluation, verdict: Verdict) -> _Section:
     return _Section(
         view.title(result),
         verdict.sentences,
-        [_for_a_reader(each) for each in result.notices if not each["undermines"]],
+        [_FOLDERS.sub("", sentence(each)) for each in result.notices if not each["undermines"]],
         tables(result, verdict),
         [(c.caption, plots.svg(c, f"{number}-{i}")) for i, c in enumerate(view.charts(result))],
         # With no "<" in it, no text can end the script element that holds it.
@@ -94,8 +94,3 @@ def _section(number: int, result: AnyEvaluation, verdict: Verdict) -> _Section:
 def _without_folders(name: str, text: str) -> str:
     folders = {"Command": _FOLDER_OF_WORD, "Input": _FOLDERS}.get(name)
     return folders.sub("", text) if folders else text
-
-
-def _for_a_reader(notice: Notice) -> str:
-    """A warning about a file can hold its folder, and end in a sentence that names an option."""
-    return re.sub(r"(?<=\.) [^.`]*`[^.]*\.$", "", _FOLDERS.sub("", sentence(notice)))
