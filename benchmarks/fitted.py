@@ -59,8 +59,9 @@ def main() -> None:
         timed("Fitted, by the earlier release", [*arguments, "-m", file], checkout)
         on_earlier_file = timed("Fitted, on the earlier file", [*arguments, "-m", file], count=1)
         print(f"Its scores correlate at {statistics.correlation(scores, on_earlier_file):.3f}")
-    seconds, _ = watched([*arguments, "-m", MODEL, "--no-cache", "--dry-run"])
-    print(f"A dry run: {seconds:.1f} s")
+    for title in ("A dry run", "A second one"):
+        seconds, _ = watched([*arguments, "-m", MODEL, "--no-cache", "--dry-run"])
+        print(f"{title}: {seconds:.1f} s")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
-# Included after each project() of llama-cpp-python's build, to compile only what we load.
+# Included after each project() of llama-cpp-python's build, to compile only what we load,
+# and that well.
 
 if(PROJECT_NAME STREQUAL "llama.cpp")
     # The wrapper forces this on in the cache, and a plain variable hides that.
@@ -25,4 +26,29 @@ elseif(PROJECT_NAME STREQUAL "llama_cpp" AND NOT MSVC)
     cmake_language(DEFER CALL compile_quickly mtmd
         mtmd.cpp mtmd-graph.cpp mtmd-helper.cpp mtmd-helper-gen.cpp mtmd-helper-video-ffmpeg.cpp
         mtmd-image.cpp mtmd-model.cpp mtmd-subcontext.cpp)
+
+    # GCC spills the sums of the tiled AVX2 kernel to memory. Unrolled and scheduled, it runs a
+    # sixth faster, and gives the same bits. A CPU with AVX-512 VNNI gets another kernel.
+    function(tune_tiled_kernel)
+        if(NOT TARGET ggml-cpu OR NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+            return()
+        endif()
+        include(CheckCXXSourceCompiles)
+        get_target_property(options ggml-cpu COMPILE_OPTIONS)
+        list(FILTER options INCLUDE REGEX "^-m")
+        list(JOIN options " " CMAKE_REQUIRED_FLAGS)
+        check_cxx_source_compiles("
+            #if !defined(__AVX2__) || defined(__AVX512VNNI__)
+            #error
+            #endif
+            int main() {}" USES_TILED_AVX2)
+        if(USES_TILED_AVX2)
+            get_target_property(folder ggml-cpu SOURCE_DIR)
+            set_source_files_properties(
+                ${folder}/ggml-cpu/tiled/tiled-kernel.cpp TARGET_DIRECTORY ggml-cpu PROPERTIES
+                COMPILE_OPTIONS
+                "--param=max-completely-peeled-insns=2000;-fschedule-insns;-fsched-pressure")
+        endif()
+    endfunction()
+    cmake_language(DEFER CALL tune_tiled_kernel)
 endif()

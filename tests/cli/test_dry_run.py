@@ -1,6 +1,12 @@
+import dataclasses
+from pathlib import Path
+
 import offline_eval
 from offline_eval.engine.settings import EngineSettings, gpu_backend
 from offline_eval.library.find import chat_model
+from offline_eval.library.heads import read_head, write_head
+from offline_eval.methods.gemba.features import feature_count
+from tests.conftest import ROOT
 
 
 def test_a_dry_run_counts_the_tokens_of_the_real_one_and_saves_nothing(cli, small, examples, write):
@@ -35,3 +41,20 @@ def test_a_gpu_build_gets_wider_batches_and_its_own_signature(small, write, monk
     gpu, cpu, model = EngineSettings(), EngineSettings(gpu_layers=0), chat_model(small)
     assert (gpu.signature()["gpu"], "gpu" in cpu.signature()) == ("cuda", False)
     assert gpu.limits(model).prompt_tokens > cpu.limits(model).prompt_tokens
+
+
+def test_a_dry_run_counts_the_tokens_of_a_head_that_marks_errors(small, tmp_path):
+    model = chat_model(small)
+    shipped = read_head(Path("smollm3-3b-noref"))
+    directions = len(shipped.marker.directions) // (2 * 2048)
+    head = dataclasses.replace(
+        shipped,
+        sha256=model.sha256,
+        weights=bytes(4 * feature_count(shipped.layers, model)),
+        marker=dataclasses.replace(shipped.marker, directions=bytes(directions * 2 * model.width)),
+    )
+    write_head(head, tmp_path / "h.head")
+    project = ROOT / "offline_eval/examples/recipes.de.po"
+    planned = offline_eval.triage(project, small, head=tmp_path / "h.head", dry_run=True)
+    done = offline_eval.triage(project, small, head=tmp_path / "h.head")
+    assert planned.summary[0]["prompt_tokens"] == done.run["tokens_decoded"]
