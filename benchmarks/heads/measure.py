@@ -15,7 +15,7 @@ from offline_eval.library.heads import read_head
 from offline_eval.methods.chrf import sentence_chrf
 from offline_eval.methods.fit.training import numbered
 from offline_eval.methods.gemba import features, fitted
-from offline_eval.methods.triage.thresholds import has_major_error, shipped_thresholds
+from offline_eval.methods.triage.thresholds import has_major_error, is_short, shipped_thresholds
 from offline_eval.stats import metric_agreement as agreement
 from offline_eval.stats.span_agreement import character_counts, character_f1, marking_everything
 from offline_eval.values.dataset import Rated, RatedSet, Span
@@ -105,12 +105,16 @@ def print_spans_and_triage(model: Model, head: Head, rated: RatedSet, kiwi: Sequ
     print(f"{rated.languages.tag}: character F1 {character_f1(np.sum(counts, axis=0)):.3f}", end="")
     print(f", marking everything {character_f1(everything.sum(axis=0)):.3f}")
     is_wrong = np.array([has_major_error(row, -5) for row in rated.rows])
+    short = np.array([is_short(row.hypothesis) for row in rated.rows])
     for miss_rate in (0.1, 0.3):
         ships = shipped(head, rated.rows, scores, miss_rate)
         missed = ships[is_wrong].mean()
         same_misses = np.quantile(np.array(kiwi)[is_wrong], 1 - missed)
         print(f"  at {miss_rate}: ships {ships.mean():.1%} and misses {missed:.1%}", end="")
         print(f"; CometKiwi then ships {np.mean(np.array(kiwi) > same_misses):.1%}")
+        if (short & is_wrong).any():
+            print(f"    of the short segments it ships {ships[short].mean():.1%}", end="")
+            print(f" and misses {ships[short & is_wrong].mean():.1%}")
 
 
 def shipped(head: Head, rows: Sequence[Rated], scores: Sequence, miss_rate: float) -> np.ndarray:

@@ -82,8 +82,8 @@ def _risk(result: Triage) -> str:
         return "Only the checks ran, so meaning was not looked at."
     if calibration is None:
         return (
-            f"About {miss_rate:.0%} of the strings with a major error are likely to ship unread. "
-            "That is an estimate from other people's text, and on yours it can be twice as many."
+            f"The threshold is set to let {miss_rate:.0%} of the strings with a major error ship. "
+            "That is an estimate from other people's text, and on yours it can be far more."
         )
     if calibration["major_errors"] < fewest_wrong(miss_rate):
         return _too_few(calibration, miss_rate)

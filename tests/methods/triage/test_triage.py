@@ -88,6 +88,15 @@ def test_a_signed_off_unit_is_checked_and_not_judged(write, judge, head):
     assert judge.rounds == []
 
 
+@pytest.mark.slow
+def test_the_shipped_judge_finds_the_lost_not_and_ships_what_is_right(pulled):
+    result = offline_eval.triage(PROJECT, pulled("smollm3-3b"))
+    decisions = {(item["file"][-6:-4], item["id"]): item["decision"] for item in result.items}
+    wrong = [("de", "dlg.undo"), ("pl", "dlg.undo"), ("pl", "btn.signout")]
+    right = [("de", "btn.ok"), ("pl", "btn.ok"), ("de", "files.count")]
+    assert [decisions[each] for each in wrong + right] == ["review"] * 3 + ["ship"] * 3
+
+
 def test_a_model_with_no_head_is_refused_before_it_runs(app, judge):
     with pytest.raises(InputError, match=r"No head is shipped for m.*offline-eval fit"):
         offline_eval.triage(app, "m")
