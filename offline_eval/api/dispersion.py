@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Unpack
 
-from offline_eval.api.folders import is_folder, usable_models
 from offline_eval.api.result import Result
 from offline_eval.api.run import Run, RunOptions
 from offline_eval.engine.auxiliary.encoder import check_encoder_installed, encode
@@ -12,6 +11,7 @@ from offline_eval.errors import InputError
 from offline_eval.library.catalog import DEFAULT_ENCODER
 from offline_eval.library.find import find
 from offline_eval.library.fingerprint import joint_sha256
+from offline_eval.library.folders import is_folder, usable_models
 from offline_eval.methods.dispersion import evaluate
 from offline_eval.methods.dispersion.asking import Asking, Collected
 from offline_eval.methods.dispersion.embedding import EMBEDDINGS, needs_encoder
@@ -104,7 +104,7 @@ def dispersion(
 def _with_folders(models: list[File], run: Run) -> list[File]:
     if not any(map(is_folder, models)):
         return models
-    if not (usable := usable_models(models, run)):
+    if not (usable := usable_models(models, run.find_model, run.warnings)):
         names = listing(list(map(str, models)))
         raise InputError(" ".join([f"There is no chat model in {names}.", *run.warnings]))
     return usable

@@ -6,7 +6,6 @@ from typing import Unpack
 from offline_eval.api.choice import choice
 from offline_eval.api.dispersion import dispersion
 from offline_eval.api.divergence import divergence
-from offline_eval.api.folders import usable_models
 from offline_eval.api.qa import qa
 from offline_eval.api.result import Result, public, typed
 from offline_eval.api.run import Run, RunOptions
@@ -22,6 +21,7 @@ from offline_eval.comparison.pick import (
 )
 from offline_eval.engine.speeds import remembered
 from offline_eval.errors import InputError, OfflineEvalError
+from offline_eval.library.folders import usable_models
 from offline_eval.readers.choices import has_options
 from offline_eval.readers.in_memory import one_or_many
 from offline_eval.readers.lines import Lines
@@ -57,7 +57,8 @@ def pick(
     It runs what the arguments allow. `system`, `template` and `limit` are for the questions.
     """
     with Run(options) as run:
-        infos = run.find_models(usable_models(one_or_many(models, "models"), run))
+        usable = usable_models(one_or_many(models, "models"), run.find_model, run.warnings)
+        infos = run.find_models(usable)
         material = Material(
             topics=one_or_many(topics, "topics"),
             questions=questions,

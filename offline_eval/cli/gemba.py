@@ -63,7 +63,7 @@ def gemba(
     if fail_if_worse and not baseline:
         raise InputError("--fail-if-worse needs a --baseline to compare with.")
     if fail_if_worse and baseline:
-        from offline_eval.api.gates import check_can_compare
+        from offline_eval.readers.translations.gating import check_can_compare
 
         check_can_compare(*output.translation_files(parameters, shared), baseline)
     result = output.evaluate("gemba", **parameters)

@@ -27,7 +27,7 @@ def lint(
     """Find changed numbers, broken tags and placeholders, and more. Needs no model."""
     parameters = {name: value for name, value in locals().items() if name != "fail_on_findings"}
     if fail_on_findings:
-        from offline_eval.api.gates import check_no_system_is_left_out
+        from offline_eval.readers.translations.gating import check_no_system_is_left_out
 
         check_no_system_is_left_out(*output.translation_files(parameters, shared))
     result = output.evaluate("lint", **parameters)

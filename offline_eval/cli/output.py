@@ -74,7 +74,7 @@ def run(method: str, shared: Output, parameters: dict[str, Any]) -> "Result":
     for path in _outputs(shared):
         check_output(path, "gemba" if method == "show" else method, inputs)
         if path.name.lower().endswith(".seg.score") and "data" in keywords:
-            from offline_eval.api.gates import check_fits_score_file
+            from offline_eval.api.outputs import check_fits_score_file
 
             check_fits_score_file(*translation_files(parameters, shared), path)
     with progress_display(console(stderr=True), shared.quiet) as progress:

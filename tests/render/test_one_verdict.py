@@ -29,6 +29,7 @@ SIZE = 12
 _RUNS = st.tuples(
     st.sampled_from([None, 0, 1, 3]), st.sampled_from([None, 0, 1, 3]), st.integers(0, SIZE)
 )
+_WINNER = re.compile(r"(\w+) (?:is best|answers most firmly)")
 _SCORES = st.one_of(
     _RUNS.map(lambda run: [run[0]] * run[2] + [run[1]] * (SIZE - run[2])),
     st.lists(st.sampled_from([None, 0, 1, 2, 3]), min_size=SIZE, max_size=SIZE),
@@ -120,8 +121,8 @@ def test_one_verdict_whatever_the_view_the_names_and_the_order(method, drawn):
     compared = offline_eval.compare(result)
     if method is not of_dispersion:  # there the first column is of whichever model comes first
         assert marks(compared, {}) == marks(offline_eval.compare(other), names)
-    best = re.findall(r"(\w+) is best", " ".join(result.verdict))
-    assert best == [names[name] for name in re.findall(r"(\w+) is best", " ".join(other.verdict))]
+    best = _WINNER.findall(" ".join(result.verdict))
+    assert best == [names[name] for name in _WINNER.findall(" ".join(other.verdict))]
     if method is not of_meta:  # there `compare` ranks the baselines too
         own = marks(result, {})
         assert own == marks(other, names)

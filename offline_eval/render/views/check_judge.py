@@ -28,16 +28,5 @@ VIEW = View(
     lambda result: f"Can {result.settings.model['name']} judge {result.settings.direction}?",
     _tables,
     _charts,
-    ItemColumns(
-        (
-            "segment",
-            "id",
-            "damage",
-            "detected",
-            "good_score",
-            "damaged_score",
-            "reference",
-            "damaged",
-        )
-    ),
+    ItemColumns("segment id damage detected good_score damaged_score reference damaged".split()),
 )

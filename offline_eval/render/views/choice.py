@@ -104,18 +104,6 @@ VIEW = View(
     _title,
     _tables,
     _charts,
-    ItemColumns(
-        (
-            "row",
-            "model",
-            "task",
-            "correct",
-            "question",
-            "transcript",
-            "answer",
-            "picked",
-            "response",
-        )
-    ),
+    ItemColumns("row model task correct question transcript answer picked response".split()),
 )
 SET_VIEW = View(lambda _: "A set of questions", _set_tables)

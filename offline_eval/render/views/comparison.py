@@ -180,19 +180,7 @@ COMPARE_VIEW = View(
     lambda result: f"Comparison of {listing([row['model'] for row in result.summary], 3)}",
     _compare_tables,
     _compare_charts,
-    ItemColumns(
-        (
-            "number",
-            "id",
-            "model",
-            "change",
-            "before",
-            "after",
-            "question",
-            "before_text",
-            "after_text",
-        )
-    ),
+    ItemColumns("number id model change before after question before_text after_text".split()),
     exports_summary=True,
 )
 VALIDATE_VIEW = View(

@@ -33,7 +33,7 @@ def _title(result: Dispersion) -> str:
 def _tables(result: Dispersion, verdict: Verdict) -> Iterator[Table]:
     topics = grouped(result.summary, lambda row: row["topic"])
     for place, (topic, of_topic) in enumerate(topics.items()):
-        notes = [] if place else [_HINT]
+        notes = [_HINT] if place == 0 and not result.settings.controls else []
         several = len({row["embedding"] for row in of_topic}) > 1
         rows = []
         for row in of_topic:
@@ -73,9 +73,8 @@ def _charts(result: Dispersion) -> Iterator[Chart]:
                 dots.append(Dot("made-up topics", control, row["control_ci"], model))
         yield DotChart(f"Dispersion by {embedding}, with 95% intervals", "Fine count", dots)
     embedding, rows = next(iter(embeddings.items()))
-    for topic, of_topic in list(grouped(rows, lambda row: row["topic"]).items())[
-        :_MOST_TOPIC_PLOTS
-    ]:
+    topics = grouped(rows, lambda row: row["topic"])
+    for topic, of_topic in list(topics.items())[:_MOST_TOPIC_PLOTS]:
         curves = {
             r["model"]: Series(range(len(r["explained"]) + 1), [0, *r["explained"]])
             for r in of_topic

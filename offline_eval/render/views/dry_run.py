@@ -22,7 +22,8 @@ def _tables(result: DryRun, _: object) -> Iterator[Table]:
     ]
     headings = ["Model", ">Requests", ">Cached", ">Prompt\ntokens", ">Reply\ntokens", ">Memory"]
     note = "This assumes that each reply reaches its token limit, and that none needs a retry."
-    yield Table("Dry run: nothing was evaluated or saved", [*headings, ">Time"], rows, [note])
+    notes = [note] if any(row["reply_tokens"] for row in result.summary) else []
+    yield Table("Dry run: nothing was evaluated or saved", [*headings, ">Time"], rows, notes)
 
 
 VIEW = View(lambda _: "Dry run", _tables)

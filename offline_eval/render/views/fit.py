@@ -5,6 +5,7 @@ from pathlib import PurePath
 
 from offline_eval.methods.fit.training import FOLDS
 from offline_eval.methods.fit.verdict import Fit
+from offline_eval.methods.meta.schema import MetricRow
 from offline_eval.render.layout import Table, View, with_interval, without_empty_columns
 from offline_eval.text.words import listing
 
@@ -16,9 +17,7 @@ def _tables(result: Fit, _: object) -> Iterator[Table]:
             row["metric"],
             with_interval(row["acc_eq"], row["acc_eq_ci"], ".3f", ".2f"),
             with_interval(row["tau_b"], row["tau_b_ci"], ".3f", ".2f"),
-            with_interval(row["spa"], row["spa_ci"], ".3f", ".2f")
-            if settings.by_system and row["spa"] is not None
-            else "",
+            _spa(row) if settings.by_system else "",
         ]
         for row in result.summary
     ]
@@ -31,6 +30,10 @@ def _tables(result: Fit, _: object) -> Iterator[Table]:
     yield without_empty_columns(
         Table(title, ["Score", ">acc_eq*", ">tau-b", ">SPA"], rows, notes, range(len(rows)))
     )
+
+
+def _spa(row: MetricRow) -> str:
+    return "" if row["spa"] is None else with_interval(row["spa"], row["spa_ci"], ".3f", ".2f")
 
 
 VIEW = View(

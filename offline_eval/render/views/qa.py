@@ -117,19 +117,7 @@ VIEW = View(
     _tables,
     _charts,
     ItemColumns(
-        (
-            "row",
-            "id",
-            "model",
-            "topic",
-            "grade",
-            "confidence",
-            "question",
-            "answer",
-            "prediction",
-            "decided_by",
-            "human",
-            "context",
-        )
+        """row id model topic grade confidence question answer prediction decided_by human
+        context""".split()
     ),
 )

@@ -78,7 +78,7 @@ def compare(**models):
 def test_a_model_is_named_only_where_the_intervals_part():
     lower, said = compare(wide=answers(60), narrow=answers(4))
     assert lower == {"narrow": ["wide"], "wide": []}
-    assert said.startswith('narrow is best on "t"')
+    assert said.startswith('narrow answers most firmly on "t"')
     assert compare(one=answers(40), other=answers(41))[0] == {"one": [], "other": []}
 
 

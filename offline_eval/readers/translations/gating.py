@@ -1,9 +1,8 @@
-"""Checks of the input for the command line, which knows its gates and outputs before the run."""
+"""Refuse input that a gate could not judge in whole."""
 
 from offline_eval.errors import InputError
-from offline_eval.methods.gemba.score_files import check_score_lines
 from offline_eval.readers.in_memory import one_or_many
-from offline_eval.readers.text import File, ReadContext
+from offline_eval.readers.text import ReadContext
 from offline_eval.readers.translations.tables import unchecked_columns
 from offline_eval.readers.translations.test_set import TranslationFiles, is_table, read_test_set
 from offline_eval.text.words import listing
@@ -35,12 +34,3 @@ def check_can_compare(
         )
     if baseline in systems and not any(h.translation for h in hypotheses if h.system == baseline):
         raise InputError(f"The gate has nothing to compare: {baseline} is empty. Check its file.")
-
-
-def check_fits_score_file(
-    files: TranslationFiles, languages: str | None, context: ReadContext, path: File
-) -> None:
-    hypotheses, _ = read_test_set(files, languages, context)
-    numbers = {each.segment for each in hypotheses}
-    systems = {each.system for each in hypotheses}
-    check_score_lines(len(systems), max(numbers), str(path), len(numbers))
