@@ -17,6 +17,9 @@ Direction = Literal["higher", "lower", "neither"]
 Row = TypeVar("Row")
 Key = TypeVar("Key")
 _FEW_ITEMS = 20
+# A lower dispersion does not make a better model: see docs/dispersion.md.
+DISPERSION_UNIT = "response"
+_DISPERSION_MARKS = {"best": "firmest", "worse": "less firm"}
 
 
 class Measure(NamedTuple):
@@ -161,6 +164,14 @@ def rank(figures: Mapping[str, Figure]) -> dict[str, Cell]:
     return cells
 
 
+def standing_in_words(cell: Cell, unit: str | None) -> str:
+    """As a table shows it."""
+    mark = cell["mark"] or ""
+    if unit == DISPERSION_UNIT:
+        return cell["flag"] or _DISPERSION_MARKS.get(mark, mark)
+    return cell["flag"] or mark
+
+
 def conclude(cells: Mapping[str, Cell], measure: Measure, where: str = "") -> list[str]:
     """Who is best, whether that could be chance, and on how many items.
 
@@ -220,8 +231,7 @@ def _contest(cells: Mapping[str, Cell], measure: Measure, where: str) -> str:
     by_mark = grouped(cells, lambda name: cells[name]["mark"])
     size = extent(cells, measure.unit)
     worse = by_mark.get("worse", [])
-    # A lower dispersion does not make a better model: see docs/dispersion.md.
-    is_dispersion = measure.unit == "response"
+    is_dispersion = measure.unit == DISPERSION_UNIT
     wins = "answers most firmly" if is_dispersion else "is best"
     if best := by_mark.get("best"):
         rival = min(worse, key=lambda name: cells[name].get("behind") or 0)

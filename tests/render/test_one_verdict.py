@@ -135,3 +135,19 @@ def test_each_method_is_in_each_table():
     functions = {name.replace("_", "-") for name in offline_eval.__all__ if name.islower()}
     others = {"--version--", "export", "load", "show", "parse-gemba-answer"}
     assert functions - others == VIEWS.keys() - {"dry-run"}
+
+
+def test_no_table_calls_the_lowest_dispersion_best(tmp_path):
+    rows = [
+        {"model": model, "response": "abcdefghijkl"[n % kinds] * 5}
+        for model, kinds in {"narrow": 4, "wide": 12}.items()
+        for n in range(120)
+    ]
+    result = offline_eval.dispersion(responses=table(tmp_path / "d.jsonl", rows))
+    for shown in (result, offline_eval.compare([result])):
+        offline_eval.export(shown, tmp_path / "r.md")
+        lines = (tmp_path / "r.md").read_text("utf-8").splitlines()
+        tables = "\n".join(line for line in lines if line.startswith("|"))
+        assert re.search(r"narrow .*firmest", tables)
+        assert re.search(r"wide .*less firm", tables)
+        assert not re.search("best|worse", tables)

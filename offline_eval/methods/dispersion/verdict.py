@@ -8,7 +8,16 @@ from collections.abc import Sequence
 from offline_eval.methods.dispersion.control import what_is_known
 from offline_eval.methods.dispersion.schema import CountRow, ResponseItem
 from offline_eval.methods.dispersion.settings import DispersionSettings
-from offline_eval.methods.verdict import Cell, Figure, Measure, Verdict, conclude, grouped, rank
+from offline_eval.methods.verdict import (
+    DISPERSION_UNIT,
+    Cell,
+    Figure,
+    Measure,
+    Verdict,
+    conclude,
+    grouped,
+    rank,
+)
 from offline_eval.results.result import Evaluation, short_hash
 from offline_eval.text.words import listing
 
@@ -25,7 +34,7 @@ def figure(rows: Sequence[CountRow], result: Dispersion) -> Figure:
     terms = result.settings.conditions(unused)
     terms["topics"] = sorted(_topic_hash(row, result) for row in rows)
     terms["n"] = sorted({row["n"] for row in rows})
-    measure = Measure(f"dispersion ({embedding})", "response", ".1f", "lower")
+    measure = Measure(f"dispersion ({embedding})", DISPERSION_UNIT, ".1f", "lower")
     flag = min(filter(None, (row["flag"] for row in rows)), default=None) or _ignorance(rows)
     size = sum(row["n"] for row in rows)
     bounds = [max(0, mean - margin), mean + margin]

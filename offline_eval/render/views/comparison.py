@@ -6,7 +6,7 @@ from offline_eval.comparison.compare import Comparison
 from offline_eval.comparison.schema import Column, CorrelationRow, ModelRow
 from offline_eval.comparison.validate import Validation
 from offline_eval.comparison.verdict import variant_name
-from offline_eval.methods.verdict import Cell, Verdict, grouped
+from offline_eval.methods.verdict import Cell, Verdict, grouped, standing_in_words
 from offline_eval.render.layout import (
     Chart,
     Dot,
@@ -58,7 +58,7 @@ def _cell(cell: Cell | None, column: Column) -> str:
     if cell is None:
         return ""
     form = column["form"]
-    finding = cell["flag"] or cell["mark"]
+    finding = standing_in_words(cell, column.get("unit"))
     figure = with_interval(cell["value"], cell["ci"], form, ".0%" if "%" in form else "")
     return f"{finding}: {figure}" if finding else figure
 

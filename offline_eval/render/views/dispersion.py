@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from offline_eval.methods.dispersion.control import standing
 from offline_eval.methods.dispersion.verdict import Dispersion
-from offline_eval.methods.verdict import Verdict, grouped
+from offline_eval.methods.verdict import DISPERSION_UNIT, Verdict, grouped, standing_in_words
 from offline_eval.render.layout import (
     Chart,
     Dot,
@@ -38,7 +38,8 @@ def _tables(result: Dispersion, verdict: Verdict) -> Iterator[Table]:
         rows = []
         for row in of_topic:
             cell = verdict.ranks.get(f"{row['embedding']} {topic}", {}).get(row["model"])
-            finding = standing(row) or row["flag"] or (cell["mark"] if cell else None) or ""
+            ranked = standing_in_words(cell, DISPERSION_UNIT) if cell else ""
+            finding = standing(row) or row["flag"] or ranked
             exact = with_interval(row["interpolated"], row["interpolated_ci"], ".1f")
             control = "" if row.get("control") is None else f"{row['control']:.1f}"
             figures = str(row["dispersion"]), exact, control, f"{row['distinct']}/{row['n']}"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from offline_eval.comparison.compare import Comparison
 from offline_eval.methods.divergence.verdict import KL
-from offline_eval.methods.verdict import Verdict
+from offline_eval.methods.verdict import Verdict, standing_in_words
 from offline_eval.render.layout import Chart, Series, ShareChart, Table, View
 from offline_eval.text.words import file_size, number
 
@@ -17,7 +17,7 @@ def _tables(result: Comparison, verdict: Verdict) -> Iterator[Table]:
             if cell := verdict.ranks[column["measure"]].get(row["model"]):
                 name = column["measure"].partition(" #")[0]
                 form = column["form"]
-                finding = cell["flag"] or cell["mark"]
+                finding = standing_in_words(cell, column.get("unit"))
                 lines.append(
                     f"{name}: {number(cell['value'], form)}" + (f", {finding}" if finding else "")
                 )
