@@ -8,7 +8,10 @@ import statistics
 import sys
 import tempfile
 import time
+import timeit
 from pathlib import Path
+
+import torch
 
 import offline_eval
 from benchmarks import workloads
@@ -17,6 +20,11 @@ from benchmarks.memory import watched
 MODEL = "smollm3-3b"
 SEGMENTS = 12
 RUNS = 3
+# SmolLM3-3B: the widths of its state, its keys and its feed-forward part, and the layers loaded.
+WIDTH = 2048
+KEY_WIDTH = 512
+INNER_WIDTH = 11008
+LAYERS = 21
 
 
 def timed(
@@ -34,6 +42,16 @@ def timed(
     median = statistics.median(seconds)
     print(f"{title}: {median:.1f} s ({listed}), {peak:.0f} MB, {tokens} tokens", flush=True)
     return [item["score"] for item in result["items"]]
+
+
+def int8_limit() -> float:
+    """Tokens a second, if the layers did nothing but multiply, at torch's best int8 rate."""
+    tokens = 256
+    states = torch.ones(tokens, WIDTH, dtype=torch.int8)
+    weights = torch.ones(WIDTH, INNER_WIDTH, dtype=torch.int8)
+    seconds = min(timeit.repeat(lambda: torch._int_mm(states, weights), number=1, repeat=30))
+    weights_a_layer = WIDTH * (2 * WIDTH + 2 * KEY_WIDTH + 3 * INNER_WIDTH)
+    return tokens / seconds * weights.numel() / (LAYERS * weights_a_layer)
 
 
 def second_call() -> None:
@@ -54,6 +72,7 @@ def main() -> None:
     arguments = [*workloads.gemba(data, "meaning", SEGMENTS).arguments[:-2], "--scoring", "fitted"]
     second_call()
     scores = timed("Fitted", [*arguments, "-m", MODEL])
+    print(f"The CPU's int8 rate would be {int8_limit():.0f} tokens a second", flush=True)
     if earlier:
         checkout, file = earlier
         timed("Fitted, by the earlier release", [*arguments, "-m", file], checkout)
