@@ -27,6 +27,10 @@ class RunError(OfflineEvalError):
     """The input was fine, but the run could not finish. The command line exits with 1."""
 
 
+class SegmentationFaultError(RunError):
+    """Native code in a worker touched memory that it may not."""
+
+
 class NetworkRefusedError(RunError):
     """Something in one of our processes reached for the network."""
 

@@ -16,7 +16,7 @@ import weakref
 from collections.abc import Callable, Generator, Iterator
 from typing import IO, Any, Self
 
-from offline_eval.errors import OfflineEvalError, RunError, describe_fault
+from offline_eval.errors import OfflineEvalError, RunError, SegmentationFaultError, describe_fault
 from offline_eval.network import refuse_network
 
 _LOG_LINES_SHOWN = 3
@@ -72,9 +72,9 @@ class Worker:
                 _send(self._process.stdin, message)
             return pickle.load(self._process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
-            raise RunError(self._describe_crash()) from None
+            raise self._crash() from None
 
-    def _describe_crash(self) -> str:
+    def _crash(self) -> RunError:
         code = self._process.wait()
         cause = (signal.strsignal(-code) or "") if code < 0 else f"exit code {code}"
         if code == -9:
@@ -82,7 +82,8 @@ class Worker:
         self._log.seek(0)
         last_words = self._log.read().decode(errors="replace").splitlines()[-_LOG_LINES_SHOWN:]
         advice = f"The worker process stopped ({cause}). Run the same command again to resume."
-        return "\n".join([advice, *last_words])
+        kind = SegmentationFaultError if code == -signal.SIGSEGV else RunError
+        return kind("\n".join([advice, *last_words]))
 
 
 @contextlib.contextmanager

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from offline_eval.admin.trial import example_prompt, try_methods
 from offline_eval.api.run import Run
 from offline_eval.bundle.wheels import EXTRAS
-from offline_eval.engine.build import describe_build, gpu_backend
+from offline_eval.engine.build import describe_build, gpu_backend, rebuild_command
 from offline_eval.engine.cores import cpu_flags, default_threads
 from offline_eval.engine.journal import journal_path
 from offline_eval.engine.loading import cpu_gains_from_tiles
@@ -29,7 +29,6 @@ from offline_eval.values.request import Weigh, ask
 from offline_eval.version import __version__
 from offline_eval.worker import Worker
 
-_REBUILD = "pip install --force-reinstall --no-deps --no-cache-dir llama-cpp-python=={version}"
 _FAST_FEATURES = ("avx2", "fma", "f16c", "avx512f", "avx512_vnni", "avx_vnni", "asimd", "asimddp")
 # llama.cpp's name for a feature, and Linux's.
 _FLAG_OF = {name: name.lower() for name in ("AVX", "AVX2", "F16C", "FMA", "BMI2", "AVX_VNNI")}
@@ -97,9 +96,7 @@ def lacking_features(built_for: list[str], flags: list[str] | None, rebuild: str
 
 
 def _hardware() -> Iterator[Check]:
-    from importlib.metadata import version
-
-    rebuild = _REBUILD.format(version=version("llama-cpp-python"))
+    rebuild = rebuild_command()
     flags = cpu_flags()
     fast = [flag for flag in _FAST_FEATURES if flag in (flags or ())]
     yield Check("CPU features", ", ".join(fast) or ("not known" if flags is None else "none"))

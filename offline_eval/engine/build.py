@@ -52,6 +52,15 @@ def build_features() -> list[str]:
     return features
 
 
+def rebuild_command() -> str:
+    """Through our own script, since a plain pip would leave out the compiler flags that we need."""
+    from importlib.metadata import version
+
+    wanted = f"llama-cpp-python=={version('llama-cpp-python')}"
+    afresh = "--force-reinstall --no-deps --no-cache-dir"
+    return f"python -m offline_eval.bundle.compile_llama install {afresh} {wanted}"
+
+
 def _folder() -> Path:
     spec = importlib.util.find_spec("llama_cpp")
     installed = Path(spec.origin).with_name("lib") if spec and spec.origin else Path("lib")

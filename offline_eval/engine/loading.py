@@ -51,11 +51,11 @@ def loaded_part(model: ModelInfo, loading: Loading) -> ModelInfo:
 
 @functools.cache
 def cpu_gains_from_tiles() -> bool:
-    """Arm has no tiled kernel. AMX has its own, which only repacked weights reach."""
+    """Arm has no tiled kernel."""
     if platform.machine().lower() not in ("x86_64", "amd64"):
         return False
     flags = cpu_flags()
-    return flags is None or ("avx2" in flags and "amx_int8" not in flags)
+    return flags is None or "avx2" in flags
 
 
 def _is_mostly_q4_k(model: ModelInfo) -> bool:

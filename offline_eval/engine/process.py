@@ -4,10 +4,12 @@ import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from offline_eval.engine.build import build_features, rebuild_command
 from offline_eval.engine.job import Batch, Job
 from offline_eval.engine.loading import Loading, loaded_part, loading_for
 from offline_eval.engine.memory import MemoryWarning, memory_available, memory_needed
 from offline_eval.engine.settings import EngineSettings
+from offline_eval.errors import RunError, SegmentationFaultError
 from offline_eval.storage import check_unchanged
 from offline_eval.values.request import ModelInfo, Reply, Request
 from offline_eval.worker import MODEL_SERVICE, Worker
@@ -111,8 +113,13 @@ class ModelProcess:
             answer = self._worker.call(method, *arguments, **options)
             check_unchanged(self.info.stamps)
             return answer
-        except BaseException:
+        except BaseException as error:
             self.close()  # a failed call ends its worker
+            if isinstance(error, SegmentationFaultError) and "AMX_INT8" in build_features():
+                raise RunError(
+                    f"{error}\nIf it stops again: some compilers break llama.cpp's AMX code. "
+                    f"Build it again with: {rebuild_command()}"
+                ) from None
             raise
 
 

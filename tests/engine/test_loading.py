@@ -40,7 +40,12 @@ def test_the_rule(job, facts, on_gpu, expected, monkeypatch):
 
 @pytest.mark.parametrize(
     ("machine", "flags", "gains"),
-    [("x86_64", {"avx2"}, True), ("x86_64", {"avx2", "amx_int8"}, False), ("arm64", None, False)],
+    [
+        ("x86_64", {"avx2"}, True),
+        ("x86_64", {"avx2", "amx_int8"}, True),
+        ("x86_64", {"avx"}, False),
+        ("arm64", None, False),
+    ],
 )
 def test_only_x86_has_the_tiled_kernel(machine, flags, gains, monkeypatch):
     monkeypatch.setattr(loading.platform, "machine", lambda: machine)

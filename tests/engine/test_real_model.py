@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import signal
 
 import numpy as np
 import pytest
@@ -153,6 +154,26 @@ def test_a_crash_of_the_worker_is_explained_and_the_next_call_recovers(small, op
     with pytest.raises(RunError, match="same command again"):
         model.weigh(WEIGHINGS, "")
     assert len(model.weigh(WEIGHINGS, "")) == 3
+
+
+@pytest.mark.parametrize(
+    ("cause", "features", "advised"),
+    [
+        (signal.SIGSEGV, ["AVX2", "AMX_INT8"], True),
+        (signal.SIGSEGV, ["AVX2"], False),
+        (signal.SIGKILL, ["AVX2", "AMX_INT8"], False),
+    ],
+)
+def test_only_a_crash_that_amx_can_cause_advises_a_new_build(
+    cause, features, advised, small, open_model, monkeypatch
+):
+    monkeypatch.setattr("offline_eval.engine.process.build_features", lambda: features)
+    model = open_model(small)
+    model.check(WEIGHINGS)
+    model.process._worker._process.send_signal(cause)
+    with pytest.raises(RunError, match="same command again") as caught:
+        model.weigh(WEIGHINGS, "")
+    assert ("compile_llama install" in str(caught.value)) is advised
 
 
 @pytest.mark.parametrize(
