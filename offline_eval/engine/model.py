@@ -84,8 +84,10 @@ class GgufModel:
 
     def check(self, requests: Sequence[Request]) -> None:
         distinct = {self._key(request): request for request in requests}
-        if len(self._journal.lookup(distinct, bool)) < len(distinct):
-            self._tokenize(list(distinct.values()))
+        # A key covers the context's size, so what has been answered is known to fit.
+        answered = self._journal.lookup(distinct, bool)
+        if unanswered := [request for key, request in distinct.items() if key not in answered]:
+            self._tokenize(unanswered)
 
     def thinks(self, request: Request) -> bool:
         trial = Generate(request.messages, _TRIAL_TOKENS, name=request.name, clip=request.clip)

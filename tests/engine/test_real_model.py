@@ -147,6 +147,15 @@ def test_a_prompt_longer_than_the_context_is_named(small, open_model):
         open_model(small, ctx_size=64).check([Generate(ask("word " * 99), 4, name="segment 7")])
 
 
+def test_a_check_tokenizes_only_what_is_unanswered(small, open_model, monkeypatch):
+    model = open_model(small)
+    model.weigh(WEIGHINGS[:2], "")
+    tokenized = []
+    monkeypatch.setattr(model.process, "tokenize", lambda some: tokenized.extend(some) or [])
+    model.check(WEIGHINGS)
+    assert tokenized == list(WEIGHINGS[2:])
+
+
 def test_a_crash_of_the_worker_is_explained_and_the_next_call_recovers(small, open_model):
     model = open_model(small)
     model.check(WEIGHINGS)
