@@ -26,6 +26,8 @@ _SAMPLE_ADDRESS = re.compile(r"@example\.(?:com|org|net)$")
 _INTRODUCES_SAMPLE = re.compile(r"(?i)for example|e\.g\.")
 # A list of keywords or aliases, which keeps the source's words, and may repeat its own.
 _KEYWORDS = re.compile(r"[^\W\d_][,;][^\W\d_]")
+# Vue's way to show another key's text.
+_LINKED_MESSAGE = re.compile(r"@(?:\.\w+)?:[\w.]+")
 _FLUENT_SYNTAX = re.compile(r"\{[^{}]*?(?:->|\})|\*?\[[\w.]+\]|\}")
 
 
@@ -135,6 +137,11 @@ class Linter:
         ]
         left = untranslated_part(source, translation, references, self._tags[1])
         return [f"left as it was: {left}"] if left else []
+
+
+def has_words(text: str, syntax: str | None = None) -> bool:
+    """False for text such as "%d:%d", in which there is nothing to translate."""
+    return any(map(str.isalpha, _prose(_LINKED_MESSAGE.sub(GAP, text), syntax)))
 
 
 def _prose(text: str, syntax: str | None = None) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from offline_eval.methods.gemba.heads import file_notices
 from offline_eval.methods.gemba.judging import Judge, Scored
 from offline_eval.methods.gemba.prompt import fitted_prompt
-from offline_eval.methods.lint.checks import Linter, Terms
+from offline_eval.methods.lint.checks import Linter, Terms, has_words
 from offline_eval.methods.triage.schema import FileRow, StringItem, Triage, TriageSettings
 from offline_eval.methods.triage.thresholds import Thresholds
 from offline_eval.results.notice import Notice, caveat
@@ -79,8 +79,8 @@ def judged(files: Sequence[FileStrings], model: Model, head: Head) -> dict[tuple
     """By file and segment. A language's strings go together, so that they share their prompt."""
     by_pair: dict[LanguagePair, list[Hypothesis]] = defaultdict(list)
     for file in files:
-        if file.languages:
-            by_pair[file.languages] += filter(_needs_judging, file.hypotheses)
+        if pair := file.languages:
+            by_pair[pair] += [each for each in file.hypotheses if _needs_judging(each, pair)]
     prompt = fitted_prompt(head)
     judges = {pair: Judge(model, prompt, pair, step=f"judging {pair.tag}") for pair in by_pair}
     # A text that is too long must not end the run in its last language.
@@ -93,8 +93,13 @@ def judged(files: Sequence[FileStrings], model: Model, head: Head) -> dict[tuple
     }
 
 
-def _needs_judging(hypothesis: Hypothesis) -> bool:
-    return hypothesis.facts.state == "translated" and bool(hypothesis.translation)
+def _needs_judging(hypothesis: Hypothesis, pair: LanguagePair) -> bool:
+    if hypothesis.facts.state != "translated" or not hypothesis.translation:
+        return False
+    if hypothesis.translation != hypothesis.source:
+        return True
+    # The judge doubts any copy of the source, even where there was nothing to translate.
+    return pair.source != pair.target and has_words(hypothesis.source, hypothesis.facts.syntax)
 
 
 def _item(each: Hypothesis, linter: Linter, scored: Scored, judging: Judging | None) -> StringItem:

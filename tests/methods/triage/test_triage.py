@@ -88,6 +88,32 @@ def test_a_signed_off_unit_is_checked_and_not_judged(write, judge, head):
     assert judge.rounds == []
 
 
+@pytest.mark.parametrize(
+    ("language", "text", "is_judged"),
+    [
+        ("de", "{hours} {minutes}", False),
+        ("de", "%1$d:%2$d", False),
+        ("de", "@:general.save", False),
+        ("en", "This value should be blank.", False),
+        ("de", "Settings", True),
+        ("de", "{count} files", True),
+        ("de", "@:general.save now", True),
+        ("de", "{n, plural, one {file} other {files}}", True),
+        ("en-GB", "Pick a color", True),
+    ],
+)
+def test_a_copy_is_judged_only_where_there_was_something_to_translate(
+    language, text, is_judged, write, judge, head
+):
+    unit = '<trans-unit id="{}"><source>{}</source><target>{}</target></trans-unit>'
+    units = unit.format("a", text, text) + unit.format("b", "Okay", "OK")
+    file = f'<file source-language="en" target-language="{language}"><body>{units}</body></file>'
+    path = write("a.xlf", f'<xliff version="1.2">{file}</xliff>')
+    item = offline_eval.triage(path, "m", head=head).items[0]
+    assert (item["score"] is not None) is is_judged
+    assert is_judged or item["decision"] == "ship"
+
+
 @pytest.mark.slow
 def test_the_shipped_judge_finds_the_lost_not_and_ships_what_is_right(pulled):
     result = offline_eval.triage(PROJECT, pulled("smollm3-3b"))
