@@ -16,7 +16,7 @@ test: lint starters
 	$(BIN)/offline-eval models pull -q smollm2-135m --quant F16
 	$(BIN)/offline-eval models pull -q whisper-tiny minilm
 	$(BIN)/python -m tests.llama_source
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 test-slow: .venv/complete starters
 	$(BIN)/offline-eval models pull smollm3-3b granite-3.3-2b olmo-2-1b smollm2-1.7b

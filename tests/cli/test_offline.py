@@ -10,7 +10,7 @@ def test_under_strace_no_command_opens_an_internet_socket(cli, small, pulled, tm
         pytest.skip("strace is not on PATH, and this test watches system calls with it")
     pulled("minilm")
     pulled("whisper-tiny")
-    for name, arguments in every_evaluation(tmp_path, small, pulled("smollm2-135m-f16")).items():
+    for name, arguments in every_evaluation(tmp_path, small, pulled("smollm2-360m")).items():
         assert internet_calls(cli.command(*arguments), tmp_path) == [], name
 
 

@@ -95,3 +95,13 @@ def test_pick_on_a_folder_with_stray_files(cli, tmp_path, write):
     hint = offline_eval.pick([folder / "gemma3.gguf", folder / "qwen3moe.gguf"], topics="art")
     assert hint.verdict[0].startswith("No model can be recommended")
     assert "--topic" in cli("pick", folder / "gemma3.gguf", code=2).stderr
+
+
+def test_pick_measures_each_file_of_a_model_against_its_largest(cli, tmp_path, write):
+    smaller = write_model(tmp_path / "smaller.gguf", "gemma3")
+    larger = write("larger.gguf", (tmp_path / "smaller.gguf").read_bytes() + b"\0" * 32)
+    other = write_model(tmp_path / "other.gguf", "qwen3moe")
+    quiz = write("quiz.csv", "question,answer,a,b\nSky?,blue,blue,red\n")
+    done = cli("pick", smaller, larger, other, "--questions", quiz)
+    assert "divergence from larger" in done.stderr
+    assert done.stdout.count("KL divergence: 0.0000") == 1, "the two have the same weights"
