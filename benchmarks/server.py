@@ -57,6 +57,8 @@ def server_seconds(program: Path, model: Path, threads: int, work: Workload) -> 
         "-c",
         slots * (256 if sampled else 1024),
     ]
+    # As we do. With thinking on, SmolLM3's template adds a long system prompt.
+    options += ["--reasoning", "off"]
     options += shlex.split(os.environ.get("SERVER_ARGS", ""))
     started = time.perf_counter()
     process = subprocess.Popen([program, *map(str, options)], stderr=subprocess.DEVNULL)
