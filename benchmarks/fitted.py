@@ -16,6 +16,7 @@ import torch
 import offline_eval
 from benchmarks import workloads
 from benchmarks.memory import watched
+from offline_eval.engine.cores import cpu_flags
 
 MODEL = "smollm3-3b"
 SEGMENTS = 12
@@ -72,7 +73,9 @@ def main() -> None:
     arguments = [*workloads.gemba(data, "meaning", SEGMENTS).arguments[:-2], "--scoring", "fitted"]
     second_call()
     scores = timed("Fitted", [*arguments, "-m", MODEL])
-    print(f"The CPU's int8 rate would be {int8_limit():.0f} tokens a second", flush=True)
+    # Without VNNI, torch multiplies int8 in a plain loop, which says nothing of the CPU.
+    if "avx512_vnni" in (cpu_flags() or []):
+        print(f"The CPU's int8 rate would be {int8_limit():.0f} tokens a second", flush=True)
     if earlier:
         checkout, file = earlier
         timed("Fitted, by the earlier release", [*arguments, "-m", file], checkout)
