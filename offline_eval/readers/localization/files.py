@@ -138,7 +138,10 @@ def _kind_by_start(path: Path) -> str | None:
     else:  # a pipe can be read only once
         return None
     start = data.decode(json.detect_encoding(data), "ignore")
+    is_named_xml = path.suffix.lower() == ".xml"
     if root := _XML_START.match(start):
-        is_xml = path.suffix.lower() == ".xml" or start.lstrip().startswith("<?xml")
+        is_xml = is_named_xml or start.lstrip().startswith("<?xml")
         return _ROOTS.get(root[1], "XML of another kind" if is_xml else None)
+    if is_named_xml and named(path).language:  # a failed export, which its reader will explain
+        return "xml"
     return "po" if _PO_START.match(start) else None

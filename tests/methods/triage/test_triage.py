@@ -129,6 +129,21 @@ def test_a_model_with_no_head_is_refused_before_it_runs(app, judge):
     assert judge.events == []
 
 
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [("", "is empty"), ('<?xml version="1.0"?>\n', "not well-formed"), ("404", "not well-formed")],
+)
+def test_a_failed_export_passes_no_gate(content, cause, cli, write):
+    resources = '<resources><string name="a">{}</string></resources>'
+    source = write("res/values/strings.xml", resources.format("Open"))
+    write("res/values-fr/strings.xml", resources.format("Ouvrir"))
+    failed = write("res/values-de/strings.xml", content)
+    folder = source.parent.parent
+    assert cause in cli("triage", folder, "--fail-on-review", code=2).stderr
+    assert cause in cli("lint", "--data", folder, "--fail-on-findings", code=2).stderr
+    assert cause in cli("lint", "--data", failed, "-s", source, code=2).stderr
+
+
 def test_the_gate_passes_only_where_every_file_was_read(cli, app):
     assert "must read 2 of 6" in cli("triage", app, "--fail-on-review", code=3).stderr
     (app / "de.json").unlink()
