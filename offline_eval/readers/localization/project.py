@@ -49,6 +49,13 @@ def read_project(
     return project
 
 
+def unread_in(folder: Path) -> list[Path]:
+    project = Project({}, [])
+    for path in _files_in(folder, None):
+        _why_unread(path, project)
+    return project.unread
+
+
 def _files_in(folder: Path, leave_out: Path | None) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
         if path.name.startswith(".") or path.name in _NOT_SEARCHED:

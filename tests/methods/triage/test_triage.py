@@ -144,6 +144,16 @@ def test_a_failed_export_passes_no_gate(content, cause, cli, write):
     assert cause in cli("lint", "--data", failed, "-s", source, code=2).stderr
 
 
+def test_lints_gate_refuses_a_folder_with_translations_that_it_cannot_read(cli, write):
+    folder = write("app/en.json", '{"a": "Open"}').parent
+    write("app/de.json", '{"a": "Öffnen"}')
+    cli("lint", "--data", folder, "--fail-on-findings")
+    write("app/strings.fr.resx", "<root></root>")
+    refused = cli("lint", "--data", folder, "--fail-on-findings", code=2)
+    assert "cannot read them: strings.fr.resx" in refused.stderr
+    assert "strings.fr.resx" in cli("lint", "--data", folder).stderr
+
+
 def test_the_gate_passes_only_where_every_file_was_read(cli, app):
     assert "must read 2 of 6" in cli("triage", app, "--fail-on-review", code=3).stderr
     (app / "de.json").unlink()
