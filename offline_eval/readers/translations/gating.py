@@ -1,21 +1,23 @@
 """Refuse input that a gate could not judge in whole."""
 
-from pathlib import Path
-
 from offline_eval.errors import InputError
 from offline_eval.readers.in_memory import one_or_many
 from offline_eval.readers.localization.project import unread_in
 from offline_eval.readers.text import ReadContext
 from offline_eval.readers.translations.tables import unchecked_columns
-from offline_eval.readers.translations.test_set import TranslationFiles, is_table, read_test_set
+from offline_eval.readers.translations.test_set import (
+    TranslationFiles,
+    folders_in,
+    is_table,
+    read_test_set,
+)
 from offline_eval.text.words import listing
 
 
 def check_no_system_is_left_out(
     files: TranslationFiles, _: str | None, context: ReadContext
 ) -> None:
-    given = one_or_many(files.data, "data")
-    for folder in filter(Path.is_dir, map(Path, given)):
+    for folder in folders_in(files):
         if unread := [str(path.relative_to(folder)) for path in unread_in(folder)]:
             raise InputError(
                 f"{folder}: these files may hold translations, and the gate cannot read them: "
@@ -23,7 +25,7 @@ def check_no_system_is_left_out(
             )
     if files.systems:
         return
-    tables = [each for each in given if is_table(each, files.source)]
+    tables = [each for each in one_or_many(files.data, "data") if is_table(each, files.source)]
     for table in tables:
         if doubtful := unchecked_columns(table, context):
             raise InputError(

@@ -132,6 +132,10 @@ def _names_file(value: object) -> bool:
     return isinstance(value, os.PathLike) or (isinstance(value, str) and os.path.isfile(value))  # noqa: PTH113
 
 
+def folders_in(given: TranslationFiles) -> list[Path]:
+    return [Path(each) for each in _systems(given).values() if _is_folder(each)]
+
+
 def is_table(file: File, source: object) -> bool:
     """JSON is a table, unless it comes with a source to be joined with."""
     is_json_table = Path(file).suffix.lower() == ".json" and source is None

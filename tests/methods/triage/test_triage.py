@@ -149,8 +149,9 @@ def test_lints_gate_refuses_a_folder_with_translations_that_it_cannot_read(cli, 
     write("app/de.json", '{"a": "Öffnen"}')
     cli("lint", "--data", folder, "--fail-on-findings")
     write("app/strings.fr.resx", "<root></root>")
-    refused = cli("lint", "--data", folder, "--fail-on-findings", code=2)
-    assert "cannot read them: strings.fr.resx" in refused.stderr
+    for option in ("--data", "-t"):
+        refused = cli("lint", option, folder, "--fail-on-findings", code=2)
+        assert "cannot read them: strings.fr.resx" in refused.stderr
     assert "strings.fr.resx" in cli("lint", "--data", folder).stderr
 
 
