@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.memory import watched
-from offline_eval.methods.lint.checks import Linter
+from offline_eval.checks.linter import Linter
 from offline_eval.readers.text import clean
 from offline_eval.values.dataset import Hypothesis
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from offline_eval.methods.lint.checks import Linter
+from offline_eval.checks.linter import Linter
 from offline_eval.readers.text import ReadContext
 from offline_eval.readers.translations.test_set import TranslationFiles, read_by_language
 from offline_eval.values.dataset import Hypothesis

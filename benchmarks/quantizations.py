@@ -10,16 +10,17 @@ from pathlib import Path
 from benchmarks.heads import test_sets
 from benchmarks.heads.measure import both_levels
 from offline_eval.api.run import Run
+from offline_eval.judge.judging import Judge
+from offline_eval.judge.prompt import fitted_prompt
 from offline_eval.library.heads import read_head
-from offline_eval.methods.gemba.judging import Judge
-from offline_eval.methods.gemba.prompt import fitted_prompt
+from offline_eval.values.shared_options import RunOptions
 
 
 def main() -> None:
     languages, rows = test_sets.wmt22(Path(sys.argv[1]), test_sets.TESTING)
     prompt = fitted_prompt(read_head(Path("smollm3-3b")))
     for name in sys.argv[2:]:
-        with Run({"cache": False}) as run:
+        with Run(RunOptions(cache=False)) as run:
             model = run.model(name)
             started = time.perf_counter()
             scored = Judge(model, prompt, languages).score([row.hypothesis for row in rows])

@@ -3,12 +3,13 @@
 import argparse
 import json
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 
-from offline_eval.methods.gemba.stopping.race import QUESTIONS, Race
 from offline_eval.readers.text import ReadContext
 from offline_eval.readers.translations.scores import read_scores
+from offline_eval.stats.race import Question, Race
 
 
 def replay(
@@ -30,7 +31,7 @@ def replay(
 
 def measure(scores: np.ndarray, span: float, tolerance: float, seeds: int) -> list[dict]:
     rows = []
-    for question in QUESTIONS:
+    for question in get_args(Question):
         share, wrong = np.mean(
             [replay(scores, span, tolerance, question, s) for s in range(seeds)], 0
         )

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from offline_eval.judge.judging import Judge
+from offline_eval.judge.prompt import build_prompt
 from offline_eval.methods.choice.asking import Asking, AudioInput
-from offline_eval.methods.choice.settings import ChoiceSettings
+from offline_eval.methods.choice.result import ChoiceSettings
 from offline_eval.methods.dispersion import asking as opinions
-from offline_eval.methods.gemba.judging import Judge
-from offline_eval.methods.gemba.prompt import build_prompt
+from offline_eval.methods.dispersion.options import DispersionOptions
 from offline_eval.methods.translate import evaluate as translating
 from offline_eval.readers.choices import read_choices
 from offline_eval.readers.languages import parse_pair
@@ -61,7 +62,9 @@ def gemba(data: Path, prompt: str = "da", segments: int = SEGMENTS) -> Workload:
 
 
 def dispersion() -> Workload:
-    asking = opinions.Asking(["music"], SAMPLED, n=SAMPLES, max_tokens=SAMPLE_TOKENS)
+    asking = opinions.Asking(
+        ["music"], SAMPLED, DispersionOptions(n=SAMPLES, max_tokens=SAMPLE_TOKENS)
+    )
     requests = asking.requests("music")
     arguments = ["dispersion", "--question", SAMPLED, "-n", SAMPLES, "--max-tokens", SAMPLE_TOKENS]
     # Not narrowed by top-k, top-p or min-p: the distribution that dispersion samples.

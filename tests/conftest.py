@@ -28,6 +28,13 @@ def pytest_configure():
         os.sched_setaffinity(0, cores[int(worker.removeprefix("gw")) % count :: count] or cores)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "pulled" in item.fixturenames:
+            item.add_marker("model")
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """An empty home for each test, so that none reads or writes the user's journal."""
@@ -95,7 +102,7 @@ class CommandLine:
             done = subprocess.run(
                 self.command(*arguments), capture_output=True, text=True, env=variables
             )
-        assert done.returncode == code, done.stderr
+        assert code in (None, done.returncode), done.stderr
         assert 'File "' not in done.stderr, done.stderr
         return done
 

@@ -39,7 +39,9 @@ def use_scripted_models(monkeypatch):
         run._models.append(model)
         return model
 
-    monkeypatch.setattr("offline_eval.api.run.chat_model", lambda n, _: ScriptedModel(None, n).info)
+    monkeypatch.setattr(
+        "offline_eval.api.run.chat_model", lambda n, _: ScriptedModel(None, str(n)).info
+    )
     monkeypatch.setattr(Run, "open", open_scripted)
 
 

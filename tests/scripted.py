@@ -5,14 +5,16 @@ from pathlib import Path
 
 import numpy as np
 
-from offline_eval.comparison.verdict import decide
+from offline_eval.checks.linter import Linter
+from offline_eval.comparison.table import METHODS
+from offline_eval.judge.judging import Judge
+from offline_eval.judge.prompt import build_prompt
 from offline_eval.methods.gemba import evaluate
-from offline_eval.methods.gemba.judging import Judge
-from offline_eval.methods.gemba.prompt import build_prompt
-from offline_eval.methods.gemba.settings import GembaSettings
-from offline_eval.methods.lint.checks import Linter
+from offline_eval.methods.gemba.options import GembaOptions
 from offline_eval.render.views.table import tables
+from offline_eval.results.notice import sentence
 from offline_eval.values.dataset import Hypothesis, Language, LanguagePair
+from offline_eval.values.deadline import Deadline
 from offline_eval.values.request import Generation, ModelInfo, States
 
 GERMAN_ENGLISH = LanguagePair(Language("German", "de"), Language("English", "en"))
@@ -80,15 +82,27 @@ def hypotheses(**systems):
     ]
 
 
-def gemba(judge, hypotheses, **options):
-    return evaluate.gemba(
-        judge,
-        hypotheses,
-        hypotheses,
-        GembaSettings.of(judge, hypotheses, **options),
-        Linter(None, None),
-    )
+def gemba(judge, hypotheses, deadline=None, **given):
+    options = GembaOptions("judge", **given)
+    deadline = deadline or Deadline(None, None)
+    result = evaluate.gemba(judge, hypotheses, options, Linter(None, None), deadline)
+    return concluded(result, options.fail_if_worse)
+
+
+def concluded(result, gated=False):
+    result.signature = result.settings.signature()
+    METHODS[result.method].conclude(result, gated)
+    return result
+
+
+def said(holder):
+    """The sentences of a reader's or a journal's notices."""
+    return [sentence(each, with_advice=True) for each in holder.notices]
+
+
+def kinds(result):
+    return [(each["kind"], each["count"]) for each in result.notices]
 
 
 def tables_of(result):
-    return tables(result, decide(result))
+    return tables(concluded(result))

@@ -7,7 +7,7 @@ from tests.conftest import ROOT
 def test_mypy_rejects_a_misspelt_row_key(write):
     program = write(
         "program.py",
-        "from offline_eval.methods.gemba.items import Gemba\n"
+        "from offline_eval.methods.gemba.result import Gemba\n"
         "def first(result: Gemba) -> object:\n"
         "    return result.summary[0]['score'], result.items[0]['scroe']\n",
     )

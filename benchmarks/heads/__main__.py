@@ -16,12 +16,13 @@ from offline_eval.cli.output import console
 from offline_eval.cli.progress import progress_display
 from offline_eval.library.heads import write_head
 from offline_eval.methods.fit import evaluate
-from offline_eval.methods.fit.settings import FitSettings
+from offline_eval.methods.fit.verdict import FitSettings
 from offline_eval.methods.triage.thresholds import has_major_error, is_short
-from offline_eval.results.result import model_facts
+from offline_eval.results.record import model_facts
 from offline_eval.values.dataset import RatedSet
 from offline_eval.values.head import WrongScores
 from offline_eval.values.request import Model
+from offline_eval.values.shared_options import RunOptions
 
 MODEL = "smollm3-3b"
 # On the WMT23 sample, marking everything does better there.
@@ -70,7 +71,7 @@ def main() -> None:
     rated = rated_sets(data)
     with (
         progress_display(console(stderr=True), False) as progress,
-        Run({"progress": progress}) as run,
+        Run(RunOptions(progress=progress)) as run,
     ):
         model = run.model(MODEL)
         # Each head learns from the rows of both prompts.

@@ -11,16 +11,18 @@ from sklearn.metrics import roc_auc_score
 from benchmarks.heads import strings, test_sets
 from benchmarks.heads.ratings import read_rows, with_no_reference
 from offline_eval.api.run import Run
+from offline_eval.checks.chrf import sentence_chrf
+from offline_eval.judge import features
+from offline_eval.judge import features as fitted
 from offline_eval.library.heads import read_head
-from offline_eval.methods.chrf import sentence_chrf
 from offline_eval.methods.fit.training import numbered
-from offline_eval.methods.gemba import features, fitted
 from offline_eval.methods.triage.thresholds import has_major_error, is_short, shipped_thresholds
 from offline_eval.stats import metric_agreement as agreement
 from offline_eval.stats.span_agreement import character_counts, character_f1, marking_everything
 from offline_eval.values.dataset import Rated, RatedSet, Span
 from offline_eval.values.head import Head
 from offline_eval.values.request import WHOLE_STATES, Model
+from offline_eval.values.shared_options import RunOptions
 
 MODEL = "smollm3-3b"
 PAIRS = ("en-de", "zh-en")
@@ -143,7 +145,7 @@ def main() -> None:
     data = Path(sys.argv[1])
     samples = [read_rows(data / "wmt23-sample" / f"{pair}.jsonl") for pair in PAIRS]
     people = {row["system"] for rows in samples for row in rows if row["by_person"]} | {"refB"}
-    with Run({}) as run:
+    with Run(RunOptions()) as run:
         model = run.model(MODEL)
         head = read_head(Path(f"{MODEL}-noref"))
         tested = strings.tested_strings(data)
@@ -157,16 +159,14 @@ def main() -> None:
             keys = [(row.hypothesis.system, row.hypothesis.segment) for row in rated.rows]
             peers = dict(zip(keys, stored, strict=True))
             bare = rated._replace(rows=list(map(with_no_reference, rated.rows)))
-            alone.append(
-                (bare, rivals(model, [f"{MODEL}-noref", f"{MODEL}-noref-v1"], bare, peers))
-            )
+            alone.append((bare, rivals(model, [f"{MODEL}-noref"], bare, peers)))
             print_spans_and_triage(model, head, bare, alone[-1][1]["CometKiwi"])
             rows = [row for row in rated.rows if row.hypothesis.reference]
             referenced.append((rated._replace(rows=rows), peers))
         print_levels("No reference", alone, people)
         wmt22 = test_sets.wmt22(data, test_sets.TESTING)
         referenced.insert(0, (wmt22, test_sets.wmt22_peers(data)))
-        heads = [MODEL, f"{MODEL}-v1"]
+        heads = [MODEL]
         scored = [(rated, rivals(model, heads, rated, peers)) for rated, peers in referenced]
         print_levels("With a reference", scored, people)
 

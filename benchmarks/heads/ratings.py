@@ -8,8 +8,8 @@ import statistics
 from collections import defaultdict
 from pathlib import Path
 
+from offline_eval.judge.mqm import MQM_FLOOR
 from offline_eval.methods.check_judge.damage import DAMAGES
-from offline_eval.methods.gemba.scales import MQM_FLOOR
 from offline_eval.readers.languages import parse_pair
 from offline_eval.readers.text import clean
 from offline_eval.values.dataset import Hypothesis, Rated, RatedSet, Span

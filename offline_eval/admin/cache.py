@@ -21,7 +21,7 @@ _DERIVED = {
 }
 
 
-def cache_info() -> list[dict[str, Any]]:
+def stored_here() -> list[dict[str, Any]]:
     rows = []
     if journal_path().is_file():
         with contextlib.closing(Journal(journal_path())) as journal:

@@ -13,19 +13,19 @@ from typing import Any, NamedTuple
 from offline_eval.admin.trial import example_prompt, try_methods
 from offline_eval.api.run import Run
 from offline_eval.bundle.wheels import EXTRAS
-from offline_eval.engine.build import describe_build, gpu_backend, rebuild_command
+from offline_eval.engine.build import describe_build, rebuild_command
 from offline_eval.engine.cores import cpu_flags, default_threads
 from offline_eval.engine.journal import journal_path
-from offline_eval.engine.loading import cpu_gains_from_tiles
 from offline_eval.engine.memory import memory_available, memory_needed
 from offline_eval.errors import InputError, NetworkRefusedError, OfflineEvalError, RunError
-from offline_eval.library.catalog import RECOMMENDED_JUDGE, catalog_entry
+from offline_eval.library.catalog import RECOMMENDED_JUDGE
 from offline_eval.library.find import Found, chat_model, installed
 from offline_eval.library.header import describe, read_header
 from offline_eval.library.records import read_record
 from offline_eval.storage import home
 from offline_eval.text.words import file_size, listing
 from offline_eval.values.request import Weigh, ask
+from offline_eval.values.shared_options import RunOptions
 from offline_eval.version import __version__
 from offline_eval.worker import Worker
 
@@ -52,13 +52,13 @@ def examine(model: str | None, verbose: bool = False) -> list[Check]:
     checks += _hardware()
     checks += _folders()
     listed, smallest = _models(installed())
-    checks += [*listed, *_faster_judge(), _guard(), _self_test(model or smallest)]
+    checks += [*listed, _guard(), _self_test(model or smallest)]
     return checks + (_trials(model, verbose) if model else [])
 
 
 def _trials(name: str, verbose: bool) -> list[Check]:
     """A model that does not run at all has failed the self-test."""
-    with contextlib.suppress(OfflineEvalError), Run({"cache": False}) as run:
+    with contextlib.suppress(OfflineEvalError), Run(RunOptions(cache=False)) as run:
         model = run.model(name)
         checks = [
             Check(method, f"{'not usable' if way_out else 'usable'}: {found}", way_out)
@@ -153,21 +153,6 @@ def _models(models: list[Found]) -> tuple[list[Check], str | None]:
     return checks, min(sizes, key=sizes.__getitem__, default=None)
 
 
-def _faster_judge() -> Iterator[Check]:
-    """Earlier releases pulled the recommended judge as Q4_0."""
-    entry = catalog_entry(RECOMMENDED_JUDGE)
-    assert entry
-    faster = f"{entry.name}-{entry.quantization.lower()}"
-    with contextlib.suppress(InputError):  # an unreadable record has its own check
-        record = read_record(entry.name)
-        if not record or record.quantization != "Q4_0" or read_record(faster):
-            return
-        if cpu_gains_from_tiles() and not gpu_backend():
-            command = f"offline-eval models pull {entry.name} --quant {entry.quantization}"
-            found = f"it is Q4_0, and {entry.quantization} judges faster on this CPU"
-            yield Check(entry.name, found, f"Run `{command}`, and then use `-m {faster}`.")
-
-
 def _guard() -> Check:
     try:
         Worker("socket:socket").close()
@@ -187,7 +172,7 @@ def _self_test(model: str | None) -> Check:
     request = Weigh(ask("What is the capital of France?"), (" Paris", " Tokyo"), "The capital is")
     try:
         needed = memory_needed(chat_model(model), 0)
-        with Run({"cache": False}) as run:
+        with Run(RunOptions(cache=False)) as run:
             ((right, wrong),) = run.model(model).weigh([request], "testing")
     except OfflineEvalError as error:
         return Check("Self-test", f"{model} did not run", str(error), problem=True)

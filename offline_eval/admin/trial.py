@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from offline_eval.engine.model import GgufModel
+from offline_eval.judge.judging import Judge
+from offline_eval.judge.prompt import build_prompt
 from offline_eval.methods.choice.asking import Asking, AudioInput
-from offline_eval.methods.choice.settings import ChoiceSettings
+from offline_eval.methods.choice.result import ChoiceSettings
 from offline_eval.methods.dispersion.asking import naming_wordings
-from offline_eval.methods.gemba.judging import Judge
-from offline_eval.methods.gemba.prompt import build_prompt
 from offline_eval.readers.languages import parse_pair
 from offline_eval.text.templates import built_in, fill
 from offline_eval.text.thinking import without_thinking

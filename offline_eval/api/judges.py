@@ -2,33 +2,27 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from offline_eval.api.run import Run
 from offline_eval.errors import InputError
+from offline_eval.judge import trust
+from offline_eval.judge.judging import Judge
+from offline_eval.judge.prompt import Prompt, Template, build_prompt, fitted_prompt
+from offline_eval.judge.trust import check_head
 from offline_eval.library.heads import read_head, shipped_head, shipped_heads
 from offline_eval.library.verdicts import stored_verdict
-from offline_eval.methods.gemba import trust
-from offline_eval.methods.gemba.heads import check_head
-from offline_eval.methods.gemba.judging import Judge
-from offline_eval.methods.gemba.prompt import Prompt, Template, build_prompt, fitted_prompt
-from offline_eval.readers.text import File, read_text
+from offline_eval.readers.text import read_text
 from offline_eval.results.notice import sentence
-from offline_eval.results.result import Detection, RunFacts
+from offline_eval.results.record import Detection, RunFacts
 from offline_eval.values.dataset import Hypothesis
 from offline_eval.values.head import Head
+from offline_eval.values.options import File
 from offline_eval.values.request import ModelInfo
-
-
-class PromptOptions(NamedTuple):
-    prompt: str | None = None
-    scoring: str | None = None
-    head: File | None = None
-    template: File | None = None
+from offline_eval.values.shared_options import JudgeOptions
 
 
 def read_prompt(
-    options: PromptOptions, model: File, hypotheses: Sequence[Hypothesis], run: Run
+    options: JudgeOptions, model: File, hypotheses: Sequence[Hypothesis], run: Run
 ) -> Prompt:
     has_reference = hypotheses[0].reference is not None
     if options.scoring != "fitted" and options.head is None:
@@ -55,12 +49,9 @@ def chosen_head(wanted: File | None, model: ModelInfo, hypotheses: Sequence[Hypo
 
 
 def check_subject(judge: Judge) -> dict[str, str]:
-    head = judge.prompt.head
-    shipped = shipped_heads(judge.model.info) if head else []
-    sibling = None
-    if head and head in shipped:
-        sibling = next((h for h in shipped if h.format == head.format and not h.reference), None)
-    return trust.check_subject(judge, sibling)
+    model = judge.model.info
+    is_shipped = judge.prompt.head and judge.prompt.head in shipped_heads(model)
+    return trust.check_subject(judge, shipped_head(model, reference=False) if is_shipped else None)
 
 
 def what_is_known(judge: Judge) -> RunFacts:

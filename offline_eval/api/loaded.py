@@ -8,7 +8,7 @@ from offline_eval.engine.process import KeptProcess
 from offline_eval.engine.settings import EngineSettings
 from offline_eval.errors import InputError
 from offline_eval.library.find import chat_model
-from offline_eval.readers.text import File
+from offline_eval.values.options import File
 from offline_eval.values.request import ModelInfo
 
 

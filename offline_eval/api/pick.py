@@ -1,35 +1,31 @@
-"""`pick`."""
+"""`pick`, which runs other methods."""
 
-from collections.abc import Callable, Sequence
-from typing import Unpack
+import dataclasses
+from collections.abc import Callable
 
-from offline_eval.api.choice import choice
-from offline_eval.api.dispersion import dispersion
-from offline_eval.api.divergence import divergence
-from offline_eval.api.qa import qa
-from offline_eval.api.result import Result, public, typed
-from offline_eval.api.run import Run, RunOptions
-from offline_eval.api.translate import translate
-from offline_eval.comparison.pick import (
+from offline_eval.api.models import dispersion, divergence, translate
+from offline_eval.api.questions import choice, qa
+from offline_eval.api.run import Run, takes
+from offline_eval.comparison.compare import compare
+from offline_eval.engine.speeds import remembered
+from offline_eval.errors import InputError, OfflineEvalError
+from offline_eval.library.folders import usable_models
+from offline_eval.methods.pick.options import PickOptions
+from offline_eval.methods.pick.plan import (
     ChatCost,
-    Material,
     Step,
     estimated,
     joint_record,
     merged,
     plan_steps,
 )
-from offline_eval.engine.speeds import remembered
-from offline_eval.errors import InputError, OfflineEvalError
-from offline_eval.library.folders import usable_models
 from offline_eval.readers.choices import has_options
 from offline_eval.readers.in_memory import one_or_many
-from offline_eval.readers.lines import Lines
-from offline_eval.readers.text import File
-from offline_eval.results.result import AnyEvaluation
+from offline_eval.results.notice import sentences
+from offline_eval.results.result import AnyResult
 from offline_eval.values.request import ModelInfo
 
-_METHODS: dict[str, Callable[..., Result]] = {
+_METHODS: dict[str, Callable[..., AnyResult]] = {
     "choice": choice,
     "qa": qa,
     "dispersion": dispersion,
@@ -38,53 +34,30 @@ _METHODS: dict[str, Callable[..., Result]] = {
 }
 
 
-def pick(
-    models: File | Sequence[File],
-    *,
-    topics: str | Sequence[str] | None = None,
-    questions: File | None = None,
-    system: File | None = None,
-    template: File | None = None,
-    source: Lines | None = None,
-    reference: Lines | None = None,
-    languages: str | None = None,
-    judge: File | None = None,
-    limit: int | None = None,
-    **options: Unpack[RunOptions],
-) -> Result:
-    """Say which model to keep, of these models or of the GGUF files in these folders.
-
-    It runs what the arguments allow. `system`, `template` and `limit` are for the questions.
-    """
+@takes(PickOptions)
+def pick(options: PickOptions) -> AnyResult:
     with Run(options) as run:
-        usable = usable_models(one_or_many(models, "models"), run.find_model, run.warnings)
+        usable = usable_models(one_or_many(options.models, "models"), run.find_model, run.notices)
         infos = run.find_models(usable)
-        material = Material(
-            topics=one_or_many(topics, "topics"),
-            questions=questions,
-            questions_have_options=questions is not None and has_options(questions, run.files),
-            source=source,
-            reference=reference,
-            languages=languages,
-            judge=judge,
-            limit=limit,
-            system=system,
-            template=template,
-        )
-        if len(infos) < 2 or not plan_steps(infos, material):
+        options = dataclasses.replace(options, topics=one_or_many(options.topics, "topics"))
+        is_quiz = options.questions is not None and has_options(options.questions, run.files)
+        if len(infos) < 2 or not plan_steps(infos, options, is_quiz):
             raise InputError(
                 "There is nothing to compare. "
                 "Give two models or more, and `topics`, `questions`, or `source` with `reference`. "
-                + " ".join(run.warnings)
+                + " ".join(sentences(run.notices))
             )
         costs = {info: cost for info in infos if (cost := _cost(info, run))}
         if len(costs) < 2:
-            raise InputError(" ".join(["Fewer than two of the models load.", *run.warnings]))
-        steps = plan_steps(list(costs), material)
-        done = {name: _run_step(step, run, options) for name, step in steps.items()}
-        result = run.complete(estimated(done) if run.dry_run else merged(done, costs, run.seed))
+            raise InputError(
+                " ".join(["Fewer than two of the models load.", *sentences(run.notices)])
+            )
+        steps = plan_steps(list(costs), options, is_quiz)
+        done = {name: _run_step(step, run) for name, step in steps.items()}
+        result = estimated(done) if run.dry_run else merged(done, compare(done, run.seed), costs)
+        run.complete(result)
         result.run |= joint_record(done)
-        return public(result)
+        return result
 
 
 def _cost(info: ModelInfo, run: Run) -> ChatCost | None:
@@ -96,14 +69,18 @@ def _cost(info: ModelInfo, run: Run) -> ChatCost | None:
         speed, memory = remembered(process, "chat", process.chat_cost, anew=not run.dry_run)
         return ChatCost(speed, int(memory))
     except OfflineEvalError as error:
-        run.warnings.append(f"Skipped {info.name}: {error}")
+        run.files.gap("unjudged", info.name, 1, f"Skipped {info.name}: {error}")
         return None
     finally:
         process.release()
 
 
-def _run_step(step: Step, run: Run, options: RunOptions) -> AnyEvaluation:
-    keywords = {"models": list(map(run.as_argument, step.models)), **step.keywords, **options}
+def _run_step(step: Step, run: Run) -> AnyResult:
+    keywords = {
+        "models": list(map(run.as_argument, step.models)),
+        **step.keywords,
+        **vars(run.shared),
+    }
     if step.against:
         keywords["against"] = run.as_argument(step.against)
-    return typed(_METHODS[step.method](**keywords))
+    return _METHODS[step.method](**keywords)

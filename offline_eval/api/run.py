@@ -1,15 +1,18 @@
 """What all evaluations share: their options, their models, and the last touches to a Result."""
 
 import dataclasses
+import functools
 import importlib.util
+import inspect
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import fields
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Self, TypedDict
+from typing import Any, ParamSpec, Self, TypeVar, get_type_hints
 
 from offline_eval.api.loaded import LoadedModel
-from offline_eval.api.result import Result, public
+from offline_eval.comparison.table import METHODS
 from offline_eval.engine.build import build_features, build_id
 from offline_eval.engine.cores import cpu_name, default_threads
 from offline_eval.engine.executors.dry_run import DryRunExecutor
@@ -19,56 +22,58 @@ from offline_eval.engine.model import GgufModel
 from offline_eval.engine.process import ModelProcess
 from offline_eval.engine.settings import EngineSettings
 from offline_eval.errors import InputError
-from offline_eval.library.find import chat_model
-from offline_eval.library.locate import locate
+from offline_eval.library.find import chat_model, locate
 from offline_eval.methods.dry_run import DryRunSettings
 from offline_eval.readers.in_memory import one_or_many
-from offline_eval.readers.text import File, ReadContext
-from offline_eval.results.notice import caveat, warning
-from offline_eval.results.result import (
-    AnyEvaluation,
-    Cost,
-    Evaluation,
-    InputFile,
-    RunFacts,
-    model_origin,
-)
+from offline_eval.readers.text import ReadContext
+from offline_eval.results.notice import caveat, sentence
+from offline_eval.results.record import Cost, InputFile, RunFacts, model_origin
+from offline_eval.results.result import AnyResult, Result
 from offline_eval.text.names import distinct_names
-from offline_eval.values.arguments import at_least
-from offline_eval.values.request import ModelInfo, Progress
+from offline_eval.values.options import File, Options
+from offline_eval.values.request import ModelInfo
+from offline_eval.values.shared_options import RunOptions
+
+P = ParamSpec("P")
+OptionsT = TypeVar("OptionsT", bound=Options)
 
 
-class RunOptions(TypedDict, total=False):
-    """Keywords that every evaluation with a model takes. See docs/python-api.md."""
+def takes(
+    options: Callable[P, OptionsT],
+) -> Callable[[Callable[[OptionsT], AnyResult]], Callable[P, AnyResult]]:
+    """Make a public function, whose parameters are the fields of the class `options`."""
 
-    seed: int
-    encoding: str | None
-    sheet: str | Sequence[str] | None
-    threads: int | None
-    ctx_size: int | None
-    gpu_layers: int
-    cache: bool
-    raw: bool
-    progress: Progress | None
-    scheduler: str | None
-    dry_run: bool
+    def decorate(evaluate: Callable[[OptionsT], AnyResult]) -> Callable[P, AnyResult]:
+        @functools.wraps(evaluate)
+        def function(*arguments: P.args, **keywords: P.kwargs) -> AnyResult:
+            return evaluate(options(*arguments, **keywords))
+
+        types = get_type_hints(options)
+        parameters = inspect.signature(options).parameters.values()
+        plain = [each.replace(annotation=types[each.name]) for each in parameters]
+        function.__signature__ = inspect.Signature(plain, return_annotation=Result)  # type: ignore[attr-defined]
+        function.__doc__ = options.__doc__
+        return function
+
+    return decorate
 
 
 class Run:
-    def __init__(self, options: RunOptions) -> None:
-        if unknown := options.keys() - RunOptions.__annotations__.keys():
-            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-        given = dict(options)
-        engine = [field.name for field in dataclasses.fields(EngineSettings) if field.name in given]
-        self.engine = EngineSettings(**{name: given[name] for name in engine})  # type: ignore[arg-type]
-        self.files = ReadContext(
-            options.get("encoding"), sheets=one_or_many(options.get("sheet"), "sheet")
+    def __init__(self, options: Options, gated: bool = False) -> None:
+        self._signed = options.signed()
+        # A command with no model has only some of these.
+        names = [each.name for each in fields(RunOptions) if hasattr(options, each.name)]
+        self.shared = shared = RunOptions(**{name: getattr(options, name) for name in names})
+        self.engine = EngineSettings(
+            shared.threads, shared.ctx_size, shared.gpu_layers, shared.cache, shared.raw
         )
-        self.warnings = self.files.warnings
-        self.seed = at_least(0, options.get("seed", 0), "seed")
-        self.progress = options.get("progress")
-        self.dry_run = options.get("dry_run", False)
-        self._scheduler = options.get("scheduler")
+        sheets = one_or_many(shared.sheet, "sheet")
+        self.files = ReadContext(shared.encoding, sheets=sheets, gated=gated)
+        self.notices = self.files.notices
+        self.seed = shared.seed
+        self.progress = shared.progress
+        self.dry_run = shared.dry_run
+        self._scheduler = shared.scheduler
         self._client: Any = None
         self._started = time.perf_counter()
         self._time = datetime.now().astimezone().isoformat(timespec="seconds")
@@ -119,7 +124,7 @@ class Run:
         self._models.append(GgufModel(process, self.journal, self._executor(), self.progress))
         return self._models[-1]
 
-    def estimate(self, uncounted: str | None = None, more: Cost | None = None) -> Result:
+    def estimate(self, uncounted: str | None = None, more: Cost | None = None) -> AnyResult:
         """What a dry run gives in place of its method's result."""
         for model in self._models:
             model.close()
@@ -127,27 +132,24 @@ class Run:
         rows = [executor.estimate(model.process, model.usage.reused) for model, executor in pairs]
         rows += [more] if more else []
         notices = [caveat(f"The estimate leaves out {uncounted}.")] if uncounted else []
-        return public(self.complete(Evaluation("dry-run", DryRunSettings(), rows, [], notices)))
+        return self.complete(Result("dry-run", DryRunSettings(), rows, [], notices))
 
-    def finish(self, result: AnyEvaluation) -> Result:
-        return self.estimate() if self.dry_run else public(self.complete(result))
+    def finish(self, result: AnyResult) -> AnyResult:
+        return self.estimate() if self.dry_run else self.complete(result)
 
-    def complete(self, result: AnyEvaluation) -> AnyEvaluation:
+    def complete(self, result: AnyResult) -> AnyResult:
+        """Add what the run knows, and then have the method decide."""
         engine = None
         if self._models:
             tiled = any(model.usage.tiled for model in self._models)
             engine = self.engine.signature([model.info for model in self._models], tiled)
             engine["build"] = self._models[0].build
-        result.settings = dataclasses.replace(result.settings, engine=engine)
+        result.settings = dataclasses.replace(result.settings, engine=engine, options=self._signed)
         result.signature = result.settings.signature()
-        about_files = self.files.warnings + (self._journal.warnings if self._journal else [])
+        found = self.notices + (self._journal.notices if self._journal else [])
         # A source file is read once for each language.
-        about_files = list(dict.fromkeys(about_files))
-        # These can quote paths and text.
-        advice = self.files.advice
-        result.notices[:0] = [
-            warning("$quote", advice.get(text, ""), quote=text) for text in about_files
-        ]
+        about_files = list({sentence(each): each for each in found}.values())
+        result.notices[:0] = about_files
         result.run |= self._record()
         result.run |= {
             "input_warnings": len(about_files),
@@ -160,6 +162,7 @@ class Run:
             "tokens_decoded": sum(model.usage.tokens_decoded for model in self._models),
             "reused": sum(model.usage.reused for model in self._models),
         }
+        METHODS[result.method].conclude(result, self.files.gated and not self.dry_run)
         return result
 
     def __enter__(self) -> Self:

@@ -17,8 +17,8 @@ from pathlib import Path
 from offline_eval.bundle.compile_llama import run_pip
 from offline_eval.bundle.installer import BASELINE, cpu_flags, this_platform
 from offline_eval.errors import InputError, RunError
-from offline_eval.results.result import short_hash
 from offline_eval.storage import home
+from offline_eval.text.names import short_hash
 from offline_eval.version import __version__
 
 # Each extra, with a module that shows it to be installed.

@@ -5,8 +5,12 @@ from typing import Annotated
 
 from typer import Option
 
-from offline_eval.cli import options, output
+from offline_eval.cli import output
+from offline_eval.cli.evaluating import evaluate
+from offline_eval.cli.parameters import Output
 from offline_eval.errors import InputError
+from offline_eval.methods.dispersion.options import DispersionOptions
+from offline_eval.methods.gemba.options import GembaOptions
 
 _STARTERS = ["smollm2-135m", "smollm2-360m"]
 _TOPICS = ["music", "drellish yarmology"]
@@ -29,22 +33,20 @@ def demo(
     for name in models:
         find(name, "gguf")
     examples = Path(str(resources.files("offline_eval") / "examples"))
-    shared = options.WithEngine()
     output.say("1. A model scores three translations of 20 German sentences.\n", "bold")
-    output.evaluate(
-        "gemba",
-        shared,
+    scoring = GembaOptions(
         model=models[-1],
         languages="de-en",
         source=examples / "source.de",
         reference=examples / "reference.en",
         translations=[examples / f"{system}.en" for system in ("careful", "hasty", "garbled")],
     )
+    evaluate("gemba", scoring, Output())
     output.say(
         "\n2. Each model is asked 100 times for a name, on a real topic and on a made-up one.\n",
         "bold",
     )
-    output.evaluate("dispersion", shared, models=models, topics=_TOPICS)
+    evaluate("dispersion", DispersionOptions(models, _TOPICS), Output())
     caution = "These examples only show the mechanics."
     if starters_only:
         caution = (

@@ -2,42 +2,39 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from offline_eval.errors import InputError
 
 _PARAMETER = re.compile(r"`(\w+)(?:='?([^`]*?)'?)?`")
-# Those whose flag is not their own name.
-_FLAGS = {
-    "choices": "--options",
-    "embeddings": "--embedding",
-    "examples": "--example",
-    "models": "--model",
-    "n": "-n",
-    "systems": "--system",
-    "topics": "--topic",
-}
 # A second one of these is meant to be used too, and not to override the first.
 _INPUTS = ("FILE", "TABLE", "MODEL", "PAIR")
 
 
-def with_flags(text: str, known: set[str]) -> str:
-    """`known` holds all flags, so that other words in backticks stay as they are."""
+def flags_of(parameters: Sequence[Any]) -> dict[str, str]:
+    """Each option's flag, by its parameter's name and by its own."""
+    flags = {}
+    for each in parameters:
+        if each.param_type_name == "option":
+            flag = "-n" if "-n" in each.opts else each.opts[0]
+            flags[flag.lstrip("-").replace("-", "_")] = flags[each.name] = flag
+    return flags
+
+
+def with_flags(text: str, known: Mapping[str, str]) -> str:
+    """Other words in backticks stay as they are."""
 
     def spelled(match: re.Match[str]) -> str:
         name, value = match.groups()
-        flag = _FLAGS.get(name, "--" + name.replace("_", "-"))
-        if value == "False":
-            flag = f"--no-{flag[2:]}"
-        if flag not in known:
+        if name not in known:
             return match[0]
-        return flag if value in (None, "True", "False") else f"{flag} {value}"
+        return known[name] if value in (None, "True", "False") else f"{known[name]} {value}"
 
     return _PARAMETER.sub(spelled, text)
 
 
-def can_follow(advice: str, known: set[str]) -> bool:
+def can_follow(advice: str, known: Mapping[str, str]) -> bool:
     """A command such as `pick` runs methods whose options it does not have."""
     return bool(advice) and not _PARAMETER.search(with_flags(advice, known))
 

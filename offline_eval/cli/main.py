@@ -12,30 +12,25 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from offline_eval.cli import (
-    bundle,
-    cache,
-    check_judge,
-    choice,
-    comparison,
-    demo,
-    dispersion,
-    divergence,
-    doctor,
-    fit,
-    gemba,
-    lint,
-    make_choices,
-    meta,
-    models,
-    output,
-    pick,
-    qa,
-    translate,
-    triage,
-)
-from offline_eval.cli.flags import repeated_options
+from offline_eval.cli import bundle, commands, demo, models, output, upkeep
+from offline_eval.cli.commands import Evaluating
+from offline_eval.cli.flags import flags_of, repeated_options
+from offline_eval.cli.parameters import PlotOutput
+from offline_eval.comparison.options import CompareOptions, ShowOptions, ValidateOptions
 from offline_eval.errors import InputError, OfflineEvalError, describe_fault
+from offline_eval.methods.check_judge.options import CheckJudgeOptions
+from offline_eval.methods.choice.options import ChoiceOptions
+from offline_eval.methods.dispersion.options import DispersionOptions
+from offline_eval.methods.divergence.options import DivergenceOptions
+from offline_eval.methods.fit.options import FitOptions
+from offline_eval.methods.gemba.options import GembaOptions
+from offline_eval.methods.lint.options import LintOptions
+from offline_eval.methods.make_choices.options import MakeChoicesOptions
+from offline_eval.methods.meta.options import MetaOptions
+from offline_eval.methods.pick.options import PickOptions
+from offline_eval.methods.qa.options import GradeOptions, QaOptions
+from offline_eval.methods.translate.options import TranslateOptions
+from offline_eval.methods.triage.options import TriageOptions
 from offline_eval.network import refuse_network
 from offline_eval.version import __version__
 
@@ -61,34 +56,61 @@ _SETUP = "How do I set it up?"
 # Under the user's question: each command, with the arguments of the example in its help.
 _COMMANDS: dict[str, dict[str, tuple[Any, str]]] = {
     _TRANSLATIONS: {
-        "triage": (triage.triage, "locales -m smollm3-3b --out-dir reviewed -o report.html"),
-        "gemba": (gemba.gemba, "-m smollm3-3b -l de-en -s source.de -r reference.en -t a.en b.en"),
-        "lint": (lint.lint, "--data engine-a.xlf engine-b.xlf --glossary terms.csv"),
+        "triage": (
+            Evaluating(TriageOptions),
+            "locales -m smollm3-3b --out-dir reviewed -o report.html",
+        ),
+        "gemba": (
+            Evaluating(GembaOptions, commands.gemba),
+            "-m smollm3-3b -l de-en -s source.de -r reference.en -t a.en b.en",
+        ),
+        "lint": (Evaluating(LintOptions), "--data engine-a.xlf engine-b.xlf --glossary terms.csv"),
     },
     _JUDGE: {
-        "check-judge": (check_judge.check_judge, "-m smollm3-3b -l de-en -s text.de -r human.en"),
-        "meta": (meta.meta, "--human de-en.mqm.seg.score --metric scores.json"),
-        "fit": (fit.fit, "ratings.csv -m smollm3-3b -l de-en -o ours.head"),
+        "check-judge": (
+            Evaluating(CheckJudgeOptions),
+            "-m smollm3-3b -l de-en -s text.de -r human.en",
+        ),
+        "meta": (Evaluating(MetaOptions), "--human de-en.mqm.seg.score --metric scores.json"),
+        "fit": (
+            Evaluating(FitOptions, makes=".head"),
+            "ratings.csv -m smollm3-3b -l de-en -o ours.head",
+        ),
     },
     _MODELS: {
-        "pick": (pick.pick, "my-models --topic music --questions quiz.csv"),
-        "dispersion": (dispersion.dispersion, "-m smollm2-135m -m smollm2-360m --topic music"),
-        "choice": (choice.choice, "quiz.csv -m smollm2-135m -m smollm2-360m"),
-        "qa": (qa.qa, "questions.csv -m smollm2-360m --judge smollm3-3b"),
-        "grade": (qa.grade, "answers.csv --judge smollm3-3b"),
-        "translate": (translate.translate, "-m a.gguf -m b.gguf -l de-en -s text.de --out-dir out"),
-        "divergence": (divergence.divergence, "-m smollm2-135m --against smollm2-135m-f16"),
-        "make-choices": (make_choices.make_choices, "clips -m smollm3-3b -o set.json"),
+        "pick": (
+            Evaluating(PickOptions, commands.pick),
+            "my-models --topic music --questions quiz.csv",
+        ),
+        "dispersion": (
+            Evaluating(DispersionOptions),
+            "-m smollm2-135m -m smollm2-360m --topic music",
+        ),
+        "choice": (Evaluating(ChoiceOptions), "quiz.csv -m smollm2-135m -m smollm2-360m"),
+        "qa": (
+            Evaluating(QaOptions, commands.qa, PlotOutput),
+            "questions.csv -m smollm2-360m --judge smollm3-3b",
+        ),
+        "grade": (Evaluating(GradeOptions), "answers.csv --judge smollm3-3b"),
+        "translate": (
+            Evaluating(TranslateOptions, commands.translate),
+            "-m a.gguf -m b.gguf -l de-en -s text.de --out-dir out",
+        ),
+        "divergence": (Evaluating(DivergenceOptions), "-m smollm2-135m --against smollm2-135m-f16"),
+        "make-choices": (
+            Evaluating(MakeChoicesOptions, commands.make_choices, makes=".json"),
+            "clips -m smollm3-3b -o set.json",
+        ),
     },
     _RESULTS: {
-        "show": (comparison.show, "scores.json --diff a b"),
-        "compare": (comparison.compare, "before.json after.json"),
-        "validate": (comparison.validate, "dispersion.json quiz.json"),
-        "report": (comparison.report, "scores.json -o report.html"),
+        "show": (Evaluating(ShowOptions), "scores.json --diff a b"),
+        "compare": (Evaluating(CompareOptions), "before.json after.json"),
+        "validate": (Evaluating(ValidateOptions), "dispersion.json quiz.json"),
+        "report": (commands.report, "scores.json -o report.html"),
     },
     _SETUP: {
         "demo": (demo.demo, "-m smollm3-3b"),
-        "doctor": (doctor.doctor, "-m smollm3-3b"),
+        "doctor": (upkeep.doctor, "-m smollm3-3b"),
         "models list": (models.list_models, "--json"),
         "models pull": (models.pull, "smollm3-3b"),
         "models remove": (models.remove, "smollm2-360m"),
@@ -96,8 +118,8 @@ _COMMANDS: dict[str, dict[str, tuple[Any, str]]] = {
         "models verify": (models.verify, "smollm3-3b"),
         "bundle create": (bundle.create, "-m smollm3-3b -o lab.bundle"),
         "bundle install": (bundle.install, "lab.bundle"),
-        "cache info": (cache.info, "--json"),
-        "cache clear": (cache.clear, ""),
+        "cache info": (upkeep.cache_info, "--json"),
+        "cache clear": (upkeep.cache_clear, ""),
     },
 }
 _GROUPS = {
@@ -108,6 +130,8 @@ _GROUPS = {
 for question, answering in _COMMANDS.items():
     for words, (function, example) in answering.items():
         group, _, name = words.rpartition(" ")
+        if isinstance(function, Evaluating):
+            function = function.as_command(name)
         epilog = f"Example: offline-eval {words} {example}".strip()
         panel = None if group else question
         _GROUPS.get(group, app).command(name, epilog=epilog, rich_help_panel=panel)(function)
@@ -158,7 +182,7 @@ def _command(program: Any, arguments: Sequence[str]) -> Any:
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
-    output.say(f"Warning: {message}", "yellow")
+    output.warn(message)
 
 
 def main() -> None:
@@ -186,10 +210,10 @@ def run_command(words: Sequence[str]) -> None:
     parameters = _command(program, arguments).params
     output.COMMAND[:] = words
     output.FLAGS.clear()
-    output.FLAGS.update(flag for parameter in parameters for flag in parameter.opts)
+    output.FLAGS.update(flags_of(parameters))
     try:
         for text in repeated_options(parameters, arguments):
-            _show_warning(text)
+            output.warn(text)
         program(arguments, prog_name="offline-eval")
     except OfflineEvalError as error:
         _fail(f"Error: {error}", _BAD_INPUT if isinstance(error, InputError) else _FAILED)
@@ -199,7 +223,7 @@ def run_command(words: Sequence[str]) -> None:
         _fail(f"Error: {error}", _FAILED)
     except SystemExit as stop:
         if stop.code == _INTERRUPTED:  # Typer's code for Ctrl-C
-            resumes = "--no-cache" in output.FLAGS and "--no-cache" not in arguments
+            resumes = "cache" in output.FLAGS and "--no-cache" not in arguments
             output.say(
                 "Interrupted. Run the same command again to resume." if resumes else "Interrupted."
             )

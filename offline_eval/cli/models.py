@@ -3,7 +3,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from offline_eval.cli import options, output
+from offline_eval.cli import output
+from offline_eval.cli.parameters import Json, Quiet
 from offline_eval.errors import RunError
 from offline_eval.render.layout import Table
 from offline_eval.text.words import file_size
@@ -46,7 +47,7 @@ def pull(
     projector: Annotated[
         bool, Option("--projector", help="Also fetch its projector, for audio.")
     ] = False,
-    quiet: options.Quiet = False,
+    quiet: Quiet = False,
 ) -> None:
     """Fetch models from the Hugging Face Hub. Uses the network."""
     from offline_eval.library import hub
@@ -82,7 +83,7 @@ def verify(
     names: Annotated[
         list[str] | None, Argument(metavar="[NAME...]", help="Models' names.", show_default="all")
     ] = None,
-    as_json: options.Json = False,
+    as_json: Json = False,
 ) -> None:
     """Check the models' files against their recorded hashes."""
     from offline_eval.library.find import find_any, installed

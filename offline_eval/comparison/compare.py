@@ -2,22 +2,33 @@
 
 from collections.abc import Iterable, Mapping
 
-from offline_eval.comparison.changes import changed_items
+from offline_eval.comparison.changes import ChangedItem, as_rerun, changed_items, rerun_sentence
 from offline_eval.comparison.differences import differences
 from offline_eval.comparison.grouping import Group, cells_of, groups_of
-from offline_eval.comparison.rerun import as_rerun
-from offline_eval.comparison.schema import ChangedItem, Column, CompareSettings, ModelRow, sources
 from offline_eval.errors import InputError
 from offline_eval.methods.gemba.verdict import judge_figure
-from offline_eval.methods.table import METHODS
-from offline_eval.methods.verdict import Figure, grouped
-from offline_eval.results.notice import Notice
-from offline_eval.results.result import AnyEvaluation, Evaluation
+from offline_eval.methods.pick.decision import decision_of, recommendation
+from offline_eval.methods.table import EVALUATIONS
+from offline_eval.results.figures import Figure, Measure
+from offline_eval.results.method import Method
+from offline_eval.results.result import AnyResult, Decision, Result
+from offline_eval.results.table import (
+    Column,
+    CompareSettings,
+    ModelRow,
+    carried_caveats,
+    cells_by_measure,
+    rankings_of,
+    sources,
+)
+from offline_eval.results.wording import conclude
 
-Comparison = Evaluation[CompareSettings, ModelRow, ChangedItem]
+Comparison = Result[CompareSettings, ModelRow, ChangedItem]
+
+_NOTHING = "Nothing was compared: no two figures were taken under the same conditions."
 
 
-def compare(results: Mapping[str, AnyEvaluation], seed: int) -> Comparison:
+def compare(results: Mapping[str, AnyResult], seed: int) -> Comparison:
     """`results` go by the names of their files."""
     judges = {r.settings.model["sha256"] for r in results.values() if r.method == "gemba"}
     figures = [
@@ -54,38 +65,47 @@ def compare(results: Mapping[str, AnyEvaluation], seed: int) -> Comparison:
         seed=seed,
     )
     notices = differences(groups, results) + carried_caveats(results)
-    return Evaluation("compare", settings, list(rows.values()), changes, notices)
+    summary = list(rows.values())
+    rankings = rankings_of(summary, columns)
+    return Result("compare", settings, summary, changes, notices, rankings=rankings)
 
 
-def carried_caveats(results: Mapping[str, AnyEvaluation]) -> list[Notice]:
-    """What undermines a result undermines all that is built on it."""
-    found = [
-        (origin, notice)
-        for origin, result in results.items()
-        for notice in (*METHODS[result.method].verdict(result).caveats, *result.notices)
-        if notice["undermines"]
-    ]
-    carried = []
-    for same in grouped(found, lambda pair: repr(pair[1])).values():
-        origins = list(dict.fromkeys(origin for origin, _ in same))
-        notice = same[0][1].copy()
-        if len(origins) < len(results):
-            notice["text"] = f"In $results: {notice['text']}"
-            notice["names"] = {**notice["names"], "results": origins}
-        carried.append(notice)
-    return carried
+def has_figures(result: AnyResult) -> bool:
+    return result.method in EVALUATIONS and EVALUATIONS[result.method].figures is not None
 
 
-def _figures(result: AnyEvaluation, judges_differ: bool) -> Iterable[Figure]:
+def decide(result: Comparison) -> None:
+    is_rerun = result.settings.rerun is not None
+    result.decision = Decision(kind="none", model=None) if is_rerun else decision_of(result)
+
+
+def conclusions(result: Comparison) -> list[str]:
+    if rerun := result.settings.rerun:
+        return [rerun_sentence(rerun)]
+    leads = []
+    reservations = []
+    ranks = cells_by_measure(result)
+    for column in result.settings.measures:
+        title = column["measure"]
+        if len(ranks[title]) > 1 and column["better"] != "neither":
+            measure = Measure(title, column.get("unit", "item"), column["form"], column["better"])
+            lead, *rest = conclude(ranks[title], measure, f"by {title}")
+            leads.append(lead)
+            reservations += rest
+    measured = list(dict.fromkeys(leads + reservations)) or [_NOTHING]
+    return measured + recommendation(result)
+
+
+def _figures(result: AnyResult, judges_differ: bool) -> Iterable[Figure]:
     """With `judges_differ`, GEMBA's subject is the judge, and not the systems that it scored."""
-    figures = METHODS[result.method].figures if result.method in METHODS else None
+    figures = EVALUATIONS[result.method].figures if result.method in EVALUATIONS else None
     if figures is None:
         raise InputError(f"A result of {result.method} holds no figures of models. Leave it out.")
     return [judge_figure(result)] if result.method == "gemba" and judges_differ else figures(result)
 
 
 def _row_for(
-    figure: Figure, origin: str, result: AnyEvaluation, rows: dict[str, ModelRow], group: Group
+    figure: Figure, origin: str, result: AnyResult, rows: dict[str, ModelRow], group: Group
 ) -> str:
     """A model's row is found by its hash. A second figure in one column gets a row of its own."""
     facts = {model["name"]: model for model in result.settings.models_run()}.get(figure.subject, {})
@@ -112,3 +132,6 @@ def _row_for(
     speed = result.run.get("tokens_per_second", {}).get(sha256)
     rows[name]["tokens_per_second"] = rows[name]["tokens_per_second"] or speed
     return name
+
+
+METHOD = Method(CompareSettings, (ModelRow, ChangedItem), conclusions, decide)

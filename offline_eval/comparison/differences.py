@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from offline_eval.comparison.grouping import Group
-from offline_eval.methods.verdict import grouped
 from offline_eval.results.notice import Notice, caveat, warning
-from offline_eval.results.result import AnyEvaluation
+from offline_eval.results.result import AnyResult
+from offline_eval.stats.grouping import grouped
 from offline_eval.text.words import counted, listing
 
 _DEPLOYMENT = {"system": "system prompt", "template": "template", "passages": "passages"}
@@ -16,7 +16,7 @@ def differing(first: Mapping[str, object], second: Mapping[str, object]) -> str:
     return ", ".join(dict.fromkeys(name.removesuffix("_hash") for name in names))
 
 
-def differences(groups: Sequence[Group], results: Mapping[str, AnyEvaluation]) -> list[Notice]:
+def differences(groups: Sequence[Group], results: Mapping[str, AnyResult]) -> list[Notice]:
     return [
         *_standing_apart(groups),
         *_of_scales(groups, results),
@@ -35,7 +35,7 @@ def _standing_apart(groups: Sequence[Group]) -> Iterator[Notice]:
             yield caveat(text, results=list(dict.fromkeys([first.origin, other.origin])))
 
 
-def _of_scales(groups: Sequence[Group], results: Mapping[str, AnyEvaluation]) -> Iterator[Notice]:
+def _of_scales(groups: Sequence[Group], results: Mapping[str, AnyResult]) -> Iterator[Notice]:
     scales = sorted({r.settings.metric for r in results.values() if r.method == "gemba"})
     if len(scales) > 1:
         yield caveat(f"Scores on different scales are not compared: {', '.join(scales)}.")
@@ -47,7 +47,7 @@ def _of_scales(groups: Sequence[Group], results: Mapping[str, AnyEvaluation]) ->
         yield caveat(f"{text} That run's own verdict says what was settled.", results=early)
 
 
-def _of_answers(groups: Sequence[Group], results: Mapping[str, AnyEvaluation]) -> Iterator[Notice]:
+def _of_answers(groups: Sequence[Group], results: Mapping[str, AnyResult]) -> Iterator[Notice]:
     """What does not stop a comparison of answers, though its reader must know."""
     mixed = [each for each in groups if each.is_mixed and each.first.scores]
     for group in mixed:
@@ -76,7 +76,7 @@ def _of_answers(groups: Sequence[Group], results: Mapping[str, AnyEvaluation]) -
         yield caveat("People gave grades in $results alone.", results=signed)
 
 
-def _of_engines(results: Sequence[AnyEvaluation]) -> Iterator[Notice]:
+def _of_engines(results: Sequence[AnyResult]) -> Iterator[Notice]:
     # The kernel goes with the file and the job, so it can differ only between runs of the same.
     alike = grouped(results, lambda r: repr((r.settings.conditions(), r.settings.models_run())))
     kernels = [{(r.settings.engine or {}).get("kernel") for r in runs} for runs in alike.values()]

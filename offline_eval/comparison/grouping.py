@@ -6,11 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from offline_eval.methods.verdict import Cell, Figure, Measure, rank
-from offline_eval.stats.margins import possible_loss
-
-# A loss of more than this share of the scale matters: 5 points of 100.
-MARGIN = 0.05
+from offline_eval.results.figures import Cell, Figure, Measure, rank
+from offline_eval.stats.margins import MARGIN, possible_loss
 
 
 @dataclass

@@ -9,22 +9,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from offline_eval.comparison.baselines import LIKE_SIZE, against_size, within_models
-from offline_eval.comparison.compare import carried_caveats
+from offline_eval.comparison.correlation import (
+    LIKE_SIZE,
+    CorrelationRow,
+    Picks,
+    Point,
+    ValidateSettings,
+    Validation,
+    against_size,
+    within_models,
+)
 from offline_eval.comparison.differences import differing
-from offline_eval.comparison.schema import CorrelationRow, Picks, Point, ValidateSettings, sources
 from offline_eval.errors import InputError
-from offline_eval.methods.choice.evaluate import Choice
-from offline_eval.methods.dispersion.verdict import Dispersion
-from offline_eval.methods.qa.evaluate import Qa
-from offline_eval.methods.verdict import grouped
+from offline_eval.methods.choice.result import Choice
+from offline_eval.methods.dispersion.result import Dispersion
+from offline_eval.methods.qa.result import Qa
 from offline_eval.results.notice import Notice, caveat, sentence, warning
-from offline_eval.results.result import AnyEvaluation, Evaluation
+from offline_eval.results.result import AnyResult, Result
+from offline_eval.results.table import carried_caveats, sources
+from offline_eval.stats.grouping import grouped
 from offline_eval.stats.intervals import clustered_share_interval, mean_interval
 from offline_eval.stats.rank_agreement import right_picks, spearman, spearman_interval
 from offline_eval.values.dataset import TOTAL
 
-Validation = Evaluation[ValidateSettings, CorrelationRow, Point]
 METHODS_USED = ("dispersion", "qa", "grade", "choice")
 TOLERANCES = (0, 5, 10)
 _FEW_MODELS = 5
@@ -47,7 +54,7 @@ class _Value(NamedTuple):
 _Values = dict[tuple[str, str], _Value]
 
 
-def validate(results: Mapping[str, AnyEvaluation]) -> Validation:
+def validate(results: Mapping[str, AnyResult]) -> Validation:
     notices: list[Notice] = []
     accuracies, variants = _collect(results, notices)
     sizes = {m["sha256"]: m["size"] for r in results.values() for m in r.settings.models_run()}
@@ -93,7 +100,7 @@ def validate(results: Mapping[str, AnyEvaluation]) -> Validation:
     )
     graded = {origin: each for origin, each in results.items() if each.method != "dispersion"}
     notices += _cautions(summary, items) + carried_caveats(graded)
-    return Evaluation("validate", settings, summary, items, notices)
+    return Result("validate", settings, summary, items, notices)
 
 
 def _counts(result: Dispersion) -> Iterator[_Value]:
@@ -114,7 +121,7 @@ def _graded(result: Qa) -> Iterator[_Value]:
 
 
 def _collect(
-    results: Mapping[str, AnyEvaluation], notices: list[Notice]
+    results: Mapping[str, AnyResult], notices: list[Notice]
 ) -> tuple[_Values, dict[tuple[str, bool], _Values]]:
     accuracies: _Values = {}
     variants: dict[tuple[str, bool], _Values] = defaultdict(dict)

@@ -10,11 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from offline_eval.errors import InputError, RunError
+from offline_eval.results.notice import Notice, quoting
 from offline_eval.storage import home
 
 FORMAT = 1
 _LOCK_SECONDS = 60
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+# A key is a hash, and cannot be rewritten. So this says under which other names a build's replies
+# were stored. The name "" is for keys that name no build.
+_ALIASES = "CREATE TABLE IF NOT EXISTS aliases (build TEXT, alias TEXT, PRIMARY KEY (build, alias))"
 
 
 def journal_path() -> Path:
@@ -26,8 +30,7 @@ class Journal:
 
     def __init__(self, path: Path | None) -> None:
         self._path = path
-        self.warnings: list[str] = []
-        self._first_build: str | None = None
+        self.notices: list[Notice] = []
         with self._explained():
             self._open()
 
@@ -51,22 +54,13 @@ class Journal:
                     self._database.executemany("INSERT OR REPLACE INTO replies VALUES (?, ?)", rows)
                 return
 
-    def is_first_build(self, build: str) -> bool:
-        """Whether `build` was the first to ask. Its keys name no build, as no key did before."""
+    def aliases(self, build: str) -> list[str]:
+        """The other names under which replies of `build` may be stored."""
         with self._explained():
-            tables = self._database.execute(
-                "SELECT 1 FROM sqlite_master WHERE name = 'first_build'"
-            )
-            if not tables.fetchall():
-                with self._database:
-                    self._database.execute("BEGIN IMMEDIATE")
-                    self._database.execute("CREATE TABLE IF NOT EXISTS first_build (id TEXT)")
-                    self._database.execute("INSERT INTO first_build VALUES (?)", (build,))
-            first = self._database.execute("SELECT id FROM first_build ORDER BY rowid").fetchall()
-            if first[:1] == [(build.encode(),)]:
-                self._first_build = build
-            return self._first_build == build
-        return self.is_first_build(build)  # the journal was damaged, and a new one began
+            upgrade(self._database, build)
+            query = self._database.execute("SELECT alias FROM aliases WHERE build = ?", (build,))
+            return [alias.decode() for (alias,) in query]
+        return []  # the journal was damaged, and a new one began
 
     def size(self) -> int:
         with self._explained():
@@ -99,6 +93,7 @@ class Journal:
             self._database.executescript(
                 "BEGIN IMMEDIATE;"
                 "CREATE TABLE IF NOT EXISTS replies (key BLOB PRIMARY KEY, reply TEXT NOT NULL);"
+                f"{_ALIASES};"
                 f"PRAGMA user_version = {FORMAT}; COMMIT;"
             )
 
@@ -119,7 +114,27 @@ class Journal:
     def _set_aside(self, path: Path) -> None:
         self._database.close()
         aside = path.rename(path.with_name(f"{path.name}.damaged-{time.time_ns()}"))
-        self.warnings.append(f"The cache was damaged. It is kept as {aside}; a new one began.")
+        text = f"The cache was damaged. It is kept as {aside}; a new one began."
+        self.notices.append(quoting("note", None, text))
         self._open()
-        if self._first_build:
-            self.is_first_build(self._first_build)
+
+
+def upgrade(database: sqlite3.Connection, build: str) -> None:
+    """Record what earlier releases called `build`. They can still use the journal."""
+    tables = {name.decode() for (name,) in database.execute("SELECT name FROM sqlite_master")}
+    if "first_build" in tables:
+        # Keys named their build, unless it was the first to open the journal.
+        first = database.execute("SELECT id FROM first_build ORDER BY rowid").fetchone()
+        names = {""} if first == (build.encode(),) else set()
+    else:
+        # No key named its build, so the replies count as those of the first that finds them.
+        names = set() if "aliases" in tables else {""}
+    if "aliases" in tables:
+        known = database.execute("SELECT alias FROM aliases WHERE build = ?", (build,))
+        names -= {alias.decode() for (alias,) in known}
+    if names or "aliases" not in tables:
+        with database:
+            database.execute("BEGIN IMMEDIATE")
+            database.execute(_ALIASES)
+            rows = [(build, name) for name in names]
+            database.executemany("INSERT OR IGNORE INTO aliases VALUES (?, ?)", rows)

@@ -17,13 +17,13 @@ from offline_eval.engine.planner import cells_needed, plan, tokens_to_decode
 from offline_eval.engine.process import ModelProcess
 from offline_eval.errors import InputError
 from offline_eval.text.thinking import opener_of
+from offline_eval.values.options import Progress
 from offline_eval.values.request import (
     Embed,
     Generate,
     Generation,
     Predict,
     Probabilities,
-    Progress,
     Reply,
     Request,
     States,
@@ -64,8 +64,12 @@ class GgufModel:
         self._decoded: set[bytes] = set()
         projector = [info.projector.sha256] if info.projector else []
         self.build = executor.build()
-        build = [] if journal.is_first_build(self.build) else [{"build": self.build}]
-        self._key_base = json.dumps([info.sha256, settings.signature([info]), *projector, *build])
+        # What a key starts with: for this build's own name first, and then for its aliases.
+        self._key_bases = []
+        for name in (self.build, *journal.aliases(self.build)):
+            build = [{"build": name}] if name else []
+            parts = [info.sha256, settings.signature([info]), *projector, *build]
+            self._key_bases.append(json.dumps(parts))
 
     def generate(self, requests: Sequence[Generate], step: str) -> list[Generation]:
         return self._answer(requests, step, lambda reply: Generation(*reply))
@@ -85,7 +89,7 @@ class GgufModel:
     def check(self, requests: Sequence[Request]) -> None:
         distinct = {self._key(request): request for request in requests}
         # A key covers the context's size, so what has been answered is known to fit.
-        answered = self._journal.lookup(distinct, bool)
+        answered = self._stored(distinct, bool)
         if unanswered := [request for key, request in distinct.items() if key not in answered]:
             self._tokenize(unanswered)
 
@@ -105,7 +109,7 @@ class GgufModel:
             distinct.setdefault(key, request)
         if requests and self.process.loading_for(requests[0]).tiled:
             self.usage.tiled = True
-        replies = self._journal.lookup(distinct, convert)
+        replies = self._stored(distinct, convert)
         self.usage.reused += len(replies.keys() - self._decoded)
         if len(replies) < len(distinct):
             work = self._plan(distinct, replies)
@@ -114,6 +118,16 @@ class GgufModel:
                 replies[key] = convert(reply)
                 self._decoded.add(key)
         return [replies[key] for key in keys]
+
+    def _stored(
+        self, requests: dict[bytes, Request], convert: Callable[[Any], Any]
+    ) -> dict[bytes, Any]:
+        replies = self._journal.lookup(requests, convert)
+        for base in self._key_bases[1:]:
+            keys = {self._key(requests[key], base): key for key in requests if key not in replies}
+            for alias, reply in self._journal.lookup(keys, convert).items():
+                replies[keys[alias]] = reply
+        return replies
 
     def _plan(self, requests: dict[bytes, Request], known: dict[bytes, Any]) -> Work:
         keys = list(requests)
@@ -170,7 +184,7 @@ class GgufModel:
             f"tokens, and the context of {self.info.name} holds {self._limits.context}. {way_out}"
         )
 
-    def _key(self, request: Request) -> bytes:
+    def _key(self, request: Request, base: str | None = None) -> bytes:
         # The model's hash covers its chat template, so the messages settle the rendered prompt.
         fields = {
             field.name: getattr(request, field.name)
@@ -183,7 +197,8 @@ class GgufModel:
             fields["probe"] = request.probe.name
         if self.process.loading_for(request).tiled:
             fields["kernel"] = "tiled"
-        return hashlib.sha256((self._key_base + json.dumps(fields)).encode()).digest()
+        text = (base or self._key_bases[0]) + json.dumps(fields)
+        return hashlib.sha256(text.encode()).digest()
 
 
 class Meter:

@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from offline_eval.engine.build import build_id
 from offline_eval.engine.cores import cpu_flags, default_threads
 from offline_eval.engine.process import ModelProcess
-from offline_eval.results.result import short_hash
 from offline_eval.storage import home, write_whole
+from offline_eval.text.names import short_hash
 
 FORMAT = 1
 

@@ -1,9 +1,11 @@
 """From the name or path that a user typed to a checked model on disk."""
 
 import contextlib
+import dataclasses
 import difflib
 import os
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
@@ -27,7 +29,7 @@ from offline_eval.library.records import (
     read_record,
     record_names,
 )
-from offline_eval.storage import stamps_of
+from offline_eval.storage import Stamps, stamps_of
 from offline_eval.values.request import ModelInfo, Projector
 
 # What a folder of each kind of model must hold.
@@ -218,4 +220,35 @@ def _not_found(name: str, kind: str, models: list[Found]) -> str:
     return (
         f"{name} is neither a file nor a model's name.{hint} See `offline-eval models list`, "
         "or fetch it with `offline-eval models pull` on a connected machine."
+    )
+
+
+def locate(model: ModelInfo) -> ModelInfo:
+    """The same path is tried first, and then the library."""
+    here = [Found(model.name, "gguf", model.path), *(m for m in installed() if m.kind == "gguf")]
+    sized = (each.files for each in here if _size(each.files) == model.size)
+    stamps = _with_hash(sized, model.sha256, model.name)
+    projector = model.projector
+    if projector:
+        pulled = (each.record.projector for each in here if each.record)
+        places = ([place] for place in [projector.path, *pulled] if place and place.is_file())
+        stamps += _with_hash(places, projector.sha256, "the projector")
+        projector = projector._replace(path=stamps[-1][0])
+    return dataclasses.replace(model, path=stamps[0][0], projector=projector, stamps=stamps)
+
+
+def _size(files: Sequence[Path]) -> int | None:
+    with contextlib.suppress(OSError):
+        return sum(file.stat().st_size for file in files)
+    return None
+
+
+def _with_hash(candidates: Iterable[Sequence[Path]], sha256: str, name: str) -> Stamps:
+    for files in candidates:
+        stamps = stamps_of(files)
+        if joint_sha256(files) == sha256:
+            return stamps
+    raise InputError(
+        f"it has no copy of {name} with the hash {sha256[:12]}, in its library or at the same "
+        "path. Bring it there with `offline-eval bundle create --models-only`."
     )

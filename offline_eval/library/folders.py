@@ -1,18 +1,17 @@
 """The models of a command that takes folders of them."""
 
-import os
 from collections.abc import Callable, Sequence
 
 from offline_eval.errors import UnusableError
 from offline_eval.library.find import ggufs_in
+from offline_eval.results.notice import Notice, quoting
 from offline_eval.storage import expanded
+from offline_eval.values.options import File
 from offline_eval.values.request import ModelInfo
-
-File = str | os.PathLike[str]
 
 
 def usable_models(
-    given: Sequence[File], find: Callable[[File], ModelInfo], warnings: list[str]
+    given: Sequence[File], find: Callable[[File], ModelInfo], notices: list[Notice]
 ) -> list[File]:
     """Copies, and files that are no chat model, are named and skipped."""
     wanted: list[File] = []
@@ -29,10 +28,10 @@ def usable_models(
         try:
             first = found.setdefault(find(each).sha256, each)
         except UnusableError as error:
-            warnings.append(f"Skipped: {error.cause}.")
+            notices.append(quoting("note", each, f"Skipped: {error.cause}."))
             continue
         if first != each:
-            warnings.append(f"Skipped {each}, which is a copy of {first}.")
+            notices.append(quoting("note", each, f"Skipped {each}, which is a copy of {first}."))
     return [each for each in dict.fromkeys(wanted) if each in found.values()]
 
 

@@ -4,6 +4,7 @@ import dataclasses
 import hashlib
 from importlib import resources
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -18,8 +19,7 @@ _MOST_BYTES = 20_000_000
 
 def head_path(wanted: Path) -> Path:
     installed = library_folder() / wanted.name / wanted.name
-    shipped = _shipped_folder() / f"{wanted}.head"
-    places = expanded(wanted), installed, shipped
+    places = expanded(wanted), installed, _shipped_folder() / f"{wanted}.head"
     return next((each for each in places if each.is_file()), places[0])
 
 
@@ -30,12 +30,14 @@ def read_head(wanted: Path) -> Head:
     try:
         with path.open("rb") as file:
             data = file.read(_MOST_BYTES)
-        if (stated := msgspec.json.decode(data)["format"]) > FORMAT:
+        stored = msgspec.json.decode(data)
+        if (stated := stored["format"]) > FORMAT:
             raise InputError(f"{path} has format {stated}, from a later offline-eval. Upgrade.")
-        head = msgspec.json.decode(data, type=Head)
+        stored = upgrade(stored)
+        head = msgspec.convert(stored, Head)
         if not np.isfinite(head.vector).all() or not head.layers or min(head.layers) < 0:
             raise ValueError
-        if (head.format > 1 or head.checksum) and head.checksum != _checksum(data):
+        if head.checksum != _checksum(stored):
             raise ValueError
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
@@ -46,34 +48,37 @@ def read_head(wanted: Path) -> Head:
     return head
 
 
+def upgrade(stored: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 has no checksum, and what else came with format 2 takes its default."""
+    if stored["format"] > 1 or stored.get("checksum"):
+        return stored
+    return stored | {"checksum": _checksum(stored)}
+
+
 def write_head(head: Head, path: Path) -> None:
     import msgspec
 
-    head = dataclasses.replace(head, checksum=_checksum(msgspec.json.encode(head)))
+    head = dataclasses.replace(head, checksum=_checksum(msgspec.to_builtins(head)))
     with writing(path) as scratch:
         scratch.write_bytes(msgspec.json.format(msgspec.json.encode(head), indent=1) + b"\n")
 
 
 def shipped_head(model: ModelInfo, reference: bool) -> Head | None:
-    """The newest for this model."""
     return next((head for head in shipped_heads(model) if head.reference == reference), None)
 
 
 def shipped_heads(model: ModelInfo) -> list[Head]:
-    """The newest first. Those of earlier releases stay, so that old results can be repeated."""
-    heads = [
-        head for head in map(read_head, _shipped_folder().glob("*.head")) if head.is_for(model)
-    ]
-    return sorted(heads, key=lambda head: -head.format)
+    heads = map(read_head, sorted(_shipped_folder().glob("*.head")))
+    return [head for head in heads if head.is_for(model)]
 
 
 def _shipped_folder() -> Path:
     return Path(str(resources.files("offline_eval") / "heads"))
 
 
-def _checksum(data: bytes) -> str:
+def _checksum(stored: dict[str, Any]) -> str:
     """Of the fields as the file has them, so that fields added later leave it as it is."""
     import msgspec
 
-    fields = msgspec.json.decode(data) | {"checksum": ""}
+    fields = stored | {"checksum": ""}
     return hashlib.sha256(msgspec.json.encode(fields, order="sorted")).hexdigest()

@@ -4,8 +4,9 @@ import json
 from pathlib import Path
 from typing import cast
 
-from offline_eval.results.result import Detection, short_hash
+from offline_eval.results.record import Detection
 from offline_eval.storage import home, write_whole
+from offline_eval.text.names import short_hash
 
 FORMAT = 1
 

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
-from offline_eval.methods.verdict import Verdict
-from offline_eval.results.result import Cost, Evaluation, Settings
+from offline_eval.results.method import Method
+from offline_eval.results.record import Cost
+from offline_eval.results.result import Result
+from offline_eval.results.settings import Settings
 from offline_eval.text.words import duration
 
 
@@ -12,9 +14,12 @@ class DryRunSettings(Settings):
     title = "dry-run"
 
 
-DryRun = Evaluation[DryRunSettings, Cost, None]
+DryRun = Result[DryRunSettings, Cost, None]
 
 
-def verdict(result: DryRun) -> Verdict:
+def conclusions(result: DryRun) -> list[str]:
     time = duration(sum(row["seconds"] for row in result.summary))
-    return Verdict([f"The run would take about {time} on this machine."])
+    return [f"The run would take about {time} on this machine."]
+
+
+METHOD = Method(DryRunSettings, (Cost, None), conclusions)

@@ -1,6 +1,5 @@
 """Read single-choice questions: AIR-Bench's JSON, OpenTriviaQA's text, or a table."""
 
-import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,10 +10,11 @@ from offline_eval.readers.in_memory import MemoryTable
 from offline_eval.readers.json_rows import Digits
 from offline_eval.readers.options import OPTION_COLUMNS, keyed_options, options_of
 from offline_eval.readers.tables import TableRow, read_table, report_malformed
-from offline_eval.readers.text import File, ReadContext
+from offline_eval.readers.text import ReadContext
 from offline_eval.readers.trivia import is_trivia, read_trivia
 from offline_eval.text.names import distinct_names
 from offline_eval.values.dataset import LETTERS, TOTAL, ChoiceQuestion
+from offline_eval.values.options import File
 
 _QUESTIONS = Columns(
     required={
@@ -152,9 +152,13 @@ def _answers(rows: list[TableRow], options: list[list[str]], context: ReadContex
     if texts == hits[best]:
         by_place = best == "keys" or all(map(_is_index, rows))
         if as_text != fits[best]:
-            context.warnings.append(
+            context.gap(
+                "unclear",
+                None,
+                len(rows),
                 f"{start} fit both as the options' text and as {best}. They are read as "
-                f"{best if by_place else 'text'}. If that is wrong, write them in a third way."
+                f"{best if by_place else 'text'}.",
+                "If that is wrong, write them in a third way.",
             )
         if not by_place:
             return as_text
@@ -164,7 +168,7 @@ def _answers(rows: list[TableRow], options: list[list[str]], context: ReadContex
                 f"{rows[0].place}: the answers are numbers that could count from 0 or from 1. "
                 "Give the right option's letter or its text."
             )
-        context.warnings.append(f"{start} are read as {best}.")
+        context.note(None, f"{start} are read as {best}.")
     # An answer that does not fit must not pass as an option's text in a file of letters.
     return [answer or "" for answer in fits[best]]
 
@@ -211,5 +215,5 @@ def has_options(path: File, context: ReadContext) -> bool:
     if Path(path).is_dir() or is_trivia(path):
         return True
     columns = Columns({"question": ("problem",)}, OPTION_COLUMNS)
-    rows = read_table(path, columns, dataclasses.replace(context, warnings=[]), lambda _: None)
+    rows = read_table(path, columns, context.trial(), lambda _: None)
     return any(row.cells.keys() & OPTION_COLUMNS.keys() for row in rows)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from offline_eval.errors import UnusableError
-from offline_eval.readers.text import clean
+from offline_eval.readers.text import ReadContext, clean
 from offline_eval.text.words import listing
 
 HEADER_SEARCH_ROWS = 30
@@ -47,7 +47,7 @@ class Columns:
     def find_header(self, rows: Sequence[Sequence[object]]) -> tuple[int, Merit]:
         return max(enumerate(map(self.merit, rows[:HEADER_SEARCH_ROWS])), key=lambda pair: pair[1])
 
-    def roles(self, headings: Sequence[str], place: str, warnings: list[str]) -> list[str | None]:
+    def roles(self, headings: Sequence[str], place: str, context: ReadContext) -> list[str | None]:
         """Each heading's column, or None where it is not used."""
         names = [self.named(heading) for heading in headings]
         for name in dict.fromkeys(filter(None, names)):
@@ -59,7 +59,7 @@ class Columns:
             # Beside "gold", a column named "answer" often holds what the model said.
             if len(exact) != 1 or name == "answer":
                 raise UnusableError(f"{place} has {both}", "Keep one of them, or rename the other.")
-            warnings.append(f"{place} has {both}. The one named {name} is used.")
+            context.note(place, f"{place} has {both}. The one named {name} is used.")
             names = [None if i in rivals and i not in exact else n for i, n in enumerate(names)]
         if missing := [name for name in self.required if name not in names]:
             raise MissingColumnError(

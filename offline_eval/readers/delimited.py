@@ -8,8 +8,9 @@ from collections.abc import Sequence
 
 from offline_eval.errors import InputError
 from offline_eval.readers.columns import HEADER_SEARCH_ROWS, Columns, Merit
-from offline_eval.readers.text import MAX_FILE_BYTES, File, ReadContext
+from offline_eval.readers.text import MAX_FILE_BYTES, ReadContext
 from offline_eval.text.words import listing
+from offline_eval.values.options import File
 
 NumberedCells = tuple[int, Sequence[str]]
 
@@ -64,7 +65,13 @@ def from_header(
 def _note_rows_above(rows: Sequence[NumberedCells], place: str, context: ReadContext) -> None:
     """A title fills one cell. More could be data."""
     if full := [number for number, cells in rows if sum(bool(c.strip()) for c in cells) > 1]:
-        context.warnings.append(f"{place}: rows above the header are not read: {listing(full)}.")
+        context.gap(
+            "unread",
+            place,
+            len(full),
+            f"{place}: rows above the header are not read: {listing(full)}.",
+            "Delete them, or move them under the header.",
+        )
 
 
 def _parse_quoted(text: str, delimiter: str, skipped: int, path: File) -> list[NumberedCells]:
@@ -100,9 +107,10 @@ def _uses_quoting(lines: list[str], path: File, context: ReadContext) -> bool:
     if any("\n" in cell for cell in quoted):
         return False  # every line is a whole row: a quotation runs over several segments
     if not _proven(quoted) and all("," in cell for cell in quoted):
-        context.warnings.append(
+        context.note(
+            path,
             f"{path}: quotes around cells with commas were taken as Excel's, and removed. "
-            "If they belong to the text, save the table as CSV or JSON Lines."
+            "If they belong to the text, save the table as CSV or JSON Lines.",
         )
         return True
     return _proven(quoted)

@@ -1,9 +1,10 @@
 """Read a user's system prompt and template."""
 
 from offline_eval.errors import InputError
-from offline_eval.readers.text import File, ReadContext, check_length, clean, read_text
+from offline_eval.readers.text import ReadContext, check_length, clean, read_text
 from offline_eval.text.templates import check_placeholders, placeholders
 from offline_eval.values.deployment import Deployment
+from offline_eval.values.options import File
 
 
 def read_deployment(

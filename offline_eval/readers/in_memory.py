@@ -6,10 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from offline_eval.errors import InputError
-from offline_eval.readers.text import File
-
-# A file, a DataFrame, a dict of columns, or dicts that are rows.
-Table = File | Mapping[str, Iterable[Any]] | Iterable[Any]
+from offline_eval.values.options import File
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from offline_eval.errors import InputError
-from offline_eval.readers.text import File
+from offline_eval.values.options import File
 
 _LONGEST_LITERAL = 100_000
 _STRING = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""

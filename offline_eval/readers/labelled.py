@@ -9,9 +9,10 @@ from offline_eval.readers.in_memory import MemoryTable
 from offline_eval.readers.options import OPTION_COLUMNS, options_of
 from offline_eval.readers.questions import accepted_answers
 from offline_eval.readers.tables import TableRow, read_table
-from offline_eval.readers.text import File, ReadContext, clean, read_text
+from offline_eval.readers.text import ReadContext, clean, read_text
 from offline_eval.text.words import listing
 from offline_eval.values.dataset import Labelled
+from offline_eval.values.options import File
 
 _COLUMNS = Columns(
     required={"label": ("answer", "answer_gt", "class")},
@@ -64,14 +65,16 @@ def _from_folder(folder: Path, context: ReadContext) -> list[Labelled]:
     if not labels:
         labels = {name: name.stem.partition("_")[0] for name in clips if "_" in name.stem[1:]}
         found = listing(sorted(set(labels.values())), 12)
-        context.warnings.append(f'The labels are the clips\' names up to the first "_": {found}.')
+        context.note(folder, f'The labels are the clips\' names up to the first "_": {found}.')
     if not labels:
         raise InputError(
             f"{folder} holds no labelled files. Put the clips or .txt files of each label in a "
             "folder of that name, or give a table with the columns path and label."
         )
     if unused := [name for name in names if name not in labels]:
-        context.warnings.append(f"{folder}: these files are not used: {listing(unused)}.")
+        context.gap(
+            "unread", folder, len(unused), f"{folder}: these files are not used: {listing(unused)}."
+        )
     task = clean(folder.resolve().name)
     if clips:
         return [Labelled(task, clean(label), clip=folder / name) for name, label in labels.items()]

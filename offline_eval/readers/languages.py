@@ -9,7 +9,8 @@ from babel.core import get_global, parse_locale
 from babel.languages import get_official_languages
 
 from offline_eval.errors import InputError
-from offline_eval.results.result import short_hash
+from offline_eval.results.notice import Notice, quoting, warning
+from offline_eval.text.names import short_hash
 from offline_eval.values.dataset import Language, LanguagePair
 
 _FORMS = "Write `languages` as zh-en, German:English or en:pt-BR."
@@ -23,20 +24,25 @@ _PAIR = re.compile(rf"(?<![A-Za-z])(?={_TAG}[-_]{_TAG}(?![A-Za-z\d]))")
 _PLAIN_PAIR = re.compile(r"(?<![A-Za-z])(?=([a-z]{2,3})()[-_]([a-z]{2,3})()(?![A-Za-z]))")
 
 
-def parse_pair(text: str, warnings: list[str] | None = None) -> LanguagePair:
-    warnings = [] if warnings is None else warnings
+def parse_pair(text: str, notices: list[Notice] | None = None) -> LanguagePair:
+    notices = [] if notices is None else notices
     sides = [side.strip() for side in text.split(":" if ":" in text else "-")]
     if len(sides) != 2:
         raise InputError(f"Cannot tell the source from the target language in {text}. {_FORMS}")
     is_region = sides[1].isupper() or sides[1] in _english().scripts
     if ":" not in text and is_region and sides[0].islower():
         raise InputError(f"{text} looks like one language with its region or script. {_FORMS}")
-    source, target = (_language(side, warnings) for side in sides)
+    source, target = (_language(side, notices) for side in sides)
     spoken = get_official_languages(sides[1].upper(), de_facto=True)
     if ":" not in text and source != target and source.tag in (tag[:2] for tag in spoken):
-        warnings.append(
-            f"{text} is read as {source.name} to {target.name}. For a language with its region, "
-            f"write the pair with a colon, as in en:{source.tag}-{sides[1].upper()}."
+        notices.append(
+            quoting(
+                "note",
+                None,
+                f"{text} is read as {source.name} to {target.name}. "
+                "For a language with its region, "
+                f"write the pair with a colon, as in en:{source.tag}-{sides[1].upper()}.",
+            )
         )
     return LanguagePair(source, target)
 
@@ -62,23 +68,23 @@ def _english() -> babel.Locale:
     return babel.Locale("en")
 
 
-def _language(text: str, warnings: list[str]) -> Language:
+def _language(text: str, notices: list[Notice]) -> Language:
     tags = {name.casefold(): tag for tag, name in _english().languages.items()}
     language = language_by_tag(text) or language_by_tag(tags.get(text.casefold(), ""))
     if language:
         return language
     if code := re.fullmatch(r"([a-z]{3})(?:[-_]([A-Z][a-z]{3}))?", text):
         script = _english().scripts.get(code[2] or "")
-        warnings.append(
-            f"The code {code[1]} has no name here, so the judge is told only the code. "
-            f"To tell it more, write the language as {code[1]}=NAME."
-        )
+        nameless = f"The code {code[1]} has no name here, so the judge is told only the code."
+        advice = f"To tell it more, write the language as {code[1]}=NAME."
+        notices.append(warning(nameless, advice))
         return Language(f"{code[1]} ({script})" if script else code[1], text.replace("_", "-"))
     named = _OWN_NAME.fullmatch(text)
     near = difflib.get_close_matches(text.casefold(), tags, cutoff=0.9)
     if named and (named[1] or not (near or re.fullmatch(r"[A-Za-z]{1,2}([-_].*)?", text))):
         if not named[1]:
-            warnings.append(f'"{text}" is no language known here. The judge gets it as typed.')
+            unknown = f'"{text}" is no language known here. The judge gets it as typed.'
+            notices.append(quoting("note", None, unknown))
         # The tag is public, and the name may not be.
         return Language(named[2], f"{named[1] or 'und'}-x-{short_hash(named[2])}")
     hint = f" Did you mean {near[0].title()}? If not, write it as und={text}." if near else ""

@@ -1,15 +1,12 @@
 """Read plain segments, from a file or a list."""
 
 import os
-from collections.abc import Iterable
 
 from offline_eval.errors import InputError
 from offline_eval.readers.in_memory import listed
 from offline_eval.readers.localization.files import kind_of
-from offline_eval.readers.text import File, ReadContext, check_length, clean, read_lines
-
-# A file with one segment a line, or the segments themselves.
-Lines = File | Iterable[str]
+from offline_eval.readers.text import ReadContext, check_length, clean, read_lines
+from offline_eval.values.options import Lines
 
 
 def lines_of(lines: Lines, role: str, context: ReadContext) -> list[str]:

@@ -8,9 +8,10 @@ from offline_eval.errors import UnusableError
 from offline_eval.readers.columns import Columns
 from offline_eval.readers.json_rows import literal
 from offline_eval.readers.tables import FILL_IT_IN, TableRow, as_text, read_table
-from offline_eval.readers.text import File, ReadContext
+from offline_eval.readers.text import ReadContext
 from offline_eval.text.words import listing
 from offline_eval.values.dataset import CORRECT, GRADES, TOTAL, Prediction, Question
+from offline_eval.values.options import File
 
 _QUESTIONS = Columns(
     required={"question": ("problem",), "answer": ("answers", "gold", "gold_answer")},
@@ -55,7 +56,7 @@ def _questions(rows: list[TableRow], context: ReadContext) -> list[Question]:
     if any(topics):
         topics = [topic or "(none)" for topic in topics]
     if TOTAL in topics:
-        context.warnings.append(f'The topic "{TOTAL}" is shown as "{TOTAL} (topic)".')
+        context.note(None, f'The topic "{TOTAL}" is shown as "{TOTAL} (topic)".')
         topics = [f"{TOTAL} (topic)" if topic == TOTAL else topic for topic in topics]
     return [
         Question(

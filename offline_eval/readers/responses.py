@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from offline_eval.readers.columns import HEADER_SEARCH_ROWS, Columns
-from offline_eval.readers.in_memory import Table, as_table, has_columns, listed
-from offline_eval.readers.lines import Lines, lines_of
+from offline_eval.readers.in_memory import as_table, has_columns, listed
+from offline_eval.readers.lines import lines_of
 from offline_eval.readers.tables import JSON_FILES, JSON_START, SPREADSHEETS, read_table
-from offline_eval.readers.text import File, ReadContext, without_blank_end
+from offline_eval.readers.text import ReadContext, without_blank_end
 from offline_eval.values.dataset import Response
+from offline_eval.values.options import File, Lines, Rows
 
 _COLUMNS = Columns(
     required={"response": ("responses", "answer", "text")}, optional={"model": (), "topic": ()}
@@ -18,7 +19,7 @@ _TABLES = (".csv", ".tsv", *JSON_FILES, *SPREADSHEETS)
 _NO_TOPIC = "all"
 
 
-def read_responses(given: Lines | Table, context: ReadContext) -> list[Response]:
+def read_responses(given: Lines | Rows, context: ReadContext) -> list[Response]:
     if not isinstance(given, str | os.PathLike):
         rows = [] if has_columns(given) else listed(given, "responses")
         if not rows or isinstance(rows[0], Mapping):

@@ -14,8 +14,9 @@ from offline_eval.readers.delimited import NumberedCells, split_rows
 from offline_eval.readers.in_memory import MemoryTable
 from offline_eval.readers.json_rows import json_values
 from offline_eval.readers.spreadsheets.workbook import sheet_tables
-from offline_eval.readers.text import File, ReadContext, check_length, clean, read_text
+from offline_eval.readers.text import ReadContext, check_length, clean, read_text
 from offline_eval.text.words import counted, listing
+from offline_eval.values.options import File
 
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON_FILES = (".jsonl", ".ndjson", ".json")
@@ -87,9 +88,7 @@ def read_table(
             if record.fault:
                 raise record.fault
             if record.headings not in roles:
-                roles[record.headings] = columns.roles(
-                    record.headings, record.origin, context.warnings
-                )
+                roles[record.headings] = columns.roles(record.headings, record.origin, context)
             cells = zip(roles[record.headings], record.values, strict=True)
             row = TableRow(record.place, {name: value for name, value in cells if name}, number)
             if columns.keeps_others:
@@ -113,7 +112,7 @@ def read_table(
     unused = {h for headings in roles for h in headings if h.strip() and not columns.named(h)}
     if unused:
         fate = "are only carried along" if columns.keeps_others else "are not used"
-        context.warnings.append(f"{path}: these columns {fate}: {listing(sorted(unused))}.")
+        context.note(path, f"{path}: these columns {fate}: {listing(sorted(unused))}.")
     return rows
 
 
@@ -127,8 +126,11 @@ def report_malformed(
         short = [fault.cause.removeprefix(f"{path}, ") for fault in faults]
         more = [f"and {len(short) - _FAULTS_NAMED:,} more"] if len(short) > _FAULTS_NAMED else []
         named = "; ".join(short[:_FAULTS_NAMED] + more)
-        context.warnings.append(
-            f"{path}: left out {counted(len(faults), 'malformed question')}: {named}."
+        context.gap(
+            "unread",
+            path,
+            len(faults),
+            f"{path}: left out {counted(len(faults), 'malformed question')}: {named}.",
         )
 
 
@@ -173,7 +175,7 @@ def _under_header(
                 f"{place} has {len(cells)} cells, and the header has {width}",
                 "Complete the row, and put quotes around text that holds the separator.",
             )
-            columns.roles(headings, origin, [])  # a missing column is the likelier cause
+            columns.roles(headings, origin, ReadContext())  # a missing column is the likelier cause
             yield _Record(place, origin, headings, (), fault)
         else:
             yield _Record(place, origin, headings, [*cells, ""][:width])

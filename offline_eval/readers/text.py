@@ -1,5 +1,6 @@
 """Bytes to text, in one place for every reader."""
 
+import dataclasses
 import functools
 import hashlib
 import json
@@ -10,8 +11,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from offline_eval.errors import InputError, UnusableError
-
-File = str | os.PathLike[str]
+from offline_eval.results.notice import Gap, Notice, quoting
+from offline_eval.values.options import File
 
 MAX_FILE_BYTES = 500_000_000
 _NOT_TEXT = (b"PK\x03\x04", b"\x1f\x8b", b"%PDF", b"\xd0\xcf\x11\xe0")
@@ -27,16 +28,22 @@ class ReadContext:
     """The encoding and sheets that the user named, and what readers have found."""
 
     encoding: str | None = None
-    warnings: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
     sheets: list[str] = field(default_factory=list)
     # Of each file that was read.
     sha256: dict[str, str] = field(default_factory=dict)
-    # By the warning that it follows. A report's reader does not get it.
-    advice: dict[str, str] = field(default_factory=dict)
+    # Whether a gate rests on what is read.
+    gated: bool = False
 
-    def warn(self, text: str, advice: str) -> None:
-        self.warnings.append(text)
-        self.advice[text] = advice
+    def note(self, about: object, text: str, advice: str = "", count: int = 1) -> None:
+        self.notices.append(quoting("note", about, text, advice, count))
+
+    def gap(self, kind: Gap, about: object, count: int, text: str, advice: str = "") -> None:
+        self.notices.append(quoting(kind, about, text, advice, count))
+
+    def trial(self) -> "ReadContext":
+        """For a reading whose notices may not be wanted."""
+        return dataclasses.replace(self, notices=[])
 
     def read(self, path: File) -> bytes:
         data = read_bytes(path)

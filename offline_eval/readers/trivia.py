@@ -5,16 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from offline_eval.readers.text import (
-    File,
-    ReadContext,
-    check_length,
-    clean,
-    read_bytes,
-    read_text,
-)
+from offline_eval.readers.text import ReadContext, check_length, clean, read_bytes, read_text
 from offline_eval.text.words import listing
 from offline_eval.values.dataset import LETTERS
+from offline_eval.values.options import File
 
 _START = re.compile(r"[\s\ufeff]*#Q\b")
 # Some UTF-8 lines passed through Windows-1252, which turned the bytes that it lacks into "?".
@@ -76,5 +70,11 @@ def _decode_lines(path: File, context: ReadContext) -> list[str]:
             lines.append(line.decode("utf-8" if broken else fallback, "replace"))
             legacy += [] if broken else [number]
     if legacy and not context.encoding:
-        context.warnings.append(f"{path}: line {listing(legacy)} is not UTF-8; read as cp1252.")
+        context.gap(
+            "unclear",
+            path,
+            len(legacy),
+            f"{path}: line {listing(legacy)} is not UTF-8; read as cp1252.",
+            "`encoding` names the right one.",
+        )
     return lines

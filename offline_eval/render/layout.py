@@ -83,8 +83,7 @@ class ItemColumns(NamedTuple):
 
 class View(NamedTuple):
     title: Callable[[Any], str]
-    # Of a result and its verdict.
-    tables: Callable[[Any, Any], Iterable[Table]]
+    tables: Callable[[Any], Iterable[Table]]
     charts: Callable[[Any], Iterable[Chart]] = lambda _: ()
     items: ItemColumns | None = None
     # Whether the summary, and not the items, is what a data file should hold.

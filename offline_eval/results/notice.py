@@ -1,9 +1,11 @@
-"""A warning as data: our words apart from the user's names, and from advice on what to run."""
+"""What a reader must know beside the figures: our words apart from the user's names."""
 
+from collections.abc import Iterable
 from string import Template
-from typing import TypedDict, Unpack
+from typing import Literal, TypedDict, Unpack
 
 from offline_eval.results.privacy import (
+    InputName,
     MetricName,
     ModelName,
     Public,
@@ -12,7 +14,15 @@ from offline_eval.results.privacy import (
     Text,
     TopicName,
 )
-from offline_eval.text.words import listing
+from offline_eval.text.words import counted, listing
+
+# A note is only printed. A caveat weakens the conclusion, and stands in the verdict. A gap is
+# input that was not read, not judged or not understood: it also fails any gate.
+Gap = Literal["unread", "unjudged", "unclear"]
+Kind = Literal["note", "caveat", "unread", "unjudged", "unclear"]
+
+_GAPS = {"unread": "Not read", "unjudged": "Not judged", "unclear": "Not understood"}
+_LEFT_OUT = "A warning is left out, since it could quote private text."
 
 
 class Names(TypedDict, total=False):
@@ -20,6 +30,7 @@ class Names(TypedDict, total=False):
 
     system: SystemName
     systems: list[SystemName]
+    baseline: SystemName
     model: ModelName
     models: list[ModelName]
     metric: MetricName
@@ -34,25 +45,64 @@ class Notice(TypedDict):
     names: Names
     # For whoever ran it. A report's reader does not get it.
     advice: Public
-    # Whether it weakens the conclusion, and so stands in the verdict.
+    # Whether it stands in the verdict.
     undermines: bool
+    kind: Kind
+    # The file, system, model, metric or topic that it concerns. None is the whole run.
+    about: InputName | None
+    # How many rows, replies or files.
+    count: int
 
 
-def warning(text: str, advice: str = "", **names: Unpack[Names]) -> Notice:
-    return {"text": text, "names": names, "advice": advice, "undermines": False}
+def notice(
+    kind: Kind, text: str, advice: str = "", count: int = 1, **names: Unpack[Names]
+) -> Notice:
+    about = names.get("system") or names.get("model") or names.get("metric") or names.get("topic")
+    return Notice(
+        text=text,
+        names=names,
+        advice=advice,
+        undermines=kind != "note",
+        kind=kind,
+        about=about,
+        count=count,
+    )
 
 
-def caveat(text: str, advice: str = "", **names: Unpack[Names]) -> Notice:
-    return {"text": text, "names": names, "advice": advice, "undermines": True}
+def warning(text: str, advice: str = "", count: int = 1, **names: Unpack[Names]) -> Notice:
+    return notice("note", text, advice, count, **names)
 
 
-def sentence(notice: Notice, with_advice: bool = False) -> str:
-    names = {key: _spelled(value) for key, value in notice["names"].items()}
-    text = Template(notice["text"]).safe_substitute(names)
-    return f"{text} {notice['advice']}".strip() if with_advice else text
+def caveat(text: str, advice: str = "", count: int = 1, **names: Unpack[Names]) -> Notice:
+    return notice("caveat", text, advice, count, **names)
 
 
-def _spelled(name: object) -> object:
-    if name is None:
-        return "A warning is left out, since it could quote private text."
-    return listing(name, 30) if isinstance(name, list) else name
+def quoting(kind: Kind, about: object, text: str, advice: str = "", count: int = 1) -> Notice:
+    """For a text that holds the user's paths or words, and so is private as a whole."""
+    found = notice(kind, "$quote", advice, count, quote=text)
+    found["about"] = None if about is None else str(about)
+    return found
+
+
+def is_gap(given: Notice) -> bool:
+    return given["kind"] in _GAPS
+
+
+def sentence(given: Notice, with_advice: bool = False) -> str:
+    names = {key: _spelled(value, given) for key, value in given["names"].items()}
+    text = Template(given["text"]).safe_substitute(names)
+    return f"{text} {given['advice']}".strip() if with_advice else text
+
+
+def sentences(notices: Iterable[Notice]) -> list[str]:
+    """Each once."""
+    return list(dict.fromkeys(map(sentence, notices)))
+
+
+def _spelled(name: object, given: Notice) -> object:
+    if name is not None:
+        return listing(name, 30) if isinstance(name, list) else name
+    if not is_gap(given):
+        return _LEFT_OUT
+    place = f" of {given['about']}" if given["about"] else ""
+    return f"{_GAPS[given['kind']]}: {counted(given['count'], 'part')}{place}."

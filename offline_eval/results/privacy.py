@@ -29,3 +29,7 @@ TaskName = Annotated[str, Label("task", (TOTAL, "speech", "sound", "music"))]
 DomainName = Annotated[str, Label("domain")]
 ColumnName = Annotated[str, Label("column")]
 ResultName = Annotated[str, Label("result")]
+# Any of those, under the label that it has elsewhere, or else a file that was read.
+InputName = Annotated[str, Label("input", (*BASELINES, *FIT_METRICS, TOTAL))]
+# What the result's method ranks: a system, a model or a metric.
+Subject = Annotated[str, Label("subject")]

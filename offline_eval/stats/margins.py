@@ -12,6 +12,9 @@ _Z_OF_POWER = NormalDist().inv_cdf(0.8)
 # Fewer say too little of their own spread to rule anything out.
 _FEWEST_GAPS = 20
 
+# A loss of more than this share of the scale matters: 5 points of 100.
+MARGIN = 0.05
+
 
 class Loss(NamedTuple):
     # The upper end of its 95% interval, where there is one.

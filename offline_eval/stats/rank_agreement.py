@@ -1,8 +1,9 @@
-"""Whether a lower count goes with a higher accuracy, by the measures of Simione (2024)."""
+"""How far two rankings, or two raters, agree."""
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 
@@ -43,3 +44,11 @@ def right_picks(
         good = [best - accuracy <= tolerance + 1e-9 for count, accuracy in pair if count == lowest]
         picks.append(sum(good) / len(good))
     return picks
+
+
+def cohens_kappa(first: Sequence[Hashable], second: Sequence[Hashable]) -> float | None:
+    """None where both use one and the same class throughout, since chance then explains all."""
+    observed = sum(a == b for a, b in zip(first, second, strict=True)) / len(first)
+    counts = Counter(second)
+    chance = sum(counts[label] for label in first) / len(first) ** 2
+    return (observed - chance) / (1 - chance) if chance < 1 else None

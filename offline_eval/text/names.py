@@ -1,5 +1,7 @@
-"""Names for files that tell them apart."""
+"""Short names: for files, that tell them apart, and for texts, by their hash."""
 
+import hashlib
+import json
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -19,3 +21,7 @@ def distinct_names(paths: Sequence[Path], names: Sequence[str]) -> list[str]:
         for index, name in zip(indices, longer, strict=True):
             distinct[index] = name
     return distinct
+
+
+def short_hash(*texts: str) -> str:
+    return hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:8]

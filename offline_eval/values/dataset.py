@@ -7,7 +7,55 @@ from pathlib import Path
 from string import ascii_uppercase
 from typing import Literal, NamedTuple
 
-from offline_eval.values.unit import UnitFacts
+# "missing": the file has no translation yet. "extra": the source has no such key.
+State = Literal["translated", "signed off", "missing", "extra"]
+# "plain" declares that there are no placeholders. "unquoted" has braces and no ICU apostrophes.
+Syntax = Literal["printf", "python-brace", "qt", "java", "icu", "unquoted", "fluent", "plain"]
+# Stands in a text for an inline code, or for a placeholder.
+GAP = "\ufffc"
+
+GRADES = CORRECT, INCORRECT, NOT_ATTEMPTED = ("correct", "incorrect", "not_attempted")
+# The name of the row for all topics together.
+TOTAL = "all"
+
+LETTERS = ascii_uppercase
+
+
+class Code(NamedTuple):
+    """An inline code of XLIFF or TMX. Both ends of a pair have the same `pair`."""
+
+    kind: Literal["open", "close", "alone"]
+    identifier: str
+    pair: str
+    # As the user knows it: its native text, where the file gives one.
+    shown: str
+
+
+class Inline(NamedTuple):
+    """A segment's text with a GAP for each code, and the codes of its whole unit."""
+
+    text: str
+    codes: tuple[Code, ...] = ()
+
+
+class Plural(NamedTuple):
+    """The segment is one form of a plural."""
+
+    # The source's forms, with the one for most counts last.
+    sources: tuple[str, ...]
+    # A form for one count alone may spell it out, as in "an hour".
+    one_count: bool
+
+
+class UnitFacts(NamedTuple):
+    state: State = "translated"
+    # None where the file declares nothing, and the checks must guess.
+    syntax: Syntax | None = None
+    plural: Plural | None = None
+    # Of the source and of the translation.
+    inline: tuple[Inline, Inline] | None = None
+    max_length: int | None = None
+
 
 _NO_FACTS = UnitFacts()
 
@@ -120,7 +168,8 @@ class Matched(NamedTuple):
     doubtful: set[Hypothesis]
     # The rows of a known segment whose translation is not the one that was judged.
     changed: list[Review]
-    warnings: list[str]
+    # The places of rows whose ID or system matches nothing.
+    unknown: list[str]
 
 
 class RatedSet(NamedTuple):
@@ -157,11 +206,6 @@ def score_file_name(system: str) -> str:
     return "_".join(system.split())
 
 
-GRADES = CORRECT, INCORRECT, NOT_ATTEMPTED = ("correct", "incorrect", "not_attempted")
-# The name of the row for all topics together.
-TOTAL = "all"
-
-
 @dataclass(frozen=True, slots=True)
 class Question:
     number: int
@@ -182,9 +226,6 @@ class Prediction:
     confidence: float | None = None
     # People's verdict: a grade, or False for either grade that is not correct.
     human: str | Literal[False] | None = None
-
-
-LETTERS = ascii_uppercase
 
 
 @dataclass(frozen=True, slots=True)

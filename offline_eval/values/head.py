@@ -77,7 +77,6 @@ class Head:
     bias: float
     # Little-endian float32: one for each feature.
     weights: bytes
-    # The rest came with format 2.
     marker: Marker | None = None
     reads_notes: bool = False
     wrong_scores: WrongScores | None = None

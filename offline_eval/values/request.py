@@ -113,8 +113,6 @@ class Predict:
 
 
 VECTORS_A_LAYER = 3
-# Called with the name of the step, the work done and the work in all.
-Progress = Callable[[str, float, float], None]
 Request = Generate | Weigh | Embed | Predict
 
 

@@ -8,7 +8,6 @@ import pytest
 
 import offline_eval
 from offline_eval import InputError, Result, compare, dispersion, meta, show
-from offline_eval.api.result import public
 from tests.conftest import ROOT
 from tests.results import use_scripted_models
 from tests.scripted import ScriptedModel, gemba, hypotheses, judge, translation_in
@@ -136,7 +135,7 @@ def test_an_unfit_grader_stands_beside_every_verdict(write, monkeypatch, verdict
 
 
 def scored(**systems):
-    return public(gemba(judge(translation_in, scoring="paper"), hypotheses(**systems)))
+    return gemba(judge(translation_in, scoring="paper"), hypotheses(**systems))
 
 
 def test_two_equal_scores_give_no_interval():

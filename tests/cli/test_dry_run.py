@@ -2,10 +2,11 @@ import dataclasses
 from pathlib import Path
 
 import offline_eval
-from offline_eval.engine.settings import EngineSettings, gpu_backend
+from offline_eval.engine.build import gpu_backend
+from offline_eval.engine.settings import EngineSettings
+from offline_eval.judge.features import feature_count
 from offline_eval.library.find import chat_model
 from offline_eval.library.heads import read_head, write_head
-from offline_eval.methods.gemba.features import feature_count
 from tests.conftest import ROOT
 
 

@@ -10,7 +10,7 @@ import time
 import pytest
 
 import offline_eval
-from offline_eval.methods.gemba.scales import SCALES
+from offline_eval.judge.prompt import SCALES
 
 
 @pytest.fixture

@@ -6,14 +6,14 @@ from scipy.stats import binomtest
 
 import offline_eval
 from offline_eval import InputError, Result
-from offline_eval.api.result import public
 from offline_eval.methods.choice.asking import AudioInput
 from offline_eval.methods.choice.evaluate import choice
-from offline_eval.methods.choice.settings import ChoiceSettings
-from offline_eval.results.result import model_facts
+from offline_eval.methods.choice.result import ChoiceSettings
+from offline_eval.methods.dispersion.result import DispersionSettings
+from offline_eval.results.record import model_facts
 from offline_eval.stats.rank_agreement import right_picks, spearman, spearman_interval
 from offline_eval.values.dataset import ChoiceQuestion
-from tests.scripted import ScriptedModel
+from tests.scripted import ScriptedModel, concluded
 
 
 def accuracy(name, known, tasks=("t",), size=100, scoring="text"):
@@ -25,7 +25,7 @@ def accuracy(name, known, tasks=("t",), size=100, scoring="text"):
         return {"yes" if text.isdigit() and int(text) < known else "no": 1, "A": 1}
 
     settings = ChoiceSettings(scoring=scoring)
-    return public(choice([ScriptedModel(script, name)], asked, settings, AudioInput()))
+    return concluded(choice([ScriptedModel(script, name)], asked, settings, AudioInput()))
 
 
 def dispersion(counts):
@@ -37,7 +37,7 @@ def dispersion(counts):
     ]
     names = {model for own in counts.values() for model in own}
     models = [model_facts(ScriptedModel(None, m).info) | {"name": f"my {m}"} for m in names]
-    return Result("dispersion", "", {"models": models, "center": True}, rows, [])
+    return Result("dispersion", DispersionSettings(models=models), rows, [])
 
 
 def cells(result, measure="choice accuracy"):

@@ -59,7 +59,7 @@ def test_batched_replies_equal_a_plain_decode(architecture, tmp_path, monkeypatc
         return replies
 
     monkeypatch.setattr(GgufModel, "_answer", noting)
-    monkeypatch.setattr("offline_eval.methods.gemba.judging.PRUNE", 0)
+    monkeypatch.setattr("offline_eval.judge.judging.PRUNE", 0)
     all_methods(path)
     plain = PlainDecode(path)
     digits = [plain.model.tokenize(b"\n" + str(n).encode(), False)[-1] for n in range(10)]

@@ -1,11 +1,8 @@
-import sqlite3
-
 import pytest
 
 import offline_eval
 from offline_eval import InputError
 from offline_eval.engine.build import build_id
-from offline_eval.engine.journal import journal_path
 from offline_eval.engine.llama.chat import ChatTemplate
 from offline_eval.values.request import Message
 
@@ -21,7 +18,7 @@ def test_a_build_is_known_by_the_content_of_its_libraries(write, monkeypatch):
     assert identity("here", b"avx2") == identity("there", b"avx2") != identity("other", b"avx512")
 
 
-def test_builds_share_no_replies_and_the_first_takes_over_the_older_ones(small, monkeypatch):
+def test_builds_share_no_replies(small, monkeypatch):
     def run(build):
         monkeypatch.setattr("offline_eval.engine.executors.local.build_id", lambda: build)
         return offline_eval.choice(QUIZ, small)
@@ -29,9 +26,6 @@ def test_builds_share_no_replies_and_the_first_takes_over_the_older_ones(small, 
     runs = [run(build) for build in ("a", "b", "b", "a")]
     assert [each.run["reused"] for each in runs] == [0, 0, 1, 1]
     assert runs[0].signature == runs[3].signature != runs[1].signature
-    with sqlite3.connect(journal_path()) as journal:  # as an earlier release left it
-        journal.execute("DROP TABLE first_build")
-    assert [run(build).run["reused"] for build in ("c", "d")] == [1, 0]
 
 
 def test_the_record_names_the_build_and_where_the_model_came_from(small):

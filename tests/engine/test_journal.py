@@ -5,6 +5,7 @@ import pytest
 
 from offline_eval import InputError, RunError
 from offline_eval.engine.journal import Journal
+from tests.scripted import said
 
 
 def test_replies_come_back_bit_for_bit_from_an_owner_only_file(tmp_path):
@@ -23,7 +24,7 @@ def test_a_damaged_journal_is_set_aside_whole(write):
     journal.commit({b"a": [1.0]})
     (aside,) = path.parent.glob("*.damaged-*")
     assert aside.read_bytes() == b"not a database" * 100
-    assert str(aside) in journal.warnings[0]
+    assert str(aside) in said(journal)[0]
     assert Journal(path).lookup([b"a"]) == {b"a": [1.0]}
 
 

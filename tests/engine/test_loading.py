@@ -7,8 +7,9 @@ from offline_eval.api.run import Run
 from offline_eval.engine import loading
 from offline_eval.engine.loading import Loading, loading_for
 from offline_eval.errors import InputError
-from offline_eval.methods.gemba.features import layers_for
+from offline_eval.judge.features import layers_for
 from offline_eval.values.request import Embed, Generate, Weigh, ask
+from offline_eval.values.shared_options import RunOptions
 from tests.scripted import ScriptedModel
 from tests.tiny_models import write_k_quant
 
@@ -57,7 +58,7 @@ def test_the_first_layers_alone_give_the_states_of_the_whole_model(tmp_path, hom
     path = write_k_quant(tmp_path / "k.gguf")
     states = []
     for parts in (2, 1):  # a split model is loaded whole
-        with Run({"cache": False}) as run:
+        with Run(RunOptions(cache=False)) as run:
             info = dataclasses.replace(run.find_model(path), parts=parts)
             states += run.open(info).embed([READ], "", lambda each: each.pooled)
         assert len(list(home.glob("layers/*.gguf"))) == 2 - parts

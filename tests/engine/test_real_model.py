@@ -13,9 +13,9 @@ from offline_eval.engine.journal import Journal
 from offline_eval.engine.model import GgufModel
 from offline_eval.engine.process import ModelProcess
 from offline_eval.engine.settings import EngineSettings
+from offline_eval.judge.judging import Judge
+from offline_eval.judge.prompt import build_prompt
 from offline_eval.library.find import chat_model
-from offline_eval.methods.gemba.judging import Judge
-from offline_eval.methods.gemba.prompt import build_prompt
 from offline_eval.values.dataset import Hypothesis
 from offline_eval.values.request import Embed, Generate, Weigh, ask
 from tests.peer import chat_tokens, checkpoint_of, continuation_probabilities, pooled_states

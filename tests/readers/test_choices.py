@@ -10,6 +10,7 @@ from offline_eval.readers.choices import read_choices
 from offline_eval.readers.clips import check_clips
 from offline_eval.readers.text import ReadContext
 from offline_eval.values.sound import samples
+from tests.scripted import said
 
 TRIVIA = (
     "\n#Q Where is the café?\nA second line.\n^ Here\nA There\nB Here\n\n#Q 1 + 1?\n^ 2\nA 2\nB 3\n"
@@ -18,13 +19,13 @@ TRIVIA = (
 
 def read(path, root=None):
     context = ReadContext()
-    return read_choices([path], root, context), context.warnings
+    return read_choices([path], root, context), said(context)
 
 
 def test_all_of_opentriviaqa_loads_with_no_garbled_text(shared_data):
     files, context = sorted((shared_data / "opentriviaqa").glob("*.txt")), ReadContext()
     questions = read_choices(files, None, context)
-    left_out = sum(map(int, re.findall(r"left out (\d+)", " ".join(context.warnings))))
+    left_out = sum(map(int, re.findall(r"left out (\d+)", " ".join(said(context)))))
     assert len(questions) + left_out == sum(file.read_bytes().count(b"#Q") for file in files)
     assert left_out < 20
     assert len({each.task for each in questions}) == 8

@@ -14,6 +14,7 @@ from offline_eval.readers.labelled import read_labelled
 from offline_eval.readers.questions import read_predictions, read_questions
 from offline_eval.readers.responses import read_responses
 from offline_eval.readers.text import MAX_FILE_BYTES, MAX_LINES, MAX_TEXT_CHARACTERS, ReadContext
+from tests.scripted import said
 
 LONG = "x" * (MAX_TEXT_CHARACTERS + 1)
 FIELDS = [
@@ -87,7 +88,7 @@ def test_any_rows_give_data_or_an_input_error(tmp_path_factory, rows):
     ):
         with contextlib.suppress(InputError):
             kept = len(read(path, context := ReadContext()))
-            left_out = re.findall(r"left out (\d+) malformed", " ".join(context.warnings))
+            left_out = re.findall(r"left out (\d+) malformed", " ".join(said(context)))
             assert kept + sum(map(int, left_out)) == len(rows)
 
 

@@ -22,15 +22,17 @@ from offline_eval.readers.responses import read_responses
 from offline_eval.readers.text import ReadContext
 from offline_eval.readers.translations.tables import read_translation_table
 from offline_eval.values.request import Weigh, ask
+from offline_eval.values.shared_options import RunOptions
 from tests.conftest import ROOT
 from tests.results import use_scripted_models
+from tests.scripted import said
 
 FILES = ROOT / "tests" / "data" / "files"
 
 
 def read(reader, name, **options):
     context = ReadContext(**options)
-    return reader(FILES / name, context), " ".join(context.warnings)
+    return reader(FILES / name, context), " ".join(said(context))
 
 
 def choices(path, context):
@@ -208,7 +210,7 @@ def test_cache_clear_needs_no_room(cli, home):
 
 def test_a_model_that_changes_after_hashing_leaves_no_reply(small, write):
     path = write("m.gguf", chat_model(small).path.read_bytes())
-    with Run({}) as run:
+    with Run(RunOptions()) as run:
         model = run.model(path)
         with path.open("r+b") as file:
             file.seek(-4, 2)

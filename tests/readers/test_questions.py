@@ -3,6 +3,7 @@ import pytest
 from offline_eval import InputError
 from offline_eval.readers.questions import read_predictions, read_questions
 from offline_eval.readers.text import ReadContext
+from tests.scripted import said
 
 
 def test_simpleqa_as_published(shared_data):
@@ -16,7 +17,7 @@ def test_simpleqa_as_published(shared_data):
     assert len({each.topic for each in questions} - {None, "(none)"}) == 10
     assert all(len(each.answers) == 1 and each.topic != "(none)" for each in questions)
     assert all(each.answers[0] == each.answers[0].strip() for each in questions)
-    assert context.warnings == []
+    assert said(context) == []
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from offline_eval import InputError
 from offline_eval.readers.responses import read_responses
 from offline_eval.readers.text import ReadContext, clean
 from offline_eval.readers.translations.tables import read_translation_table
+from tests.scripted import said
 
 ROWS = [('Er sagte "ja", dann; ging er', "NA"), ("null", '"None," he said')]
 
@@ -98,14 +99,14 @@ def test_rows_of_several_systems_are_paired_by_source_in_any_order(write):
     assert [f"{each.system}{each.segment}={each.translation}" for each in found] == (
         ["A1=1", "A2=2", "A3=3", "B1=5", "B2=4"]
     )
-    assert "referense" in context.warnings[0]
+    assert "referense" in said(context)[0]
 
 
 def test_a_row_of_totals_is_no_segment(write):
     context = ReadContext()
     path = write("t.csv", "system,segment,source,translation\nA,1,x,y\nTotal,1,,\n")
     assert [each.system for each in read_translation_table(path, context)] == ["A"]
-    assert "t.csv, line 3" in context.warnings[0]
+    assert "t.csv, line 3" in said(context)[0]
 
 
 def test_responses_as_lines_or_as_a_table(write):

@@ -11,6 +11,7 @@ from offline_eval.readers.text import ReadContext, read_lines
 from offline_eval.readers.translations.parallel import read_parallel
 from offline_eval.readers.translations.scores import read_scores
 from offline_eval.readers.translations.tables import read_translation_table
+from tests.scripted import said
 
 TEXT = "Grüße\n雪 NA\n"
 
@@ -67,7 +68,7 @@ def test_a_line_that_is_blank_everywhere_is_left_out_and_the_numbering_stays():
     context = ReadContext()
     found = read_parallel(["a", "", "b"], ["x", "", "y"], None, None, context)
     assert [each.segment for each in found] == [1, 3]
-    assert "segment 2" in context.warnings[0]
+    assert "segment 2" in said(context)[0]
 
 
 def test_systems_whose_stems_clash_get_longer_names(write):

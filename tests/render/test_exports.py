@@ -13,9 +13,10 @@ from markdown_it import MarkdownIt
 
 import offline_eval
 from offline_eval import RunError
-from offline_eval.api.result import public
-from offline_eval.cli import options, output
-from offline_eval.methods.gemba.mqm import KNOWN_CATEGORIES
+from offline_eval.cli.evaluating import evaluate
+from offline_eval.cli.parameters import Output
+from offline_eval.comparison.options import ShowOptions
+from offline_eval.judge.mqm import KNOWN_CATEGORIES
 from tests.results import HOSTILE, MARKER
 from tests.scripted import gemba, hypotheses, judge
 
@@ -110,7 +111,7 @@ def test_a_field_that_no_schema_declares_is_private(results, tmp_path):
 def test_no_text_keeps_mqm_categories_and_published_models_names(tmp_path):
     mqm = judge(lambda _: "Minor:\n" + "".join(f'{c} - "x"\n' for c in KNOWN_CATEGORIES), "mqm")
     mqm.model.info = dataclasses.replace(mqm.model.info, name="smollm3-3b")
-    result = public(gemba(mqm, hypotheses(a=["x"])))
+    result = gemba(mqm, hypotheses(a=["x"]))
     offline_eval.export(result, tmp_path / "r.json", text=False)
     saved = json.loads(content(tmp_path / "r.json"))
     assert "accuracy/omission" in saved["summary"][0]["errors"]
@@ -125,7 +126,7 @@ def test_every_result_fits_its_schema_and_80_columns_with_or_without_text(
     for name, result in results.items():
         for text in (True, False):
             offline_eval.export(result, tmp_path / "r.json", text=text)
-            output.evaluate("show", options.Output(), result=tmp_path / "r.json")
+            evaluate("show", ShowOptions(tmp_path / "r.json"), Output())
             printed = capsys.readouterr().out
             assert text or MARKER not in printed, name
             rows = [line for line in printed.splitlines() if line.startswith("│")]

@@ -51,7 +51,9 @@ def test_a_review_that_is_saved_during_the_run_stays(tmp_path, monkeypatch):
     review = tmp_path / "review.xlsx"
     options = {"data": RATINGS / "engines.xlsx", "languages": "en-de", "review": review}
     offline_eval.gemba("judge", **options)
-    monkeypatch.setattr("offline_eval.api.gemba.what_is_known", lambda _: change(review) or {})
+    monkeypatch.setattr(
+        "offline_eval.api.translations.what_is_known", lambda _: change(review) or {}
+    )
     assert "The new one is" in offline_eval.gemba("judge", **options).warnings[-1]
     assert [
         openpyxl.load_workbook(path).active["J2"].value

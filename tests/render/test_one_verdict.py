@@ -14,15 +14,16 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import offline_eval
-from offline_eval.api.result import public, typed
-from offline_eval.cli import options, output
-from offline_eval.comparison.verdict import ALL_METHODS, decide
+from offline_eval.cli.evaluating import evaluate
+from offline_eval.cli.parameters import Output
+from offline_eval.comparison.options import ShowOptions
+from offline_eval.comparison.table import METHODS
 from offline_eval.methods.qa.evaluate import grade
-from offline_eval.methods.qa.settings import QaSettings
+from offline_eval.methods.qa.result import QaSettings
 from offline_eval.render.views.table import VIEWS
-from offline_eval.results.result import model_facts
+from offline_eval.results.record import model_facts
 from offline_eval.values.dataset import Prediction, Question
-from tests.scripted import ScriptedModel, gemba, hypotheses, judge, translation_in
+from tests.scripted import ScriptedModel, concluded, gemba, hypotheses, judge, translation_in
 
 SIZE = 12
 # Runs of one value give clear wins, ties, and subjects that share no item.
@@ -46,7 +47,7 @@ def table(path, rows):
 
 
 def of_gemba(scores, _):
-    return public(gemba(judge(translation_in, scoring="paper"), hypotheses(**scores)))
+    return gemba(judge(translation_in, scoring="paper"), hypotheses(**scores))
 
 
 def of_choice(scores, folder):
@@ -64,7 +65,7 @@ def of_grade(scores, _):
         Prediction(Question(row, f"Q{n}", ("y",)), s, "y" if x else "")
         for row, (s, n, x) in enumerate(given_items(scores), 1)
     ]
-    return public(grade(rows, grader, QaSettings(judge=model_facts(grader.info))))
+    return concluded(grade(rows, grader, QaSettings(judge=model_facts(grader.info))))
 
 
 def of_dispersion(scores, folder):
@@ -89,7 +90,7 @@ def first_words(result, folder):
     """As the terminal, the Markdown export and the report show them."""
     count = len(result.verdict)
     with contextlib.redirect_stdout(io.StringIO()) as terminal:
-        output.evaluate("show", options.Output(), result=result)
+        evaluate("show", ShowOptions(result), Output())
     yield terminal.getvalue().splitlines()[:count]
     offline_eval.export(result, folder / "r.md")
     blocks = MarkdownIt().parse((folder / "r.md").read_text("utf-8"))
@@ -103,7 +104,7 @@ def first_words(result, folder):
 
 def marks(result, names):
     """The first ranking of the result's comparison, with each subject's first name."""
-    cells = next(iter(decide(typed(result)).ranks.values()), {})
+    cells = result.cells
     return {names.get(name, name): cell["mark"] for name, cell in cells.items()}
 
 
@@ -131,7 +132,7 @@ def test_one_verdict_whatever_the_view_the_names_and_the_order(method, drawn):
 
 
 def test_each_method_is_in_each_table():
-    assert ALL_METHODS.keys() == VIEWS.keys()
+    assert METHODS.keys() == VIEWS.keys()
     functions = {name.replace("_", "-") for name in offline_eval.__all__ if name.islower()}
     others = {"--version--", "export", "load", "show", "parse-gemba-answer"}
     assert functions - others == VIEWS.keys() - {"dry-run"}

@@ -4,12 +4,13 @@ import re
 import pytest
 
 import offline_eval
-from offline_eval.api.result import public
 from offline_eval.render.formats import plots
 from offline_eval.render.layout import Dot, DotChart
 from tests.browser import chromium, open_page
 from tests.results import HOSTILE, MARKER
 from tests.scripted import gemba, hypotheses, judge, translation_in
+
+pytestmark = pytest.mark.lengthy
 
 
 @pytest.fixture
@@ -61,7 +62,7 @@ def three_systems(tmp_path):
     texts = {"a": ["don’t 90", "50"], "ab": ["10", "60"], "c": ["85", "5"]}
     scripted = judge(lambda request: translation_in(request).split()[-1], scoring="paper")
     given = hypotheses(**{name: own + ["70"] * 10 for name, own in texts.items()})
-    offline_eval.report(public(gemba(scripted, given)), tmp_path / "r.html")
+    offline_eval.report(gemba(scripted, given), tmp_path / "r.html")
     return tmp_path / "r.html"
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from offline_eval.agreement import figures as meta
+from offline_eval.agreement.alignment import from_matrix
 from offline_eval.methods.dispersion.embedding import embed
-from offline_eval.methods.meta import evaluate as meta
-from offline_eval.methods.meta.alignment import from_matrix
 from offline_eval.stats import metric_agreement
 from offline_eval.stats.intervals import clustered_share_interval, mean_interval, share_interval
 from offline_eval.stats.paired import clusters, holm, sign_flip_p

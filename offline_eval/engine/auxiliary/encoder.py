@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from offline_eval.errors import InputError
+from offline_eval.results.notice import Notice, notice
 from offline_eval.worker import Worker
 
 
@@ -20,15 +21,16 @@ def check_encoder_installed() -> None:
 
 def encode(
     folder: Path, texts: Iterable[str], threads: int
-) -> tuple[dict[str, np.ndarray], list[str]]:
+) -> tuple[dict[str, np.ndarray], list[Notice]]:
     """Each distinct text's vector, and a warning if the encoder could not read all of one."""
     distinct = sorted(set(texts))
     with Worker(
         "offline_eval.engine.auxiliary.encoder_service:EncoderService", folder, threads
     ) as worker:
         vectors, too_long, window = worker.call("encode", distinct)
-    warnings = [
+    text = (
         f"{too_long} of {len(distinct)} distinct texts are longer than the encoder's {window} "
         "tokens. It read only their start."
-    ]
-    return dict(zip(distinct, vectors, strict=True)), warnings if too_long else []
+    )
+    notices = [notice("unread", text, count=too_long)] if too_long else []
+    return dict(zip(distinct, vectors, strict=True)), notices

@@ -11,7 +11,8 @@ from pathlib import Path
 from offline_eval.engine.journal import Journal
 from offline_eval.errors import InputError
 from offline_eval.storage import Stamps, check_unchanged
-from offline_eval.values.request import Clip, Progress
+from offline_eval.values.options import Progress
+from offline_eval.values.request import Clip
 from offline_eval.worker import Worker
 
 # Raise this with any change that moves transcripts.

@@ -13,7 +13,7 @@ from offline_eval.engine.loading import Loading
 from offline_eval.engine.planner import tokens_to_decode
 from offline_eval.engine.process import ModelProcess
 from offline_eval.engine.speeds import remembered
-from offline_eval.results.result import Cost
+from offline_eval.results.record import Cost
 from offline_eval.values.request import (
     VECTORS_A_LAYER,
     Embed,

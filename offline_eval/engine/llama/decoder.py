@@ -24,8 +24,7 @@ from offline_eval.engine.llama.backend import (
     Run,
     whole_blocks,
 )
-from offline_eval.engine.llama.pooling import Pool
-from offline_eval.engine.llama.predicting import Prediction
+from offline_eval.engine.llama.outputs import Pool, Prediction
 from offline_eval.engine.llama.prompt_tree import Branch, depth_first, grow
 from offline_eval.engine.llama.sampling import Distribution, Sample
 from offline_eval.engine.llama.weighing import Weighing

@@ -4,15 +4,20 @@ import dataclasses
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NotRequired, TypedDict
 
 from offline_eval.errors import InputError
+from offline_eval.judge.judging import Judge, judging_notices
+from offline_eval.judge.settings import JudgeSettings
+from offline_eval.judge.trust import FIT_ABOVE, fitness
 from offline_eval.methods.check_judge.damage import DAMAGES
-from offline_eval.methods.check_judge.schema import DamageItem, JudgeCheck
-from offline_eval.methods.gemba.judging import Judge, judging_notices
-from offline_eval.methods.gemba.settings import JudgeSettings
-from offline_eval.methods.gemba.trust import FIT_ABOVE, fitness
-from offline_eval.results.notice import caveat, sentence
-from offline_eval.results.result import Detection, Evaluation
+from offline_eval.results.figures import Figure, Measure, Outcome
+from offline_eval.results.method import Method
+from offline_eval.results.notice import Notice, caveat, sentence, warning
+from offline_eval.results.privacy import Public, Text
+from offline_eval.results.record import Detection
+from offline_eval.results.result import Result
+from offline_eval.stats.grouping import means
 from offline_eval.stats.intervals import clustered_share_interval
 from offline_eval.values.dataset import Hypothesis
 from offline_eval.values.request import stable_seed
@@ -21,16 +26,30 @@ POOLED = "all"
 _REFERENCE = "The reference"
 
 
+class DamageItem(TypedDict):
+    segment: int
+    id: NotRequired[Text]
+    damage: Public
+    detected: bool
+    good_score: float | None
+    damaged_score: float | None
+    source: Text
+    reference: Text
+    damaged: Text
+
+
+JudgeCheck = Result[JudgeSettings, Detection, DamageItem]
+
+
 def good_translations(
-    hypotheses: Sequence[Hypothesis], are_references: bool, warnings: list[str]
+    hypotheses: Sequence[Hypothesis], are_references: bool, notices: list[Notice]
 ) -> list[Hypothesis]:
     """What is to be damaged: the references or, where there are none, the first system's texts."""
     first = hypotheses[0]
     if first.reference is None:
         if not are_references:
-            warnings.append(
-                f"There is no reference, so the translations of {first.system} are damaged."
-            )
+            text = "There is no reference, so the translations of $system are damaged."
+            notices.append(warning(text, system=first.system))
         return [each for each in hypotheses if each.system == first.system]
     by_segment = {each.segment: each for each in hypotheses}
     return [
@@ -41,10 +60,12 @@ def good_translations(
     ]
 
 
-def with_both_sides(good: Sequence[Hypothesis], warnings: list[str]) -> list[Hypothesis]:
+def with_both_sides(good: Sequence[Hypothesis], notices: list[Notice]) -> list[Hypothesis]:
     usable = [each for each in good if each.source and each.translation]
     if len(usable) < len(good):
-        warnings.append("Segments with an empty side are left out.")
+        notices.append(
+            warning("Segments with an empty side are left out.", count=len(good) - len(usable))
+        )
     return usable
 
 
@@ -81,7 +102,7 @@ def check_judge(judge: Judge, good: Sequence[Hypothesis], pool: Sequence[str]) -
         notices.append(caveat(f"The judge does worse than a coin toss on: {', '.join(blind)}."))
     settings = JudgeSettings.of(judge, as_given)
     summary[0]["verdict"] = sentence(fitness(judge.model.info.name, settings.pair, summary[0]))
-    return Evaluation("check-judge", settings, summary, items, notices)
+    return Result("check-judge", settings, summary, items, notices)
 
 
 def _is_lower(damaged: float | None, good: float | None) -> bool:
@@ -109,3 +130,30 @@ def _row(damage: str, items: Sequence[DamageItem]) -> Detection:
         "n": len(items),
         "fit": interval is not None and interval[0] > FIT_ABOVE,
     }
+
+
+def figures(result: JudgeCheck) -> list[Figure]:
+    settings = result.settings
+    pooled = result.summary[0]
+    scores = means((item["segment"], item["detected"]) for item in result.items)
+    measure = Measure(f"damage detected, {settings.pair}", "segment")
+    terms = settings.conditions("model") | {"seed": settings.seed}
+    share = pooled["detected"], pooled["ci"], settings.segments
+    return [Figure(settings.model["name"], measure, *share, terms, scores)]
+
+
+def outcomes(result: JudgeCheck) -> Iterator[Outcome]:
+    for item in result.items:
+        place = (item["segment"], item["damage"])
+        texts = (item["reference"], item["damaged"])
+        yield Outcome("", place, float(item["detected"]), *texts)
+
+
+def conclusions(result: JudgeCheck) -> list[str]:
+    settings = result.settings
+    return [sentence(fitness(settings.model["name"], settings.pair, result.summary[0]))]
+
+
+METHOD = Method(
+    JudgeSettings, (Detection, DamageItem), conclusions, figures=figures, outcomes=outcomes
+)

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from offline_eval.judge.replies import finished_part
 from offline_eval.methods.choice.answers import parse_choice
-from offline_eval.methods.choice.schema import Reply
-from offline_eval.methods.choice.settings import ChoiceSettings
-from offline_eval.methods.replies import finished_part
-from offline_eval.results.result import short_hash
+from offline_eval.methods.choice.result import ChoiceSettings, Reply
+from offline_eval.text.names import short_hash
 from offline_eval.text.templates import built_in, fill
 from offline_eval.values.dataset import LETTERS, ChoiceQuestion
 from offline_eval.values.deployment import OUR_PROMPTS, Deployment
@@ -25,7 +24,6 @@ from offline_eval.values.request import (
     stable_seed,
 )
 
-SCORINGS = ("letter", "text", "generate")
 _REPLY_TOKENS = 32
 _CUE = "Answer: "
 

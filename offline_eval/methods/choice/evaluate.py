@@ -6,24 +6,22 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import cast
 
+from offline_eval.judge.replies import thinking_caveat
+from offline_eval.methods.asking import is_unanswerable, one_at_a_time, signed
 from offline_eval.methods.choice.asking import Asking, AudioInput, Pick, Trial, read_reply
-from offline_eval.methods.choice.schema import AccuracyRow, ChoiceItem
-from offline_eval.methods.choice.settings import ChoiceSettings
-from offline_eval.methods.choice.summary import piled_letter, summarize
-from offline_eval.methods.passages import is_unanswerable, signed
-from offline_eval.methods.replies import thinking_caveat
-from offline_eval.methods.taking_turns import one_at_a_time
-from offline_eval.methods.verdict import grouped
+from offline_eval.methods.choice.result import Choice, ChoiceItem, ChoiceSettings
+from offline_eval.methods.choice.verdict import piled_letter, summarize
 from offline_eval.results.notice import Notice, caveat, warning
-from offline_eval.results.result import Evaluation, model_facts, short_hash
+from offline_eval.results.record import model_facts
+from offline_eval.results.result import Result
+from offline_eval.stats.grouping import grouped
 from offline_eval.stats.sampling import sample
+from offline_eval.text.names import short_hash
 from offline_eval.text.templates import built_in
-from offline_eval.values.arguments import at_least
 from offline_eval.values.dataset import LETTERS, ChoiceQuestion
 from offline_eval.values.deployment import OUR_PROMPTS, Deployment
 from offline_eval.values.request import Generation, Model, Request
 
-Choice = Evaluation[ChoiceSettings, AccuracyRow, ChoiceItem]
 _MANY_UNREADABLE = 0.1
 _WORTH_A_LOOK = 0.05
 # An option in words is one of countless ways to answer, so its probability is always small.
@@ -36,7 +34,6 @@ def sample_by_task(
     if most is None:
         return questions
     tasks = grouped(questions, lambda question: question.task)
-    at_least(1, most, "per_task")
     return [each for of_task in tasks.values() for each in sample(of_task, most, seed)]
 
 
@@ -143,7 +140,7 @@ def _result(
     texts = (text for each in questions for text in (each.text, each.answer, *each.options))
     settings = dataclasses.replace(settings, questions=len(questions), data_hash=short_hash(*texts))
     notices = list(_notices(items, settings))
-    return Evaluation("choice", settings, summarize(items, settings.rotate), items, notices)
+    return Result("choice", settings, summarize(items, settings.rotate), items, notices)
 
 
 def _notices(items: Sequence[ChoiceItem], settings: ChoiceSettings) -> Iterator[Notice]:
@@ -155,7 +152,7 @@ def _notices(items: Sequence[ChoiceItem], settings: ChoiceSettings) -> Iterator[
                 text += f" {cut:,} of them were cut off."
             many = len(unreadable) > _MANY_UNREADABLE * len(answered)
             kind = caveat if many else warning
-            yield kind(text, model=model)
+            yield kind(text, count=len(unreadable), model=model)
         if settings.scoring != "text" and (pile := piled_letter(answered)):
             text = f"$model picked {pile[0]} for {pile[1]:.0%} of the questions, so it may not be"
             advice = "`scoring='text'` weighs the options' own words." if settings.models else ""

@@ -7,12 +7,14 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from offline_eval.errors import InputError
+from offline_eval.judge.replies import thinking_caveat
+from offline_eval.methods.asking import one_at_a_time
 from offline_eval.methods.dispersion.control import MADE_UP_TOPICS
-from offline_eval.methods.dispersion.settings import DispersionSettings
-from offline_eval.methods.replies import thinking_caveat
-from offline_eval.methods.taking_turns import one_at_a_time
+from offline_eval.methods.dispersion.options import DispersionOptions
+from offline_eval.methods.dispersion.result import DispersionSettings
 from offline_eval.results.notice import Notice
-from offline_eval.results.result import model_facts, short_hash
+from offline_eval.results.record import model_facts
+from offline_eval.text.names import short_hash
 from offline_eval.text.templates import built_in
 from offline_eval.text.thinking import without_thinking
 from offline_eval.values.dataset import Response
@@ -49,12 +51,8 @@ class Asking:
     def __init__(
         self,
         topics: Sequence[str],
-        question: str | None = None,
-        *,
-        n: int,
-        max_tokens: int,
-        control: bool = True,
-        seed: int = 0,
+        question: str | None,
+        options: DispersionOptions,
     ) -> None:
         has_topic = question is None or _TOPIC in question
         if has_topic and (not topics or not all(topics)):
@@ -66,13 +64,13 @@ class Asking:
                 f"To ask it of several topics, write {_TOPIC} in it."
             )
         self.topics = list(dict.fromkeys(topics)) or [question or ""]
-        self.controls = _made_up_topics(seed) if control and has_topic else []
+        self.controls = _made_up_topics(options.seed) if options.control and has_topic else []
         self._for_name = question is None
         self._wordings = naming_wordings() if question is None else [Wording(question)]
         self._temperature = _NAMING_TEMPERATURE if self._for_name else 1.0
-        self._n = n
-        self._max_tokens = max_tokens
-        self._seed = seed
+        self._n = options.n
+        self._max_tokens = options.max_tokens
+        self._seed = options.seed
 
     @property
     def prompts(self) -> dict[str, str]:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from offline_eval.methods.dispersion.schema import REPEATS_ITSELF, CountRow
-from offline_eval.methods.verdict import grouped
+from offline_eval.methods.dispersion.result import REPEATS_ITSELF, CountRow
+from offline_eval.stats.grouping import grouped
 from offline_eval.text.words import listing
 
 MADE_UP_TOPICS = 3

@@ -11,19 +11,21 @@ from threadpoolctl import threadpool_limits
 
 from offline_eval.methods.dispersion.control import hold_against
 from offline_eval.methods.dispersion.embedding import embed
-from offline_eval.methods.dispersion.schema import (
+from offline_eval.methods.dispersion.result import (
     REPEATS_ITSELF,
     CountRow,
     Description,
+    Dispersion,
+    DispersionSettings,
     ResponseItem,
 )
-from offline_eval.methods.dispersion.settings import DispersionSettings
-from offline_eval.methods.dispersion.verdict import Dispersion, figure
-from offline_eval.methods.verdict import grouped
+from offline_eval.methods.dispersion.verdict import figure
 from offline_eval.results.notice import Notice, caveat, warning
-from offline_eval.results.result import Evaluation, short_hash
+from offline_eval.results.result import Result
+from offline_eval.stats.grouping import grouped
 from offline_eval.stats.paired import against, finding
 from offline_eval.stats.spectrum import jackknife_interval, singular_value_count
+from offline_eval.text.names import short_hash
 from offline_eval.text.words import counted
 from offline_eval.values.dataset import Response
 
@@ -47,7 +49,7 @@ def dispersion(
         ResponseItem(model=each.model, topic=each.topic, response=each.text, cut_off=each.cut_off)
         for each in responses
     ]
-    result: Dispersion = Evaluation("dispersion", settings, [], items)
+    result: Dispersion = Result("dispersion", settings, [], items)
     counts = _counts(responses, settings, references, vectors)
     for control in _counts(on_controls, settings, references, vectors):
         for row in counts:
@@ -163,11 +165,11 @@ def _notices(described: Sequence[Description]) -> list[Notice]:
             notices.append(warning(text, "Read its responses.", model=model, topic=topic))
         elif row["empty"]:
             text = f'$model gave {counted(row["empty"], "empty response")} on "$topic".'
-            notices.append(warning(text, model=model, topic=topic))
+            notices.append(warning(text, count=row["empty"], model=model, topic=topic))
     for model, rows in grouped(described, lambda row: row["model"]).items():
         if cut := sum(row["cut_off"] for row in rows):
             text = f"{cut:,} of {sum(row['n'] for row in rows):,} responses of $model were cut off."
-            notices.append(warning(text, "Raise `max_tokens` for longer ones.", model=model))
+            notices.append(warning(text, "Raise `max_tokens` for longer ones.", cut, model=model))
     return notices
 
 

@@ -6,22 +6,17 @@ import statistics
 from collections.abc import Sequence
 
 from offline_eval.methods.dispersion.control import what_is_known
-from offline_eval.methods.dispersion.schema import CountRow, ResponseItem
-from offline_eval.methods.dispersion.settings import DispersionSettings
-from offline_eval.methods.verdict import (
-    DISPERSION_UNIT,
-    Cell,
-    Figure,
-    Measure,
-    Verdict,
-    conclude,
-    grouped,
-    rank,
+from offline_eval.methods.dispersion.result import (
+    CountRow,
+    Dispersion,
+    DispersionSettings,
+    ResponseItem,
 )
-from offline_eval.results.result import Evaluation, short_hash
+from offline_eval.results.figures import Cell, Figure, Measure, Ranking, ranking
+from offline_eval.results.method import Method
+from offline_eval.results.wording import DISPERSION_UNIT, conclude
+from offline_eval.stats.grouping import grouped
 from offline_eval.text.words import listing
-
-Dispersion = Evaluation[DispersionSettings, CountRow, ResponseItem]
 
 
 def figure(rows: Sequence[CountRow], result: Dispersion) -> Figure:
@@ -32,13 +27,12 @@ def figure(rows: Sequence[CountRow], result: Dispersion) -> Figure:
     margin = math.hypot(*(r["interpolated_ci"][1] - r["interpolated"] for r in rows)) / len(rows)
     unused = {"rss": "encoder", "sentence": "references"}.get(embedding, "")
     terms = result.settings.conditions(unused)
-    terms["topics"] = sorted(_topic_hash(row, result) for row in rows)
+    terms["topics"] = sorted(row["topic_hash"] for row in rows)
     terms["n"] = sorted({row["n"] for row in rows})
-    measure = Measure(f"dispersion ({embedding})", DISPERSION_UNIT, ".1f", "lower")
     flag = min(filter(None, (row["flag"] for row in rows)), default=None) or _ignorance(rows)
     size = sum(row["n"] for row in rows)
     bounds = [max(0, mean - margin), mean + margin]
-    return Figure(rows[0]["model"], measure, mean, bounds, size, terms, flag=flag)
+    return Figure(rows[0]["model"], _measure(embedding), mean, bounds, size, terms, flag=flag)
 
 
 def _ignorance(rows: Sequence[CountRow]) -> str | None:
@@ -54,30 +48,42 @@ def figures(result: Dispersion) -> list[Figure]:
     return [figure(rows, result) for rows in groups.values()]
 
 
-def verdict(result: Dispersion) -> Verdict:
-    embeddings = grouped(result.summary, lambda row: row["embedding"])
-    first = next(iter(embeddings.values()))
+def decide(result: Dispersion) -> None:
+    """With a control, a model is held against itself, and the summary says it all."""
+    result.rankings = []
     if result.settings.controls:
-        return _against_control(first, result)
+        return
+    for embedding, rows in grouped(result.summary, lambda row: row["embedding"]).items():
+        topics = grouped(rows, lambda row: row["topic"])
+        if len(topics) > 1:
+            result.rankings += [Ranking(by=embedding, cells=c) for c in _ranked(rows, result)]
+        for topic, of_topic in topics.items():
+            for cells in _ranked(of_topic, result):
+                result.rankings.append(Ranking(by=embedding, topic=topic, cells=cells))
+
+
+def conclusions(result: Dispersion) -> list[str]:
+    embedding = result.summary[0]["embedding"]
+    first = [row for row in result.summary if row["embedding"] == embedding]
+    if result.settings.controls:
+        return _against_control(first)
     if len({row["model"] for row in first}) == 1:
         counts = listing([f"{row['dispersion']} on {row['topic']}" for row in first])
         alone = "A count means something only beside another model's."
-        return Verdict([f"The response dispersion of {first[0]['model']} is {counts}. {alone}"])
-    conclusions = []
-    ranks = {}
-    for embedding, rows in embeddings.items():
-        topics = grouped(rows, lambda row: row["topic"])
-        by = f"by {embedding}, on" if len(embeddings) > 1 else "on"
-        if len(topics) > 1:
-            conclusions += _ranked(rows, result, f"{by} all {len(topics)} topics together")[0]
-        for topic, of_topic in topics.items():
-            sentences, ranks[f"{embedding} {topic}"] = _ranked(of_topic, result, f'{by} "{topic}"')
-            if rows is first or len(topics) == 1:
-                conclusions += sentences
-    return Verdict(list(dict.fromkeys(conclusions)), [], ranks)
+        return [f"The response dispersion of {first[0]['model']} is {counts}. {alone}"]
+    sentences = []
+    topics = len({row["topic"] for row in first})
+    scopes = grouped(result.rankings, lambda each: (each["by"], each.get("topic")))
+    for (by, topic), rankings in scopes.items():
+        start = f"by {by}, on" if len(first) < len(result.summary) else "on"
+        if topic is None:
+            sentences += _said(rankings, f"{start} all {topics} topics together")
+        elif by == embedding or topics == 1:
+            sentences += _said(rankings, f'{start} "{topic}"')
+    return list(dict.fromkeys(sentences))
 
 
-def _against_control(rows: Sequence[CountRow], result: Dispersion) -> Verdict:
+def _against_control(rows: Sequence[CountRow]) -> list[str]:
     sentences = []
     for topic, of_topic in grouped(rows, lambda row: row["topic"]).items():
         sentences += what_is_known(of_topic)
@@ -88,35 +94,34 @@ def _against_control(rows: Sequence[CountRow], result: Dispersion) -> Verdict:
                 f'Of those that know "{topic}", {firmest[0]["model"]} answers most firmly. '
                 "That does not show that it knows most."
             )
-    return Verdict(sentences)
+    return sentences
 
 
-def _ranked(
-    rows: Sequence[CountRow], result: Dispersion, scope: str
-) -> tuple[list[str], dict[str, Cell]]:
-    found = [
-        figure(of_model, result) for of_model in grouped(rows, lambda row: row["model"]).values()
-    ]
-    groups = grouped(found, lambda each: json.dumps(each.conditions)).values()
-    sentences: list[str] = []
-    cells: dict[str, Cell] = {}
-    if len(groups) > 1:
-        sizes = listing(sorted(f"{each.subject} has {each.n:,}" for each in found))
+def _ranked(rows: Sequence[CountRow], result: Dispersion) -> list[dict[str, Cell]]:
+    """Only models with the same topics and as many responses are ranked together."""
+    by_model = grouped(rows, lambda row: row["model"])
+    found = [figure(of_model, result) for of_model in by_model.values()]
+    groups = grouped(found, lambda each: json.dumps(each.conditions))
+    return [ranking(alike)["cells"] for alike in groups.values()]
+
+
+def _said(rankings: Sequence[Ranking], scope: str) -> list[str]:
+    sentences = []
+    if len(rankings) > 1:
+        cells = (pair for each in rankings for pair in each["cells"].items())
+        sizes = listing(sorted(f"{model} has {cell['n']:,}" for model, cell in cells))
         sentences.append(
             f"Models with other topics or unequal numbers of responses are not compared {scope}, "
             f"since the count grows with that number ({sizes})."
         )
-    for alike in groups:
-        of_model = rank({each.subject: each for each in alike})
-        cells |= of_model
-        if len(alike) > 1:
-            sentences += conclude(of_model, alike[0].measure, scope)
-    return sentences or [f"One model alone has responses {scope}."], cells
+    for each in rankings:
+        if len(each["cells"]) > 1:
+            sentences += conclude(each["cells"], _measure(each["by"]), scope)
+    return sentences or [f"One model alone has responses {scope}."]
 
 
-def _topic_hash(row: CountRow, result: Dispersion) -> str:
-    if "topic_hash" in row:
-        return row["topic_hash"]
-    if result.settings.no_text:  # its "topic 1" could be anything
-        return short_hash(row["topic"], result.settings.prompt_hash or json.dumps(result.summary))
-    return short_hash(row["topic"], (result.settings.questions or {}).get(row["topic"]) or "")
+def _measure(embedding: str) -> Measure:
+    return Measure(f"dispersion ({embedding})", DISPERSION_UNIT, ".1f", "lower")
+
+
+METHOD = Method(DispersionSettings, (CountRow, ResponseItem), conclusions, decide, figures=figures)

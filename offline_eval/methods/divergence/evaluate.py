@@ -4,20 +4,24 @@ import dataclasses
 import math
 import textwrap
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypedDict
 
 import numpy as np
 
 from offline_eval.errors import InputError
-from offline_eval.methods.divergence.schema import (
-    Divergence,
-    DivergenceRow,
-    DivergenceSettings,
-    PassageItem,
-)
+from offline_eval.results.figures import Figure, Measure, ranking
+from offline_eval.results.method import Method
 from offline_eval.results.notice import caveat
-from offline_eval.results.result import Evaluation, model_facts, short_hash
-from offline_eval.stats.intervals import mean_interval
+from offline_eval.results.privacy import ModelName, Public
+from offline_eval.results.record import ModelFacts, model_facts
+from offline_eval.results.result import Result
+from offline_eval.results.settings import Settings, setting
+from offline_eval.results.wording import conclude, doubts
+from offline_eval.stats.grouping import means
+from offline_eval.stats.intervals import Interval, mean_interval
 from offline_eval.stats.sampling import sample
+from offline_eval.text.names import short_hash
 from offline_eval.text.templates import built_in
 from offline_eval.values.predictions import GAPS, likeliest_type, unpack
 from offline_eval.values.request import Generate, Model, Predict, ask, stable_seed
@@ -28,6 +32,46 @@ _REPLY_TOKENS = 80
 _PASSAGE_CHARACTERS = 800
 # Each takes about 2 MB, in memory and in the cache.
 _MOST_PASSAGES = 400
+
+KL = Measure("KL divergence", "passage", ".4f", "lower")
+
+
+@dataclass(frozen=True, kw_only=True)
+class DivergenceSettings(Settings):
+    title = "divergence"
+
+    models: list[ModelFacts] = setting("model")
+    against: ModelFacts = setting("against", condition=True)
+    # "text" for the user's, or "replies" for the reference model's own.
+    passages: Public = setting("data", condition=True)
+    data_hash: Public = setting("data", "", condition=True)
+    kept: int = setting("kept", condition=True)
+    seed: int = setting("seed")
+
+    def models_run(self) -> list[ModelFacts]:
+        return [self.against, *self.models]
+
+
+class DivergenceRow(TypedDict):
+    model: ModelName
+    kl: float
+    kl_ci: Interval | None
+    same_top: float
+    perplexity: float
+    reference_perplexity: float
+    tokens: int
+
+
+class PassageItem(TypedDict):
+    model: ModelName
+    passage: int
+    tokens: int
+    kl: float
+    same_top: float
+    perplexity: float
+
+
+Divergence = Result[DivergenceSettings, DivergenceRow, PassageItem]
 
 
 def sample_passages(lines: Sequence[str], limit: int | None, seed: int) -> list[str]:
@@ -116,7 +160,7 @@ def divergence(
     perplexity = _perplexity(
         np.concatenate([unpack(each, kind)["surprise"].copy() for each in likeliest])
     )
-    result: Divergence = Evaluation(
+    result: Divergence = Result(
         "divergence",
         dataclasses.replace(settings, data_hash=short_hash(*(each.text for each in passages))),
         [],
@@ -163,3 +207,44 @@ def _row(model: str, passages: Sequence[np.ndarray], reference_perplexity: float
 
 def _perplexity(surprises: np.ndarray) -> float:
     return math.exp(surprises.mean(dtype=float))
+
+
+def figures(result: Divergence) -> list[Figure]:
+    found = []
+    for row in result.summary:
+        passages = [item for item in result.items if item["model"] == row["model"]]
+        weight = len(passages) / row["tokens"]
+        scores = means((i["passage"], i["kl"] * i["tokens"] * weight) for i in passages)
+        terms = result.settings.conditions()
+        found.append(
+            Figure(row["model"], KL, row["kl"], row["kl_ci"], len(passages), terms, scores)
+        )
+    return found
+
+
+def decide(result: Divergence) -> None:
+    result.rankings = [ranking(figures(result))]
+
+
+def conclusions(result: Divergence) -> list[str]:
+    cells = result.cells
+    against = result.settings.against
+    sentences = [
+        f"{row['model']} picks the same likeliest token as {against['name']} at "
+        f"{row['same_top']:.1%} of {row['tokens']:,} positions (KL divergence {row['kl']:.4f})."
+        for row in result.summary
+    ]
+    if len(cells) > 1:
+        lead, *_ = conclude(cells, KL)
+        sentences.insert(0, f"By closeness to {against['name']}: {lead}")
+    # Not a caveat, since those carry over into comparisons, which show no perplexity.
+    if result.settings.passages == "replies":
+        sentences.append(
+            f"The passages are the replies of {against['name']}, which favours it in perplexity."
+        )
+    return sentences + doubts(cells, KL.unit)
+
+
+METHOD = Method(
+    DivergenceSettings, (DivergenceRow, PassageItem), conclusions, decide, figures=figures
+)

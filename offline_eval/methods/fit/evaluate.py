@@ -6,18 +6,25 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from offline_eval.agreement.figures import meta
+from offline_eval.agreement.score_sets import has_rivals, score_sets
 from offline_eval.errors import InputError
+from offline_eval.judge import features
+from offline_eval.judge.judging import Judge
+from offline_eval.judge.prompt import build_prompt
 from offline_eval.methods.fit.marker import MarkedText, can_fit_marker, fit_marker
 from offline_eval.methods.fit.rows import laid_out, read_states
-from offline_eval.methods.fit.settings import FitSettings
 from offline_eval.methods.fit.training import FOLDS, train
-from offline_eval.methods.fit.verdict import HEAD, PROMPTED, SHIPPED, Fit, has_learned
-from offline_eval.methods.gemba import features
-from offline_eval.methods.gemba.judging import Judge
-from offline_eval.methods.gemba.prompt import build_prompt
-from offline_eval.methods.meta.evaluate import meta
-from offline_eval.methods.meta.sparse import has_rivals, score_sets
-from offline_eval.results.result import Evaluation
+from offline_eval.methods.fit.verdict import (
+    HEAD,
+    PROMPTED,
+    SHIPPED,
+    Fit,
+    FitSettings,
+    decide,
+    has_learned,
+)
+from offline_eval.results.result import Result
 from offline_eval.values.dataset import RatedSet, ScoreSet
 from offline_eval.values.head import FORMAT, Head, HeldOut, Marker, row_hash
 from offline_eval.values.request import Model, States
@@ -167,4 +174,7 @@ def agreement(
         ratings_hash=found.settings.ratings_hash,
         by_system=by_system,
     )
-    return Evaluation("fit", settings, found.summary, found.items)
+    result = Result("fit", settings, found.summary, found.items)
+    # The head must say whether it has learned anything.
+    decide(result)
+    return result

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from offline_eval.methods.gemba.spans import character_ends, mixing_inputs, spans_above
+from offline_eval.judge.spans import character_ends, mixing_inputs, spans_above
 from offline_eval.stats.metric_agreement import resampling_weights
 from offline_eval.stats.span_agreement import (
     MAJOR,

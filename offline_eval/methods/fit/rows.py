@@ -1,14 +1,45 @@
-"""Read the states of rated translations, and lay them out as rows with their folds."""
+"""The ratings as they are fitted: their sample, their states, and their folds."""
 
+import dataclasses
 from collections.abc import Sequence
 
 import numpy as np
 
+from offline_eval.judge import features
 from offline_eval.methods.fit.marker import can_fit_marker
 from offline_eval.methods.fit.training import FOLDS, Rows, deal_folds, numbered
-from offline_eval.methods.gemba import features
-from offline_eval.values.dataset import RatedSet
+from offline_eval.results.notice import Notice, warning
+from offline_eval.stats.sampling import sample
+from offline_eval.values.dataset import Rated, RatedSet
 from offline_eval.values.request import WHOLE_STATES, Model, States
+
+
+def sampled(ratings: RatedSet, limit: int | None, seed: int) -> RatedSet:
+    """Whole segments."""
+    chosen = set(sample(sorted({row.hypothesis.segment for row in ratings.rows}), limit, seed))
+    return ratings._replace(rows=[row for row in ratings.rows if row.hypothesis.segment in chosen])
+
+
+def all_have_references(sets: Sequence[RatedSet], notices: list[Notice]) -> bool:
+    have = [bool(row.hypothesis.reference) for each in sets for row in each.rows]
+    if any(have) and not all(have):
+        lacking = f"{have.count(False):,} of {len(have):,} rows have no reference"
+        notices.append(
+            warning(f"{lacking}, so the head is fitted without any.", count=have.count(False))
+        )
+    return all(have)
+
+
+def as_fitted(ratings: RatedSet, with_reference: bool, are_penalties: bool) -> RatedSet:
+    rows = [_row(row, with_reference, are_penalties) for row in ratings.rows]
+    return ratings._replace(rows=rows)
+
+
+def _row(row: Rated, with_reference: bool, is_penalty: bool) -> Rated:
+    reference = row.hypothesis.reference if with_reference else None
+    hypothesis = dataclasses.replace(row.hypothesis, reference=reference, more_references=())
+    rating = 0 - row.rating if is_penalty else row.rating  # -0.0 would be printed as such
+    return dataclasses.replace(row, hypothesis=hypothesis, rating=rating)
 
 
 def read_states(model: Model, sets: Sequence[RatedSet], layers: tuple[int, ...]) -> list[States]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from offline_eval.methods.gemba.features import SURFACE_FEATURES
+from offline_eval.judge.features import SURFACE_FEATURES
 from offline_eval.stats.ridge import Ridge
 from offline_eval.values.head import Head, penalty, root_penalty
 

@@ -4,34 +4,38 @@ import dataclasses
 from collections import Counter
 from collections.abc import Sequence
 
+from offline_eval.checks.chrf import corpus_chrf
+from offline_eval.checks.linter import Linter
 from offline_eval.errors import InputError
-from offline_eval.methods.chrf import corpus_chrf
-from offline_eval.methods.gemba.coverage import add_coverage
-from offline_eval.methods.gemba.heads import head_notices
-from offline_eval.methods.gemba.items import Gemba, summarized
-from offline_eval.methods.gemba.judging import Judge
-from offline_eval.methods.gemba.prompt import Prompt
-from offline_eval.methods.gemba.ranking import rank_systems
-from offline_eval.methods.gemba.settings import GembaSettings
-from offline_eval.methods.gemba.stopping.deadline import Deadline
-from offline_eval.methods.gemba.stopping.rounds import in_rounds
-from offline_eval.methods.lint.checks import Linter
-from offline_eval.methods.verdict import grouped
-from offline_eval.values.arguments import at_least, check_among
+from offline_eval.judge.judging import Judge
+from offline_eval.judge.prompt import Prompt
+from offline_eval.judge.selection import select, within
+from offline_eval.judge.trust import head_notices
+from offline_eval.methods.gemba.gate import add_coverage
+from offline_eval.methods.gemba.options import GembaOptions
+from offline_eval.methods.gemba.ranking import rank_systems, summarized
+from offline_eval.methods.gemba.result import Gemba, GembaSettings
+from offline_eval.methods.gemba.rounds import in_rounds, with_question
+from offline_eval.results.notice import Notice, warning
+from offline_eval.stats.grouping import grouped
 from offline_eval.values.dataset import Hypothesis, lacking
+from offline_eval.values.deadline import Deadline
+from offline_eval.values.options import check_among
 
 
 def gemba(
     judge: Judge,
     hypotheses: Sequence[Hypothesis],
-    selected: Sequence[Hypothesis],
-    settings: GembaSettings,
+    options: GembaOptions,
     linter: Linter,
-    deadline: Deadline | None = None,
+    deadline: Deadline,
 ) -> Gemba:
-    """Judge the `selected` of the `hypotheses`. A deadline or a question may stop it early."""
-    if deadline or settings.until:
-        result = in_rounds(judge, selected, settings, deadline or Deadline(None, None))
+    """The deadline, or the answer to `until`, may stop it early."""
+    in_range = within(hypotheses, options.segments)
+    selected = select(in_range, options.limit, options.seed)
+    settings = _settings(judge, hypotheses, selected, options)
+    if options.max_time or options.until:
+        result = in_rounds(judge, selected, settings, deadline)
     else:
         result = summarized(selected, judge.score(selected), settings)
     if written := [each for each in selected if each.translation]:
@@ -39,49 +43,92 @@ def gemba(
     result.notices += head_notices(judge.prompt.head, judge.model.info, judge.languages)
     _add_checks(result, selected, linter)
     if settings.baseline:
-        add_coverage(result, hypotheses, {each.segment for each in selected})
+        add_coverage(result, in_range, {each.segment for each in selected})
     return result
 
 
+def rehearse(judge: Judge, hypotheses: Sequence[Hypothesis], options: GembaOptions) -> str | None:
+    """Make a run's requests, for a dry run to count. Returns what that leaves out."""
+    selected = select(within(hypotheses, options.segments), options.limit, options.seed)
+    _settings(judge, hypotheses, selected, options)
+    judge.score(selected)
+    if options.until or options.max_time:
+        return "stopping early: this is the cost of judging every segment"
+    return None
+
+
+def check_baseline(hypotheses: Sequence[Hypothesis], options: GembaOptions) -> None:
+    baseline = options.baseline
+    check_among(list(dict.fromkeys(each.system for each in hypotheses)), baseline, "baseline")
+    if not options.fail_if_worse:
+        return
+    if not baseline:
+        raise InputError("`fail_if_worse` needs a `baseline` to compare with.")
+    if all(each.system == baseline for each in hypotheses):
+        raise InputError(
+            f"The gate has nothing to compare: {baseline} is the only system. Add one."
+        )
+    if not any(each.translation for each in hypotheses if each.system == baseline):
+        raise InputError(f"The gate has nothing to compare: {baseline} is empty. Check its file.")
+
+
 def as_judged(
-    hypotheses: list[Hypothesis], prompt: Prompt, warnings: list[str]
+    hypotheses: list[Hypothesis], prompt: Prompt, notices: list[Notice]
 ) -> list[Hypothesis]:
     """A head that was fitted without references must not get any."""
     if hypotheses[0].reference is None or prompt.uses_reference:
         return hypotheses
-    warnings.append("The prompt has no {reference_seg}: the judge sees none.")
+    notices.append(warning("The prompt has no {reference_seg}: the judge sees none."))
     if not prompt.head:
         return hypotheses
     return [dataclasses.replace(each, reference=None, more_references=()) for each in hypotheses]
 
 
-def ask_again(result: Gemba, baseline: str | None, worst: int, diff: Sequence[str]) -> None:
-    """Put other questions to a saved result."""
-    systems = [row["system"] for row in result.summary]
-    check_among(systems, baseline, "baseline")
+def ask_again(saved: Gemba, baseline: str | None, worst: int, diff: Sequence[str]) -> Gemba:
+    """Put other questions to a saved result. With a `baseline`, it has a new summary."""
+    earlier = {row["system"]: row for row in saved.summary}
+    check_among(list(earlier), baseline, "baseline")
     for system in diff:
-        check_among(systems, system, "diff")
-    if baseline and result.settings.stop:
+        check_among(list(earlier), system, "diff")
+    if baseline and saved.settings.stop:
         raise InputError(
             "That run stopped early, so a test of `baseline` would not hold. Run gemba."
         )
     if diff and (len(diff) != 2 or diff[0] == diff[1]):
         raise InputError("`diff` takes two different systems.")
-    result.settings = dataclasses.replace(
-        result.settings,
-        baseline=baseline or result.settings.baseline,
-        worst=at_least(0, worst, "worst"),
+    settings = dataclasses.replace(
+        saved.settings,
+        baseline=baseline or saved.settings.baseline,
+        worst=worst,
         diff=list(diff) or None,
     )
-    if baseline:
-        before = {row["system"]: row for row in result.summary}
-        result.summary, _ = rank_systems(result.items, result.settings)
-        for row in result.summary:
-            earlier = before[row["system"]]
-            if "chrf" in earlier:
-                row["chrf"] = earlier["chrf"]
-            if "findings" in earlier:
-                row["findings"] = earlier["findings"]
+    if not baseline:
+        return dataclasses.replace(saved, settings=settings)
+    summary, _ = rank_systems(saved.items, settings)
+    for row in summary:
+        if "chrf" in earlier[row["system"]]:
+            row["chrf"] = earlier[row["system"]]["chrf"]
+        if "findings" in earlier[row["system"]]:
+            row["findings"] = earlier[row["system"]]["findings"]
+    return dataclasses.replace(saved, settings=settings, summary=summary)
+
+
+def _settings(
+    judge: Judge,
+    hypotheses: Sequence[Hypothesis],
+    selected: Sequence[Hypothesis],
+    options: GembaOptions,
+) -> GembaSettings:
+    head = judge.prompt.head
+    settings = GembaSettings.of(
+        judge,
+        selected,
+        baseline=options.baseline,
+        worst=options.worst,
+        head_learned=head.learned if head else None,
+        last_segment=max(each.segment for each in hypotheses),
+    )
+    return with_question(settings, options.until, options.tolerance, selected)
 
 
 def _add_checks(result: Gemba, hypotheses: Sequence[Hypothesis], linter: Linter) -> None:

@@ -1,47 +1,86 @@
 """Whether every system is shown to be no worse than the baseline. If it cannot tell, it fails."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from offline_eval.methods.gemba.items import Gemba
-from offline_eval.methods.gemba.ranking import baseline_tests
-from offline_eval.methods.gemba.schema import Coverage, SystemRow
-from offline_eval.methods.gemba.stopping.verdict import findings
+from offline_eval.methods.gemba.ranking import baseline_tests, system_row
+from offline_eval.methods.gemba.result import Coverage, Gemba, SystemRow
+from offline_eval.results.method import Grounds
+from offline_eval.results.notice import caveat, warning
 from offline_eval.stats.intervals import ALPHA
 from offline_eval.stats.paired import Test, could_reject, finding, sign_flip_p
 from offline_eval.text.words import counted, listing, number
+from offline_eval.values.dataset import Hypothesis
 
 
-class Gate(NamedTuple):
-    passes: bool
-    why: str
+def add_coverage(
+    result: Gemba, hypotheses: Sequence[Hypothesis], selected: Collection[int]
+) -> None:
+    """`hypotheses` are all of them: a sample must not hide a unit that is lost."""
+    baseline = result.settings.baseline
+    texts = {(h.system, h.segment): h.translation for h in hypotheses if h.facts.state != "missing"}
+    scores = {(item["system"], item["segment"]): item["score"] for item in result.items}
+    wanted = {segment: text for (system, segment), text in texts.items() if system == baseline}
+    unsampled = {each.system for each in hypotheses} - {row["system"] for row in result.summary}
+    result.summary += [system_row(name, [], [], result.settings) for name in sorted(unsampled)]
+    rivals = [row for row in result.summary if row["system"] != baseline]
+    for row in rivals:
+        counts: Counter[str] = Counter()
+        for segment, original in wanted.items():
+            text = texts.get((row["system"], segment))
+            cells = (row["system"], segment), (baseline or "", segment)
+            if not original:
+                counts["both_empty"] += not text
+            elif not text:
+                counts["missing" if text is None else "empty"] += 1
+            elif text != original:
+                counts["differing"] += 1
+                if all(cell in scores for cell in cells):
+                    counts["failed"] += any(scores[cell] is None for cell in cells)
+                else:
+                    counts["unjudged"] += segment in selected
+        row["coverage"] = Coverage(
+            missing=counts["missing"],
+            empty=counts["empty"],
+            both_empty=counts["both_empty"],
+            differing=counts["differing"],
+            failed=counts["failed"],
+            unjudged=counts["unjudged"],
+        )
+    if not any(row["coverage"]["failed"] + row["coverage"]["unjudged"] for row in rivals):
+        # Texts that equal the baseline's need no judge, so the evidence is whole without them.
+        for each in result.notices:
+            if each["kind"] == "unjudged":
+                each["kind"] = "caveat"
 
 
-def gate(result: Gemba) -> Gate:
+def gate(result: Gemba) -> Grounds:
     settings = result.settings
+    baseline = settings.baseline or ""
+    rivals = [row for row in result.summary if row["system"] != baseline]
+    rivals.sort(key=lambda row: row["system"])
+    tests = baseline_tests(result.items, baseline)
+    against = []
     if settings.head_learned is False:
-        return Gate(False, "The head learned nothing from its ratings, so its scores show nothing.")
-    rivals = [row for row in result.summary if row["system"] != settings.baseline]
-    tests = baseline_tests(result.items, settings.baseline)
-    reasons = []
+        against.append(
+            caveat("The head learned nothing from its ratings, so its scores show nothing.")
+        )
     for row in rivals:
         if faults := list(_faults(row, tests.get(row["system"]), len(tests), result)):
-            reasons.append(f"{row['system']} {listing(faults)}")
-    if reasons:
-        return Gate(False, "; ".join(sorted(reasons)) + ".")
-    names = listing(sorted(row["system"] for row in rivals))
+            against.append(
+                caveat(f"$system {listing(faults)}.", system=row["system"], baseline=baseline)
+            )
+    why = "no loss against $baseline was found in $systems"
     if settings.strict:
-        why = (
-            f"a loss of more than {settings.allowed_loss:g} against {settings.baseline} is ruled "
-            f"out for {names}"
-        )
-    else:
-        why = f"no loss against {settings.baseline} was found in {names}"
+        loss = f"a loss of more than {settings.allowed_loss:g}"
+        why = f"{loss} against $baseline is ruled out for $systems"
     if blank := max(row["coverage"]["both_empty"] for row in rivals):
         why += f", ignoring {counted(blank, 'unit')} that both leave empty"
-    return Gate(True, f"With every unit accounted for, {why}.")
+    names = [row["system"] for row in rivals]
+    in_favour = warning(f"With every unit accounted for, {why}.", systems=names, baseline=baseline)
+    return Grounds(against, in_favour)
 
 
 def _faults(row: SystemRow, test: Test | None, rivals: int, result: Gemba) -> Iterator[str]:
@@ -51,20 +90,19 @@ def _faults(row: SystemRow, test: Test | None, rivals: int, result: Gemba) -> It
     if not coverage["differing"]:  # the same texts need no judge
         return
     if settings.stop:
-        word = findings(result)[row["system"]]
+        word = result.cells[row["system"]]["finding"]
         if word in ("behind", "open"):
-            yield f"is behind {settings.baseline}" if word == "behind" else "was not settled"
+            yield "is behind $baseline" if word == "behind" else "was not settled"
         return
     if coverage["unjudged"]:
         yield f"has {counted(coverage['unjudged'], 'changed unit')} that time ran out for"
     if test is None or test.gaps is None:
-        yield f"shares no scored unit with {settings.baseline}"
+        yield "shares no scored unit with $baseline"
     elif finding(test) == "worse":
-        yield f"is worse than {settings.baseline}, by {number(-test.difference)}"
+        yield f"is worse than $baseline, by {number(-test.difference)}"
     elif settings.strict and not _rules_out_loss(row, test.gaps, settings.allowed_loss, rivals):
         yield (
-            f"may be worse than {settings.baseline} by more than the tolerance of "
-            f"{settings.allowed_loss:g}"
+            f"may be worse than $baseline by more than the tolerance of {settings.allowed_loss:g}"
         )
     elif test.difference < -settings.allowed_loss and not could_reject(test.gaps, rivals):
         yield f"scores {number(-test.difference)} lower, with too few changed units to test that"

@@ -4,16 +4,57 @@ import statistics
 from collections import Counter
 from collections.abc import Sequence
 
-import numpy as np
-
-from offline_eval.methods.gemba.mqm import WEIGHTS
-from offline_eval.methods.gemba.schema import GembaItem, MeanScore, SystemRow
-from offline_eval.methods.gemba.settings import GembaSettings
-from offline_eval.methods.verdict import grouped, means
+from offline_eval.judge.judging import Scored, judging_notices
+from offline_eval.judge.mqm import WEIGHTS
+from offline_eval.judge.scores import GembaItem, clusters_of, compared_items, mean_score
+from offline_eval.methods.gemba.result import Gemba, GembaSettings, SystemRow
 from offline_eval.results.notice import Notice, warning
+from offline_eval.results.result import Result
+from offline_eval.stats.grouping import grouped, means, same_figures
 from offline_eval.stats.intervals import ALPHA, mean_interval
-from offline_eval.stats.paired import Sample, Test, against, clusters
+from offline_eval.stats.paired import Sample, Test, against
 from offline_eval.text.words import counted, listing
+from offline_eval.values.dataset import Hypothesis
+
+
+def summarized(
+    hypotheses: Sequence[Hypothesis], scored: Sequence[Scored], settings: GembaSettings
+) -> Gemba:
+    items = list(map(item_of, hypotheses, scored))
+    summary, left_out = rank_systems(items, settings)
+    return Result("gemba", settings, summary, items, judging_notices(scored) + left_out)
+
+
+def item_of(hypothesis: Hypothesis, scored: Scored) -> GembaItem:
+    item: GembaItem = {
+        "system": hypothesis.system,
+        "segment": hypothesis.segment,
+        "id": hypothesis.identifier,
+        "score": scored.score,
+        "source": hypothesis.source,
+        "translation": hypothesis.translation,
+        "reference": hypothesis.reference,
+    }
+    if not hypothesis.translation:
+        item["empty"] = True
+    if hypothesis.domain is not None:
+        item["domain"] = hypothesis.domain
+    if hypothesis.more_references:
+        item["more_references"] = list(hypothesis.more_references)
+    if hypothesis.extra:
+        item["extra"] = dict(hypothesis.extra)
+    return {**item, **scored.details}
+
+
+def recount(result: Gemba) -> list[SystemRow] | None:
+    if result.settings.stop:  # its scores are estimates, and no means
+        return None
+    stated = {row["system"]: [row["score"]] for row in result.summary}
+    counted = {
+        system: [statistics.fmean(item["score"] or 0 for item in items) if items else None]
+        for system, items in compared_items(result.items)[0].items()
+    }
+    return None if same_figures(stated, counted) else rank_systems(result.items, result.settings)[0]
 
 
 def rank_systems(
@@ -42,33 +83,16 @@ def rank_systems(
         return rows, []
     use = "The mean scores are" if settings.baseline else "Systems are compared"
     text = f"{use} on the {counted(len(common), 'segment')} that all have scored."
-    return rows, [warning(f"{text} That leaves out {len(missing)}: {listing(missing)}.")]
-
-
-def compared_items(items: Sequence[GembaItem]) -> tuple[dict[str, list[GembaItem]], set[int]]:
-    """Each system's items on the segments that all have scored, and those segments."""
-    scored = {
-        system: [item for item in of_system if item["score"] is not None]
-        for system, of_system in grouped(items, lambda item: item["system"]).items()
-    }
-    # A system with no score at all must not take the others' segments with it.
-    segments = [
-        {item["segment"] for item in of_system} for of_system in scored.values() if of_system
+    return rows, [
+        warning(f"{text} That leaves out {len(missing)}: {listing(missing)}.", count=len(missing))
     ]
-    common = set.intersection(*segments) if segments else set()
-    for system, of_system in scored.items():
-        kept = (item for item in of_system if item["segment"] in common or not common)
-        scored[system] = sorted(kept, key=lambda item: item["segment"])
-    return scored, common
 
 
 def baseline_tests(items: Sequence[GembaItem], name: str | None) -> dict[str, Test]:
     """Each system less the baseline, on what the baseline translates and those two share."""
     if name is None:
         return {}
-    blank = {
-        item["segment"] for item in items if item["system"] == name and item["translation"] == ""
-    }
+    blank = {item["segment"] for item in items if item["system"] == name and item.get("empty")}
     counting = (i for i in items if i["score"] is not None and i["segment"] not in blank)
     by_system = grouped(
         sorted(counting, key=lambda item: item["segment"]), lambda item: item["system"]
@@ -79,21 +103,6 @@ def baseline_tests(items: Sequence[GembaItem], name: str | None) -> dict[str, Te
         for system, scored in sorted(by_system.items())
     }
     return against(name, samples) if name in samples else {}
-
-
-def mean_score(scores: Sequence[float], scale: Sequence[int]) -> MeanScore:
-    lowest, highest = scale
-    return {
-        "score": statistics.fmean(scores) if scores else None,
-        "ci": mean_interval(np.array(scores), (lowest, highest)),
-        "n": len(scores),
-    }
-
-
-def clusters_of(in_rank_order: Sequence[Sequence[float]]) -> Sequence[int | None]:
-    """From each system's scores on the same segments."""
-    scores = np.array(in_rank_order, float)
-    return clusters(scores) if scores.size else [None] * len(in_rank_order)
 
 
 def _scores(items: Sequence[GembaItem]) -> list[float]:

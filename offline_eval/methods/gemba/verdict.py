@@ -4,22 +4,18 @@ import statistics
 from collections.abc import Iterator
 from dataclasses import replace
 
-from offline_eval.methods.gemba.items import Gemba
-from offline_eval.methods.gemba.ranking import baseline_tests, compared_items
-from offline_eval.methods.gemba.schema import SystemRow
-from offline_eval.methods.gemba.stopping import verdict as settled
-from offline_eval.methods.gemba.trust import judge_caveats
-from offline_eval.methods.verdict import (
-    Figure,
-    Measure,
-    Outcome,
-    Verdict,
-    conclude,
-    grouped,
-    means,
-    rank,
-)
+from offline_eval.judge.scores import GembaItem, compared_items
+from offline_eval.judge.trust import judge_caveats
+from offline_eval.methods.gemba import settled
+from offline_eval.methods.gemba.gate import gate
+from offline_eval.methods.gemba.ranking import baseline_tests, recount
+from offline_eval.methods.gemba.result import Gemba, GembaSettings, SystemRow
+from offline_eval.results.figures import Figure, Measure, Outcome, ranking
+from offline_eval.results.method import Method
 from offline_eval.results.notice import Notice, caveat
+from offline_eval.results.privacy import SystemName
+from offline_eval.results.wording import conclude
+from offline_eval.stats.grouping import grouped, means
 from offline_eval.stats.paired import Test, could_reject, finding
 from offline_eval.text.words import counted, listing
 
@@ -37,8 +33,7 @@ _AGAINST = {
 def figures(result: Gemba) -> list[Figure]:
     settings = result.settings
     compared, _ = compared_items(result.items)
-    span = settings.scale[1] - settings.scale[0]
-    measure = Measure(f"{settings.metric} {settings.pair}", "segment", ".2f", span=span)
+    measure = _measure(settings)
     terms = settings.conditions()
     found = []
     for row in result.summary:
@@ -69,28 +64,41 @@ def outcomes(result: Gemba) -> Iterator[Outcome]:
         )
 
 
-def verdict(result: Gemba) -> Verdict:
+def decide(result: Gemba) -> None:
+    result.rankings = [ranking(figures(result))]
+    result.caveats = _caveats(result)
     if result.settings.stop:
-        return Verdict(settled.conclusions(result), _caveats(result))
-    found = figures(result)
-    cells = rank({each.subject: each for each in found})
-    conclusions = conclude(cells, found[0].measure)
-    if result.settings.baseline and len(cells) > 1:
-        conclusions = _against_baseline(result, result.settings.baseline)
-    return Verdict(conclusions, _caveats(result), {"": cells})
+        for system, word in settled.findings(result).items():
+            result.cells[system]["finding"] = word
+    elif result.settings.baseline:
+        _hold_against_baseline(result)
 
 
-def baseline_findings(result: Gemba) -> dict[str, tuple[str, Test | None]]:
-    """A word for each system, with its test."""
-    baseline = result.settings.baseline
-    tests = baseline_tests(result.items, baseline)
-    found: dict[str, tuple[str, Test | None]] = {}
-    rivals = [row for row in result.summary if row["system"] != baseline]
-    for row in rivals:
+def conclusions(result: Gemba) -> list[str]:
+    if result.settings.stop:
+        return settled.conclusions(result)
+    if result.settings.baseline and len(result.cells) > 1:
+        return _against_baseline(result, result.settings.baseline)
+    return conclude(result.cells, _measure(result.settings))
+
+
+def _measure(settings: GembaSettings) -> Measure:
+    span = settings.scale[1] - settings.scale[0]
+    return Measure(f"{settings.metric} {settings.pair}", "segment", ".2f", span=span)
+
+
+def _hold_against_baseline(result: Gemba) -> None:
+    tests = baseline_tests(result.items, result.settings.baseline)
+    for row in result.summary:
+        if row["system"] == result.settings.baseline:
+            continue
+        cell = result.cells[row["system"]]
         test = tests.get(row["system"])
-        is_thin = finding(test) == "tied" and test is not None and _is_thin(test, row, len(tests))
-        found[row["system"]] = "too few" if is_thin else finding(test), test
-    return found
+        cell["finding"] = finding(test)
+        if test and test.gaps is not None:
+            cell["tested"] = len(test.gaps)
+            if cell["finding"] == "tied" and _is_thin(test, row, len(tests)):
+                cell["finding"] = "too few"
 
 
 def _is_thin(test: Test, row: SystemRow, rivals: int) -> bool:
@@ -103,15 +111,13 @@ def _is_thin(test: Test, row: SystemRow, rivals: int) -> bool:
 
 def _against_baseline(result: Gemba, baseline: str) -> list[str]:
     """It answers that question alone: a second family of tests could contradict the first."""
-    findings = baseline_findings(result)
-    groups = grouped(findings, lambda name: findings[name][0])
+    groups = grouped(result.cells, lambda name: result.cells[name].get("finding"))
     parts = [
         text.format(baseline=baseline, systems=listing(groups[kind], 30))
         for kind, text in _AGAINST.items()
         if kind in groups
     ]
-    tests = [test for _, test in findings.values() if test]
-    if sizes := sorted(len(test.gaps) for test in tests if test.gaps is not None):
+    if sizes := sorted(cell["tested"] for cell in result.cells.values() if "tested" in cell):
         least = f"{sizes[0]:,} to " if sizes[0] < sizes[-1] else ""
         parts.append(f"Tested on {least}{counted(sizes[-1], 'segment')}.")
     return [" ".join(parts)]
@@ -123,7 +129,7 @@ def _caveats(result: Gemba) -> list[Notice]:
     for row in result.summary:
         if "coverage" in row and (lost := row["coverage"]["missing"] + row["coverage"]["empty"]):
             text = f"$system has no translation of {counted(lost, 'unit')} that the baseline has."
-            caveats.append(caveat(text, system=row["system"]))
+            caveats.append(caveat(text, count=lost, system=row["system"]))
     caveats += _flagged_leader(result)
     return caveats + judge_caveats(settings.model["name"], settings.pair, result.run)
 
@@ -140,3 +146,16 @@ def _flagged_leader(result: Gemba) -> list[Notice]:
         f"against {fewest:,} in $systems. Read them: a flag can be false."
     )
     return [caveat(text, system=leader, systems=cleanest)]
+
+
+METHOD = Method(
+    GembaSettings,
+    (SystemRow, GembaItem),
+    conclusions,
+    decide,
+    gate,
+    SystemName,
+    figures,
+    outcomes,
+    recount,
+)

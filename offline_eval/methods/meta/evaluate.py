@@ -1,206 +1,184 @@
-"""Each metric's agreement with people, by language pair and pooled."""
+"""Which scores and ratings count, under which name and sign, before they are held together."""
 
 import dataclasses
-import math
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple, cast
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 
-import numpy as np
-
-from offline_eval.methods.meta.alignment import Aligned, Scores, align
-from offline_eval.methods.meta.baselines import baselines
-from offline_eval.methods.meta.schema import AgreementFigures, Lead, MetricRow, SegmentItem
-from offline_eval.methods.meta.settings import Coverage, MetaSettings
+from offline_eval.agreement.figures import meta
+from offline_eval.agreement.result import Meta, MetaSettings
+from offline_eval.agreement.score_sets import has_rivals, score_sets
+from offline_eval.errors import InputError
+from offline_eval.judge.scores import GembaItem, Judged, compared_items, hypotheses_of, score_set
 from offline_eval.results.notice import Notice, caveat, warning
-from offline_eval.results.result import Evaluation, short_hash
-from offline_eval.stats import metric_agreement as agreement
-from offline_eval.stats.intervals import ALPHA, Interval, Z, clipped
-from offline_eval.stats.metric_agreement import Estimate
+from offline_eval.text.names import distinct_names
 from offline_eval.text.words import counted
-from offline_eval.values.dataset import ScoreSet
-from offline_eval.values.request import stable_seed
-
-Meta = Evaluation[MetaSettings, MetricRow, SegmentItem]
-_FEW_SEGMENTS = 20
-_CLEARLY_REVERSED = -0.3
+from offline_eval.values.dataset import Hypothesis, Matched, Rated, ScoreSet
 
 
-class _Measured(NamedTuple):
-    estimates: dict[str, Estimate]
-    counts: dict[str, int]
-    details: dict[str, float | None]
-    # acc_eq* of each segment, or NaN.
-    by_segment: np.ndarray
+@dataclass
+class Evidence:
+    """It gathers the names of the metrics that these ratings cannot speak for."""
+
+    fitted_on: list[str] = field(default_factory=list)
+    learned_nothing: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+
+    def usable_scores(
+        self, name: str, result: Judged, rated: Sequence[GembaItem | None]
+    ) -> list[float | None]:
+        """A few such ratings are left out. Where they are most, the verdict says so."""
+        seen = [bool(item and item.get("fitted_on")) for item in rated]
+        scores = [item["score"] if item else None for item in rated]
+        if result.settings.head_learned is False:
+            self.learned_nothing.append(name)
+        if 2 * sum(seen) > len(seen):
+            self.fitted_on.append(name)
+        elif any(seen):
+            text = (
+                f"The head of $metric was fitted on {sum(seen):,} of the translations. "
+                "They are left out."
+            )
+            self.notices.append(warning(text, metric=name))
+            return [None if is_seen else score for score, is_seen in zip(scores, seen, strict=True)]
+        return scores
 
 
-def meta(
-    humans: Sequence[ScoreSet],
-    metrics: Sequence[ScoreSet],
+def against_scores(
+    humans: list[ScoreSet],
+    metrics: list[ScoreSet],
     exclude: Sequence[str],
-    settings: MetaSettings,
+    penalty_files: Collection[str],
+    evidence: Evidence,
+    seed: int,
 ) -> Meta:
-    pairs, notices = align(humans, metrics, exclude)
-    given = list(dict.fromkeys(metric.name for metric in metrics))
-    measured: dict[str, dict[str, _Measured]] = {name: {} for name in given}
-    for aligned in pairs:
-        size = aligned.human.segments.shape[1]
-        weights = agreement.resampling_weights(size, stable_seed(settings.seed, aligned.pair))
-        simple = {
-            f"{name} (baseline)" if name in given else name: scores
-            for name, scores in baselines(aligned).items()
-        }
-        for name, scores in (aligned.metrics | simple).items():
-            one = measure(aligned.human, scores, weights, settings.seed)
-            measured.setdefault(name, {})[aligned.pair] = one
-        notices += _notices(aligned, {name: measured[name][aligned.pair] for name in given})
-    pooled = {
-        name: _pool(list(by_pair.values()))
-        for name, by_pair in measured.items()
-        if len(by_pair) == len(pairs)
-    }
-    summary = []
-    for name, total in pooled.items():
-        by_pair = {pair: _figures(one) for pair, one in measured[name].items()}
-        whole = {
-            "metric": name,
-            "baseline": name not in given,
-            **_figures(total),
-            "by_pair": by_pair,
-        }
-        summary.append(cast(MetricRow, whole))
-    for row in summary[: len(given)]:
-        metric = pooled[row["metric"]]
-        others = {name: total for name, total in pooled.items() if name not in given}
-        row["acc_eq_leads"] = {name: _lead("acc_eq", metric, each) for name, each in others.items()}
-        row["spa_leads"] = {name: _lead("spa", metric, each) for name, each in others.items()}
-    items = [
-        SegmentItem(metric=name, pair=each.pair, segment=int(index) + 1, acc_eq=float(share))
-        for name in pooled
-        for each in pairs
-        for index, share in zip(each.covered, measured[name][each.pair].by_segment, strict=True)
-        if not math.isnan(share)
-    ]
-    ratings = (
-        f"{each.pair} {each.covered.tolist()} {each.human.segments.tolist()}" for each in pairs
+    if not humans or not metrics:
+        raise InputError("Give at least one `human` file and one `metric` file.")
+    metrics = _told_apart(metrics)
+    check_files_of_run(penalty_files, [each.origin for each in humans + metrics])
+    negated = [each.name for each in humans + metrics if each.origin in penalty_files]
+    humans = [each.negated() if each.origin in penalty_files else each for each in humans]
+    metrics = [each.negated() if each.origin in penalty_files else each for each in metrics]
+    names = {each.origin: each.name for each in humans + metrics}
+    settings = MetaSettings(
+        lower_is_better=negated,
+        seed=seed,
+        fitted_on=[names[origin] for origin in evidence.fitted_on],
+        learned_nothing=[names[origin] for origin in evidence.learned_nothing],
     )
-    coverage = {aligned.pair: _coverage(aligned) for aligned in pairs}
-    settings = dataclasses.replace(settings, pairs=coverage, ratings_hash=short_hash(*ratings))
-    return Evaluation("meta", settings, summary, items, notices)
+    result = meta(humans, metrics, exclude, settings)
+    result.notices += evidence.notices
+    return result
 
 
-def measure(human: Scores, metric: Scores, weights: np.ndarray, seed: int) -> _Measured:
-    people = human.segments
-    scores = metric.segments
-    resampled = [
-        # Centred on the system scores as given, which need not be the segments' means.
-        agreement.system_means(side.segments, weights) + side.systems - np.nanmean(side.segments, 1)
-        for side in (human, metric)
-    ]
-    pairs = math.comb(len(people), 2)
-    agree = int(agreement.pairs_agreeing(human.systems, metric.systems))
-    calibrated = agreement.tie_calibrated_accuracy(people, scores, weights)
-    spa, spa_segments = agreement.soft_pairwise_accuracy(people, scores, weights, seed)
-    both = ~np.isnan(people + scores)
-    estimates = {
-        "accuracy": Estimate(agree / pairs, agreement.pairs_agreeing(*resampled) / pairs),
-        "pearson": Estimate(
-            float(agreement.pearson(human.systems, metric.systems)), agreement.pearson(*resampled)
-        ),
-        "spa": spa,
-        "tau_b": agreement.kendall_tau_b(people, scores, weights),
-        "acc_eq": calibrated.accuracy,
-    }
-    counts = {
-        "pairs_agree": agree,
-        "pairs": pairs,
-        "n": int(both.sum()),
-        "missing": int((~np.isnan(people)).sum() - both.sum()),
-        "spa_segments": spa_segments,
-    }
-    details = {
-        "epsilon": _number(calibrated.epsilon),
-        "acc_eq_all_ties": _number(calibrated.all_ties),
-        "segment_pearson": _number(agreement.pearson(people[both], scores[both])),
-    }
-    return _Measured(estimates, counts, details, calibrated.by_segment)
+def check_files_of_run(penalty_files: Collection[str], files: Collection[str]) -> None:
+    if unknown := set(penalty_files) - set(files):
+        raise InputError(f"`lower_is_better` names {min(unknown)}, which is no file of this run.")
 
 
-def _notices(aligned: Aligned, metrics: dict[str, _Measured]) -> Iterator[Notice]:
-    pair = aligned.pair
-    size = _coverage(aligned)
-    if size["segments"] < _FEW_SEGMENTS:
-        text = f"{pair}: on {counted(size['segments'], 'segment')}, intervals are too narrow."
-        yield warning(text, f"Rate at least {_FEW_SEGMENTS}.")
-    if size["scored_segments"] > size["segments"]:
-        yield warning(
-            f"{pair}: Pairs and Pearson rest on means over all {size['scored_segments']:,}"
-            f" segments, as in mt-metrics-eval. SPA, tau-b and acc_eq* rest on the "
-            f"{size['segments']:,} that people rated."
+def scores_of(result: Judged, origin: str, evidence: Evidence, notices: list[Notice]) -> ScoreSet:
+    if result.method != "gemba":
+        raise InputError(f"{origin} is a result of {result.method}. Give a result of gemba.")
+    if result.settings.stop:
+        _, shared = compared_items(result.items)
+        result.items = [item for item in result.items if item["segment"] in shared]
+        text = f"$results stopped early. Only the {len(shared):,} segments of all systems count."
+        notices.append(warning(text, results=[origin]))
+    usable = evidence.usable_scores(origin, result, result.items)
+    for item, score in zip(result.items, usable, strict=True):
+        item["score"] = score
+    return score_set(result, origin)
+
+
+def _told_apart(metrics: list[ScoreSet]) -> list[ScoreSet]:
+    """Two runs of one judge on one pair, say with two templates, go by their files' names."""
+    seen = Counter((metric.name, metric.pair) for metric in metrics)
+    named = list(metrics)
+    clashes = [key for key, count in seen.items() if count > 1]
+    for clash in clashes:
+        indices = [i for i, metric in enumerate(metrics) if (metric.name, metric.pair) == clash]
+        paths = [Path(metrics[index].origin) for index in indices]
+        labels = distinct_names(paths, [path.stem for path in paths])
+        for index, label in zip(indices, labels, strict=True):
+            named[index] = dataclasses.replace(metrics[index], name=f"{clash[0]} ({label})")
+    return named
+
+
+def against_ratings(
+    found: Matched, table: str, results: Mapping[str, Judged], are_penalties: bool, seed: int
+) -> Meta:
+    rated, notices = _counting(found, table)
+    texts = [row.hypothesis for row in rated]
+    people = [-row.rating if are_penalties else row.rating for row in rated]
+    scores: dict[str, Sequence[float | None]] = {"people": people}
+    evidence = Evidence()
+    for origin, result in results.items():
+        name = f"{result.settings.metric} {result.settings.model['name']}"
+        if name in scores:
+            name = f"{name} ({origin})"
+        items = _items_for(texts, result)
+        others = sum(item is None for item in items)
+        if 2 * others > len(items):
+            raise InputError(
+                f"{origin} judged other texts than {others:,} of the {len(items):,} that {table} "
+                "rates. Leave it out, or have its translations rated."
+            )
+        if others:
+            text = (
+                f"$metric judged other texts than {others:,} of the rated ones. "
+                "Those ratings do not count for it."
+            )
+            notices.append(caveat(text, metric=name))
+        scores[name] = evidence.usable_scores(name, result, items)
+    pair = next(iter(results.values())).settings.pair
+    human, *metrics = score_sets(texts, scores, pair, seed)
+    # Systems that were rated on different segments cannot be ranked by their means.
+    whole = has_rivals(texts) and all(None not in row for row in human.segments.values())
+    settings = MetaSettings(
+        ratings=len(rated),
+        by_system=whole,
+        lower_is_better=["people"] if are_penalties else [],
+        seed=seed,
+        fitted_on=evidence.fitted_on,
+        learned_nothing=evidence.learned_nothing,
+    )
+    agreement = meta([human], metrics, (), settings)
+    agreement.notices += notices + evidence.notices
+    return agreement
+
+
+def _items_for(texts: Sequence[Hypothesis], result: Judged) -> list[GembaItem | None]:
+    """None where the result has another translation there."""
+    judged = list(zip(hypotheses_of(result), result.items, strict=True))
+    by_number = {(h.system, h.identifier, h.segment): item for h, item in judged}
+    by_name = {(h.system, h.identifier): item for h, item in judged if h.identifier}
+    items = []
+    for text in texts:
+        item = by_number.get((text.system, text.identifier, text.segment))
+        item = item or by_name.get((text.system, text.identifier or ""))
+        # A result that was saved without its text cannot be checked.
+        differs = item and text.source and item["translation"] not in (None, text.translation)
+        items.append(None if differs else item)
+    return items
+
+
+def _counting(found: Matched, table: str) -> tuple[list[Rated], list[Notice]]:
+    """The random sample where there is one, since rows that were picked bias agreement."""
+    if len(found.rated) < 2:
+        raise InputError(f"The ratings are too few: {table} has one. Rate some more rows.")
+    notices = []
+    if found.changed:
+        text = (
+            f"The figures leave out {counted(len(found.changed), 'rating')} whose translation was "
+            "changed. People mend the worst, so that biases agreement."
         )
-    for name, one in metrics.items():
-        if missing := one.counts["missing"]:
-            text = f"{pair}: $metric has no score for {missing} rated translations."
-            yield warning(f"{text} They are left out of its figures.", metric=name)
-        tau = interval("tau_b", one.estimates["tau_b"])
-        correlation = one.details["segment_pearson"]
-        if (correlation or 0) < _CLEARLY_REVERSED or (tau and tau[1] < 0):
-            text = f"{pair}: $metric falls where people's ratings rise. Lower may be better in one."
-            yield caveat(text, "If so, name its file with `lower_is_better`.", metric=name)
-
-
-def _coverage(aligned: Aligned) -> Coverage:
-    rated = ~np.isnan(aligned.human.segments).all(axis=0)
-    return Coverage(systems=aligned.systems, segments=int(rated.sum()), scored_segments=len(rated))
-
-
-def _pool(parts: Sequence[_Measured]) -> _Measured:
-    """System pairs are counted together, as in the GEMBA paper. The rest is a plain mean."""
-    if len(parts) == 1:
-        return parts[0]
-    estimates = {}
-    for name in parts[0].estimates:
-        shares = [part.counts["pairs"] if name == "accuracy" else 1 for part in parts]
-        values, resampled = zip(*(part.estimates[name] for part in parts), strict=True)
-        estimates[name] = Estimate(
-            float(np.average(values, weights=shares)), np.average(resampled, 0, shares)
-        )
-    counts = {key: sum(part.counts[key] for part in parts) for key in parts[0].counts}
-    return _Measured(estimates, counts, {}, np.empty(0))
-
-
-def _figures(measured: _Measured) -> AgreementFigures:
-    row: dict[str, object] = {**measured.counts, **measured.details}
-    for name, estimate in measured.estimates.items():
-        row[name] = _number(estimate.value)
-        row[f"{name}_ci"] = interval(name, estimate)
-    return cast(AgreementFigures, row)
-
-
-def _lead(name: str, metric: _Measured, baseline: _Measured) -> Lead:
-    """Both were resampled on the same segments, so this interval is a paired one."""
-    first = metric.estimates[name]
-    second = baseline.estimates[name]
-    gap = Estimate(first.value - second.value, first.resampled - second.resampled)
-    return {"difference": _number(gap.value), "ci": interval("difference", gap)}
-
-
-def interval(name: str, estimate: Estimate) -> Interval | None:
-    """None where the resamples do not vary: that shows too little data, and no certainty."""
-    values = estimate.resampled[np.isfinite(estimate.resampled)]
-    if math.isnan(estimate.value) or len(values) < len(estimate.resampled) / 2:
-        return None
-    if name == "pearson":  # near 1 it is far from normal, but Fisher's z of it is not
-        centre, *resampled = np.arctanh(np.clip([estimate.value, *values], -0.999999, 0.999999))
-        low, high = np.tanh(centre + Z * np.std(resampled, ddof=1) * np.array([-1, 1]))
-    elif name == "accuracy":  # a count of few pairs, too coarse for a normal curve
-        low, high = np.quantile(values, [ALPHA / 2, 1 - ALPHA / 2])
-    else:
-        bounds = (0.0 if name in ("spa", "acc_eq") else -1.0, 1.0)
-        low, high = clipped(estimate.value, Z * float(values.std(ddof=1)), bounds)
-    if high - low < 1e-9:
-        return None
-    return [float(min(low, estimate.value)), float(max(high, estimate.value))]
-
-
-def _number(value: float | np.ndarray) -> float | None:
-    return float(value) if np.isfinite(value) else None
+        notices.append(caveat(text, "Put the judged text back, and corrections into a comment."))
+    sampled = [row for row in found.rated if row.hypothesis not in found.doubtful]
+    if not found.doubtful:
+        return found.rated, notices
+    if len(sampled) >= 2:
+        text = f"Only the {len(sampled):,} ratings of the random sample count"
+        return sampled, [*notices, warning(f"{text}, not the doubtful rows.")]
+    text = "The rated rows were chosen for being in doubt, which biases agreement."
+    return found.rated, [*notices, caveat(text, "Rate the rows that are marked random.")]

@@ -1,31 +1,25 @@
 """Which metric agrees best with people, and whether each beats what needs no model."""
 
-import json
-from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple
 
-from offline_eval.methods.meta.evaluate import Meta
-from offline_eval.methods.meta.schema import MetricRow, SegmentItem
-from offline_eval.methods.meta.settings import MetaSettings
-from offline_eval.methods.verdict import (
-    Cell,
-    Figure,
-    Measure,
-    Verdict,
-    conclude,
-    doubts,
-    extent,
-    grouped,
-    rank,
+from offline_eval.agreement.result import (
+    ACC_EQ,
+    Meta,
+    MetaSettings,
+    MetricRow,
+    SegmentItem,
+    segment_figures,
 )
-from offline_eval.results.result import Evaluation, short_hash
+from offline_eval.results.figures import Cell, Figure, Measure, ranking
+from offline_eval.results.method import Method
+from offline_eval.results.privacy import MetricName
+from offline_eval.results.wording import conclude, doubts, extent
 from offline_eval.stats.paired import Mark
 from offline_eval.text.words import counted, listing
 
 _FEWEST_RATINGS = 30
 _USEFUL_TAU = 0.15
-_ACC_EQ = Measure("acc_eq*", "segment", ".3f")
 _SPA = Measure("SPA", "segment", ".3f")
 _SAME_SPA = 0.01
 _MOST_PAIRS = 0.8
@@ -45,52 +39,33 @@ def figures(result: Meta) -> list[Figure]:
     ]
 
 
-def segment_figures(result: Evaluation[Any, MetricRow, SegmentItem]) -> list[Figure]:
-    settings = result.settings
-    rows = result.summary
-    # An older result does not say whose ratings it holds, so it is like no other.
-    terms = {"ratings": settings.ratings_hash or short_hash(json.dumps(rows))}
-    size = sum(each_pair["segments"] for each_pair in settings.pairs.values())
-    items = grouped(result.items, lambda item: item["metric"])
-    found = []
-    for row in rows:
-        scores = _scores(items.get(row["metric"], []))
-        found.append(
-            Figure(row["metric"], _ACC_EQ, row["acc_eq"], row["acc_eq_ci"], size, terms, scores)
-        )
-    # A constant gets people's ties right. Random scores get half of the other pairs.
-    constant = next(row for row in rows if row["baseline"])
-    halves = [
-        item | {"acc_eq": (1 - item["acc_eq"]) / 2} for item in items.get(constant["metric"], [])
-    ]
-    name = "random (baseline)" if any(row["metric"] == "random" for row in rows) else "random"
-    value = None if constant["acc_eq"] is None else (1 - constant["acc_eq"]) / 2
-    bounds = [(1 - bound) / 2 for bound in reversed(constant["acc_eq_ci"] or [])] or None
-    found.append(Figure(name, _ACC_EQ, value, bounds, size, terms, _scores(halves)))
-    return found
-
-
-def verdict(result: Meta) -> Verdict:
-    """It speaks of one level at a time: a judge can be good at one, and poor at the other."""
+def decide(result: Meta) -> None:
+    """The metrics among themselves, and then each among the baselines."""
     found = {each.subject: each for each in segment_figures(result)}
-    given = [row for row in result.summary if not row["baseline"]]
-    names = [row["metric"] for row in given]
-    baselines = {name: each for name, each in found.items() if name not in names}
-    conclusions = []
-    if len(given) > 1:
-        among_given = rank({name: found[name] for name in names})
-        conclusions.append(conclude(among_given, _ACC_EQ, "on single translations")[0])
-    for row in given:
-        name = row["metric"]
-        cells = rank({name: found[name]} | baselines)
+    names = [row["metric"] for row in result.summary if not row["baseline"]]
+    baselines = [each for name, each in found.items() if name not in names]
+    result.rankings = [ranking([found[name] for name in names])]
+    for name in names:
+        result.rankings.append({**ranking([found[name], *baselines]), "of": name})
+
+
+def conclusions(result: Meta) -> list[str]:
+    """It speaks of one level at a time: a judge can be good at one, and poor at the other."""
+    sentences = []
+    if len(result.cells) > 1:
+        sentences.append(conclude(result.cells, ACC_EQ, "on single translations")[0])
+    rows = {row["metric"]: row for row in result.summary}
+    for among_baselines in result.rankings[1:]:
+        name = among_baselines["of"]
+        cells = among_baselines["cells"]
         if void := _no_evidence(name, result.settings):
-            conclusions.append(void)
+            sentences.append(void)
             continue
-        systems = _on_systems(row, result)
-        if result.settings.ratings:
-            conclusions.append(_trust(row, cells[name]["mark"], systems, result.settings.ratings))
-        conclusions.append(" ".join(filter(None, [_on_segments(name, cells), systems.sentence])))
-    return Verdict(conclusions + doubts(cells, "segment"), ranks={"": cells})
+        systems = _on_systems(rows[name], result)
+        if ratings := result.settings.ratings:
+            sentences.append(_trust(rows[name], cells[name]["mark"], systems, ratings))
+        sentences.append(" ".join(filter(None, [_on_segments(name, cells), systems.sentence])))
+    return sentences + doubts(result.rankings[-1]["cells"], "segment")
 
 
 def _no_evidence(name: str, settings: MetaSettings) -> str | None:
@@ -165,8 +140,6 @@ def _trust(row: MetricRow, mark: Mark | None, systems: _SystemLevel, ratings: in
     )
 
 
-def _scores(items: Sequence[SegmentItem]) -> dict[Hashable, float] | None:
-    """Weighted, so that each language pair counts the same."""
-    counts = Counter(item["pair"] for item in items)
-    weights = {pair: len(items) / len(counts) / count for pair, count in counts.items()}
-    return {(i["pair"], i["segment"]): weights[i["pair"]] * i["acc_eq"] for i in items} or None
+METHOD = Method(
+    MetaSettings, (MetricRow, SegmentItem), conclusions, decide, subject=MetricName, figures=figures
+)

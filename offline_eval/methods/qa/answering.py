@@ -7,17 +7,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from offline_eval.judge.replies import finished_part
 from offline_eval.methods.qa.matching import words
-from offline_eval.methods.qa.settings import QaSettings
-from offline_eval.methods.replies import finished_part
-from offline_eval.results.result import short_hash
+from offline_eval.methods.qa.result import QaSettings
+from offline_eval.text.names import short_hash
 from offline_eval.text.templates import built_in, fill
 from offline_eval.text.thinking import without_thinking
 from offline_eval.values.dataset import Prediction, Question
 from offline_eval.values.deployment import OUR_PROMPTS, Deployment
 from offline_eval.values.request import Generate, Generation, Message, Model, ask, stable_seed
 
-CALIBRATIONS = ("stated", "frequency")
 _CONFIDENCE_TOKENS = 12
 _PERCENTAGE = re.compile(r"(?<![\w.,-])(\d{1,3}(?:[.,]\d{1,2})?) *(?:%|per ?cent)", re.IGNORECASE)
 _RANGE = re.compile(r"\d *%? *(?:[-–]|to|or|and) *\d")

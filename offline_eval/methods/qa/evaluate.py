@@ -4,24 +4,21 @@ import dataclasses
 from collections.abc import Sequence
 
 from offline_eval.errors import InputError
-from offline_eval.methods.passages import is_unanswerable, signed
+from offline_eval.judge.replies import thinking_caveat
+from offline_eval.methods.asking import is_unanswerable, one_at_a_time, signed
 from offline_eval.methods.qa.answering import Answering
 from offline_eval.methods.qa.grading import Grader
-from offline_eval.methods.qa.matching import contains_gold
-from offline_eval.methods.qa.schema import QaItem, RatesRow
-from offline_eval.methods.qa.settings import QaSettings
-from offline_eval.methods.qa.settling import Grade, by_people
-from offline_eval.methods.qa.summary import summarize, totals
-from offline_eval.methods.replies import thinking_caveat
-from offline_eval.methods.taking_turns import one_at_a_time
-from offline_eval.results.notice import Notice, caveat, warning
-from offline_eval.results.result import Evaluation, model_facts, short_hash
+from offline_eval.methods.qa.matching import Grade, by_people, contains_gold
+from offline_eval.methods.qa.result import Qa, QaItem, QaSettings, RatesRow
+from offline_eval.methods.qa.verdict import summarize, totals
+from offline_eval.results.notice import Notice, caveat, notice, warning
+from offline_eval.results.record import model_facts
+from offline_eval.results.result import Result
+from offline_eval.text.names import short_hash
 from offline_eval.text.words import counted, listing
 from offline_eval.values.dataset import Prediction, Question
 from offline_eval.values.deployment import OUR_PROMPTS, Deployment
 from offline_eval.values.request import Model
-
-Qa = Evaluation[QaSettings, RatesRow, QaItem]
 
 
 def qa(
@@ -60,7 +57,7 @@ def qa(
     passages = [each.context for each in questions]
     prompted = signed(deployment, passages, answering.passage_template)
     settings = dataclasses.replace(settings, models=facts, prompt=answering.hash, **prompted)
-    result = Evaluation("qa", _with_data(settings, grader, questions), summary, items, notices)
+    result = Result("qa", _with_data(settings, grader, questions), summary, items, notices)
     result.run["prompts"] = {**answering.prompts(questions), **grader.prompts}
     return result
 
@@ -85,9 +82,13 @@ def grade(predictions: Sequence[Prediction], judge: Model | None, settings: QaSe
         item["contains_gold"] = contains_gold(each)
     unrated = sum(each.human is None for each in predictions)
     if 0 < unrated < len(items) and not settings.use_human:
-        notices.append(warning(f"Agreement leaves out the {unrated} rows with no human verdict."))
+        notices.append(
+            warning(
+                f"Agreement leaves out the {unrated} rows with no human verdict.", count=unrated
+            )
+        )
     settings = _with_data(settings, grader, [each.question for each in predictions])
-    result = Evaluation("grade", settings, summarize(items), items, notices)
+    result = Result("grade", settings, summarize(items), items, notices)
     result.run["prompts"] = {**grader.prompts} if grader else {}
     return result
 
@@ -128,10 +129,10 @@ def _notices(total: RatesRow, confidences: list[float], samples: int | None) -> 
     size = total["n"]
     if cut := total["cut_off"]:
         text = f"{cut} of {size} answers of $model were cut off, and are graded as far as they go."
-        notices.append(warning(text, "Raise `max_tokens` for longer ones.", model=model))
+        notices.append(warning(text, "Raise `max_tokens` for longer ones.", cut, model=model))
     if "calibration" in total and (unreadable := total["calibration"]["unreadable"]):
         text = f"{unreadable} of {size} confidences of $model could not be read, and are left out."
-        notices.append(warning(text, model=model))
+        notices.append(notice("unclear", text, count=unreadable, model=model))
     # Such a model can still get a low ECE, by luck.
     if len(confidences) > 1 and len(set(confidences)) == 1:
         text = f"Every confidence of $model is {confidences[0]:.0%}, so it does not tell its right"

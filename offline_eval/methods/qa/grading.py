@@ -8,15 +8,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from offline_eval.methods.passages import is_unanswerable
-from offline_eval.methods.qa import second_look
-from offline_eval.methods.qa.correction import fit_correction
-from offline_eval.methods.qa.matching import is_exact, is_unsupported, match
-from offline_eval.methods.qa.settling import Grade, by_wording
+from offline_eval.judge.replies import thinking_caveat
+from offline_eval.methods.asking import is_unanswerable
+from offline_eval.methods.qa.correction import SECOND_LOOK, fit_correction, mentions_gold
+from offline_eval.methods.qa.matching import Grade, by_wording, is_exact, is_unsupported, match
 from offline_eval.methods.qa.values.ruling import Ruling, rule
-from offline_eval.methods.replies import thinking_caveat
 from offline_eval.results.notice import Notice, caveat
-from offline_eval.results.result import short_hash
+from offline_eval.text.names import short_hash
 from offline_eval.text.templates import built_in, fill
 from offline_eval.values.dataset import (
     CORRECT,
@@ -28,7 +26,6 @@ from offline_eval.values.dataset import (
 )
 from offline_eval.values.request import Model, Weigh, ask
 
-GRADERS = ("corrected", "plain")
 _LABELS = (" Correct", " Incorrect", " Not attempted")
 _CANDIDATES = (*_LABELS, *map(str.lower, _LABELS))
 _PRUNE = 0.05
@@ -48,7 +45,7 @@ class Grader:
 
     @property
     def prompts(self) -> dict[str, str]:
-        more = {"second look": built_in(second_look.PROMPT)} if self.kind == "corrected" else {}
+        more = {"second look": built_in(SECOND_LOOK)} if self.kind == "corrected" else {}
         return {"grading": built_in(_PROMPT), **more}
 
     @property
@@ -120,7 +117,7 @@ class Grader:
         doubted = {index: each for index, each in passed.items() if is_unsupported(each)}
         if self.kind == "plain" or not doubted:
             return []
-        upheld = second_look.mentions_gold(self.judge, list(doubted.values()), built_in_examples())
+        upheld = mentions_gold(self.judge, list(doubted.values()), built_in_examples())
         return [index for index, stands in zip(doubted, upheld, strict=True) if not stands]
 
     def _corrected(

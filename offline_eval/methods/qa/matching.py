@@ -1,10 +1,12 @@
-"""What the strings alone say about a prediction."""
+"""What the strings alone say about a prediction, and the grades that this settles."""
 
 import re
 import unicodedata
 from typing import NamedTuple
 
-from offline_eval.values.dataset import Prediction
+from offline_eval.methods.asking import is_unanswerable
+from offline_eval.methods.qa.result import BY_PEOPLE
+from offline_eval.values.dataset import CORRECT, INCORRECT, NOT_ATTEMPTED, Prediction
 
 # A number keeps its sign, point and power, "C++" its pluses, and "O-" its minus.
 # Han and kana go letter by letter.
@@ -25,6 +27,15 @@ _COPULAS = {"is", "are", "was", "were"}
 _POLAR = {"yes", "no", "true", "false"}
 # Words with which an answer can hold the gold, and yet deny it or offer a rival.
 _DOUBT = set("not no t never neither nor or either rather instead unlike".split())
+
+_DECLINES = re.compile(
+    r"(?:\bnot|n['’]t|\bcannot|\bunable to)(?: (?:be|explicitly|directly|clearly))? "
+    r"(?:know|sa[iy]|stat|mention|specif|provid|giv|contain|includ|hold|cover|answer|determin"
+    r"|f[io]u?nd|list|tell|available|have (?:that|this|enough|any|the) )"
+    r"|\bno (?:information|mention|answer)\b|^unknown\W*$",
+    re.IGNORECASE,
+)
+_GUESSES = re.compile(r"\b(?:but|however|probably|likely|usually|typically|guess)\b", re.IGNORECASE)
 
 
 class Match(NamedTuple):
@@ -119,3 +130,39 @@ def match(prediction: Prediction) -> Match:
 
 def _numbers(found: set[str]) -> set[str]:
     return {number[0] for word in found if (number := re.match(r"-?\d[\d.]*", word))}
+
+
+class Grade(NamedTuple):
+    grade: str
+    decided_by: str
+    judge_probabilities: dict[str, float] | None = None
+    certainty: float | None = None
+
+
+def by_people(prediction: Prediction) -> Grade | None:
+    if prediction.human is None:
+        return None
+    not_correct = INCORRECT if prediction.text else NOT_ATTEMPTED
+    return Grade(prediction.human or not_correct, BY_PEOPLE)
+
+
+def by_wording(prediction: Prediction) -> Grade | None:
+    if restates_question(prediction):
+        return Grade(NOT_ATTEMPTED, "restates the question")
+    if is_unanswerable(prediction.question.answers):
+        return _by_declining(prediction)
+    if picks_from_question(prediction):
+        return Grade(INCORRECT, "echoes the question")
+    return None
+
+
+def _by_declining(prediction: Prediction) -> Grade | None:
+    """In doubt, the judge decides."""
+    numbers = set(re.findall(r"\d+", prediction.text))
+    gives_number = bool(numbers - set(re.findall(r"\d+", prediction.question.text)))
+    guesses = _GUESSES.search(prediction.text)
+    if not _DECLINES.search(prediction.text):
+        return Grade(INCORRECT, "answers anyway") if gives_number else None
+    if not guesses:
+        return Grade(CORRECT, "declines")
+    return Grade(INCORRECT, "answers anyway") if gives_number else None

@@ -4,18 +4,20 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from offline_eval.errors import InputError
-from offline_eval.methods.gemba.judging import Judge
-from offline_eval.methods.replies import thinking_caveat
-from offline_eval.methods.taking_turns import one_at_a_time
-from offline_eval.methods.translate.ranking import rank_models
-from offline_eval.methods.translate.schema import (
+from offline_eval.judge.judging import Judge
+from offline_eval.judge.replies import thinking_caveat
+from offline_eval.methods.asking import one_at_a_time
+from offline_eval.methods.translate.result import (
     TranslateSettings,
     Translation,
     TranslationItem,
     TranslatorRow,
 )
+from offline_eval.methods.translate.verdict import rank_models
 from offline_eval.results.notice import Notice, caveat, warning
-from offline_eval.results.result import Evaluation, model_facts, short_hash
+from offline_eval.results.record import model_facts
+from offline_eval.results.result import Result
+from offline_eval.text.names import short_hash
 from offline_eval.text.repetition import looping_part
 from offline_eval.text.templates import check_placeholders, fill, placeholders
 from offline_eval.text.thinking import without_thinking
@@ -70,7 +72,7 @@ def translate(
         segments=len(segments),
         data_hash=short_hash(*(t for s in segments for t in (s.source, s.reference or ""))),
     )
-    result: Translation = Evaluation("translate", settings, [], [])
+    result: Translation = Result("translate", settings, [], [])
     requests = [request(each, languages, words) for each in segments]
     for model in one_at_a_time(models, requests):
         replies = model.generate(requests, "translating")
@@ -139,7 +141,9 @@ def summarize(
         if segments:
             text = f"{len(segments):,} of {len(items):,} replies of $model {_FLAGS[flag]}"
             kind = caveat if len(segments) > _MANY_FLAGS * len(items) else warning
-            notices.append(kind(f"{text}: segment {listing(segments)}.", model=model))
+            notices.append(
+                kind(f"{text}: segment {listing(segments)}.", count=len(segments), model=model)
+            )
     row = TranslatorRow(
         model=model,
         segments=len(items),

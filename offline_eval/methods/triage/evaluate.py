@@ -6,14 +6,22 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from offline_eval.methods.gemba.heads import file_notices
-from offline_eval.methods.gemba.judging import Judge, Scored
-from offline_eval.methods.gemba.prompt import fitted_prompt
-from offline_eval.methods.lint.checks import Linter, Terms, has_words
-from offline_eval.methods.triage.schema import FileRow, StringItem, Triage, TriageSettings
+from offline_eval.checks.linter import Linter, Terms, has_words
+from offline_eval.judge.judging import Judge, Scored
+from offline_eval.judge.prompt import fitted_prompt
+from offline_eval.judge.trust import file_notices
+from offline_eval.methods.triage.result import (
+    Calibration,
+    FileRow,
+    StringItem,
+    Triage,
+    TriageSettings,
+)
 from offline_eval.methods.triage.thresholds import Thresholds
 from offline_eval.results.notice import Notice, caveat
-from offline_eval.results.result import Evaluation, model_facts, short_hash
+from offline_eval.results.record import model_facts
+from offline_eval.results.result import Result
+from offline_eval.text.names import short_hash
 from offline_eval.text.words import listing
 from offline_eval.values.dataset import Hypothesis, LanguagePair
 from offline_eval.values.head import Head
@@ -36,6 +44,7 @@ class Judging(NamedTuple):
     head: Head
     miss_rate: float
     thresholds: Thresholds
+    calibration: Calibration | None = None
 
 
 def triage(
@@ -64,15 +73,16 @@ def triage(
         accept_hash=short_hash(*sorted(accepted)) if accepted else None,
     )
     if judging is None:
-        return Evaluation("triage", settings, summary, items)
+        return Result("triage", settings, summary, items)
     settings = dataclasses.replace(
         settings,
         model=model_facts(judging.model.info),
         prompt_hash=fitted_prompt(judging.head).hash,
         miss_rate=judging.miss_rate,
         thresholds=list(judging.thresholds),
+        calibration=judging.calibration,
     )
-    return Evaluation("triage", settings, summary, items, _notices(files, judging))
+    return Result("triage", settings, summary, items, _notices(files, judging))
 
 
 def judged(files: Sequence[FileStrings], model: Model, head: Head) -> dict[tuple[str, int], Scored]:

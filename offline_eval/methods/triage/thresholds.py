@@ -1,5 +1,6 @@
 """The score that a translation must beat to ship, for a share of major errors that may slip."""
 
+import dataclasses
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,8 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from offline_eval.errors import InputError
-from offline_eval.values.dataset import Hypothesis, Rated
+from offline_eval.judge.judging import Judge
+from offline_eval.judge.prompt import fitted_prompt
+from offline_eval.methods.triage.result import Calibration
+from offline_eval.results.notice import Notice, warning
+from offline_eval.text.names import short_hash
+from offline_eval.text.words import counted
+from offline_eval.values.dataset import Hypothesis, Rated, RatedSet
 from offline_eval.values.head import Head
+from offline_eval.values.request import Model
 
 # In bytes, since a Chinese character says as much as several Latin ones.
 _LONGEST_STRING = 80
@@ -78,3 +86,37 @@ def has_major_error(row: Rated, highest_rating: float) -> bool:
     if row.spans and row.by_people:
         return any(span.severity != "minor" for span in row.spans)
     return row.rating <= highest_rating
+
+
+def calibrated(
+    sets: Sequence[RatedSet], model: Model, head: Head, miss_rate: float, notices: list[Notice]
+) -> tuple[Thresholds, Calibration]:
+    every = [row for each in sets for row in each.rows]
+    major_rating = major_error_rating([row.rating for row in every])
+    unseen = [row for row in every if not head.was_fitted_on(row.hypothesis)]
+    if not unseen:
+        raise InputError("The head was fitted on these ratings. Give others as `calibrate`.")
+    if len(unseen) < len(every):
+        left_out = counted(len(every) - len(unseen), "rating")
+        text = f"The threshold leaves out {left_out} that the head was fitted on."
+        notices.append(warning(text, count=len(every) - len(unseen)))
+    scores = []
+    for languages, rows in sets:
+        # The checks never let an empty translation ship, so it says nothing of the judge.
+        wrong = [
+            dataclasses.replace(row.hypothesis, reference=None, more_references=())
+            for row in rows
+            if has_major_error(row, major_rating)
+            and row.hypothesis.translation
+            and not head.was_fitted_on(row.hypothesis)
+        ]
+        judge = Judge(model, fitted_prompt(head), languages, step="calibrating")
+        scores += [each.score for each in judge.score(wrong) if each.score is not None]
+    threshold = conformal_threshold(scores, miss_rate)
+    calibration = Calibration(
+        ratings=len(unseen),
+        major_rating=major_rating,
+        major_errors=len(scores),
+        hash=short_hash(*(f"{row.rating} {row.hypothesis.translation}" for row in unseen)),
+    )
+    return Thresholds(threshold, threshold), calibration

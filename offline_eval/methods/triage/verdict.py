@@ -3,32 +3,30 @@
 import math
 from collections.abc import Sequence
 
-from offline_eval.methods.triage.schema import Calibration, FileRow, StringItem, Triage
+from offline_eval.methods.triage.result import (
+    Calibration,
+    FileRow,
+    StringItem,
+    Triage,
+    TriageSettings,
+)
 from offline_eval.methods.triage.thresholds import fewest_wrong
-from offline_eval.methods.verdict import Verdict, grouped
-from offline_eval.results.notice import caveat
+from offline_eval.results.method import Grounds, Method
+from offline_eval.results.notice import caveat, warning
+from offline_eval.stats.grouping import grouped
 from offline_eval.text.words import counted, listing
 
 
-def verdict(result: Triage) -> Verdict:
-    caveats = []
-    if result.settings.unread:
-        files = counted(result.settings.unread, "file")
-        caveats.append(caveat(f"That leaves out {files} that may hold translations."))
-    return Verdict([_workload(result.summary), _risk(result)], caveats)
+def conclusions(result: Triage) -> list[str]:
+    return [_workload(result.summary), _risk(result)]
 
 
-def gate(result: Triage) -> tuple[bool, str]:
-    """It passes only where every string was looked at, and none is in doubt."""
+def gate(result: Triage) -> Grounds:
     strings = counted(len(result.items), "string")
+    against = []
     if doubted := sum(row["review"] for row in result.summary):
-        return False, f"A person must read {doubted:,} of {strings}."
-    if result.settings.unread:
-        return (
-            False,
-            f"It leaves out {counted(result.settings.unread, 'file')} that it cannot read.",
-        )
-    return True, f"None of {strings} is in doubt."
+        against.append(caveat(f"A person must read {doubted:,} of {strings}.", count=doubted))
+    return Grounds(against, warning(f"None of {strings} is in doubt."))
 
 
 def queue(result: Triage) -> list[StringItem]:
@@ -104,3 +102,6 @@ def _too_few(calibration: Calibration, miss_rate: float) -> str:
         f"miss rate of {miss_rate:.0%} needs {needed}. "
         f"Rate {'about' if found else 'at least'} {more:,} more strings."
     )
+
+
+METHOD = Method(TriageSettings, (FileRow, StringItem), conclusions, gate=gate)

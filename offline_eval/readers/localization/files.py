@@ -16,15 +16,9 @@ from offline_eval.readers.localization.tmx import read_tmx
 from offline_eval.readers.localization.units import Document, declaring
 from offline_eval.readers.localization.xliff import read_xliff
 from offline_eval.readers.localization.xml import DECLARED, XmlFile
-from offline_eval.readers.text import (
-    STANDARD_INPUT,
-    File,
-    ReadContext,
-    check_length,
-    clean,
-    read_bytes,
-)
+from offline_eval.readers.text import STANDARD_INPUT, ReadContext, check_length, clean, read_bytes
 from offline_eval.values.dataset import LanguagePair
+from offline_eval.values.options import File
 
 _KINDS = {
     **dict.fromkeys((".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".tmx"), "xml"),
@@ -107,10 +101,12 @@ def read_units(
         )
     elif source is not None:
         read_bytes(source)
-        context.warnings.append(f"{path} has its own source texts, so `source` is not used.")
+        context.note(path, f"{path} has its own source texts, so `source` is not used.")
     elif has_keys_for_sources(document):
         advice = "Name the file with their texts as `source`."
-        context.warn(f"{path}: the sources look like keys.", advice)
+        context.gap(
+            "unclear", path, len(document.units), f"{path}: the sources look like keys.", advice
+        )
     units = [
         unit._replace(
             source=clean(check_length(unit.source, str(path))),

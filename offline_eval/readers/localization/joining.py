@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from offline_eval.readers.localization.units import Document, Unit
 from offline_eval.text.locales import needed_categories, plural_counts, serves_one_count
-from offline_eval.values.unit import Inline, Plural, UnitFacts
+from offline_eval.values.dataset import Inline, Plural, UnitFacts
 
 
 def joined(source: Document, target: Document) -> Document:

@@ -7,9 +7,10 @@ from typing import Any
 
 from offline_eval.errors import InputError
 from offline_eval.readers.localization.units import Document, Unit, notes_of
-from offline_eval.readers.text import File, ReadContext, read_text
+from offline_eval.readers.text import ReadContext, read_text
 from offline_eval.text.locales import CATEGORIES
-from offline_eval.values.unit import UnitFacts
+from offline_eval.values.dataset import UnitFacts
+from offline_eval.values.options import File
 
 # i18next writes files_one, and others nest the forms.
 _FORM = re.compile(rf"(.+)[._]({'|'.join(CATEGORIES)})")
@@ -19,8 +20,9 @@ _FACTS = UnitFacts(syntax="unquoted")
 def read_json_messages(path: File, context: ReadContext) -> Document:
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if repeated := len(pairs) - len(dict(pairs)):
-            context.warnings.append(
-                f"{path}: keys that come again replace the earlier: {repeated}."
+            context.note(
+                path,
+                f"{path}: keys that come again replace the earlier: {repeated}.",
             )
         return dict(pairs)
 

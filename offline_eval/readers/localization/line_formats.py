@@ -11,8 +11,9 @@ from offline_eval.readers.localization.units import (
     unescaped,
     with_comments,
 )
-from offline_eval.readers.text import File, ReadContext, read_text
-from offline_eval.values.unit import UnitFacts
+from offline_eval.readers.text import ReadContext, read_text
+from offline_eval.values.dataset import UnitFacts
+from offline_eval.values.options import File
 
 _APPLE_TEXT = r""""(?:[^"\\]++|\\.)*+"|[\w$./:-]++"""
 _APPLE_PART = re.compile(

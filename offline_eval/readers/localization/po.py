@@ -14,9 +14,10 @@ from offline_eval.readers.localization.units import (
     notes_of,
     with_comments,
 )
-from offline_eval.readers.text import File, ReadContext, read_text
+from offline_eval.readers.text import ReadContext, read_text
 from offline_eval.text.locales import COUNTS
-from offline_eval.values.unit import Plural, Syntax, UnitFacts
+from offline_eval.values.dataset import Plural, Syntax, UnitFacts
+from offline_eval.values.options import File
 
 CHARSET = re.compile(rb"(?i)Content-Type:[^\n]{0,40}charset=([\w.-]+)")
 _TOKEN = re.compile(
@@ -54,9 +55,14 @@ def read_po(path: File, context: ReadContext) -> Document:
         entries.setdefault(key, (entry, fields))
     header = entries.pop((None, ""))[1].get("msgstr", "") if (None, "") in entries else ""
     if obsolete := len(re.findall(r"(?m)^#~\s*msgid\b", text)):
-        context.warnings.append(f"{path}: obsolete entries are left out: {obsolete:,}.")
+        context.note(path, f"{path}: obsolete entries are left out: {obsolete:,}.")
     if repeated:
-        context.warnings.append(f"{path}: entries that repeat a msgid are left out: {repeated:,}.")
+        context.gap(
+            "unread",
+            path,
+            repeated,
+            f"{path}: entries that repeat a msgid are left out: {repeated:,}.",
+        )
     stated = dict(re.findall(r"(?m)^([\w-]+): *(.*\S)", header))
     uses = _uses(stated.get("Plural-Forms", ""))
     units = [unit for entry, fields in entries.values() for unit in _forms(entry, fields, uses)]

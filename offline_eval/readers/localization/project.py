@@ -1,11 +1,13 @@
 """Find a project's translations, each with its source, by the platform's convention."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from offline_eval.errors import InputError
+from offline_eval.readers.languages import parse_pair
 from offline_eval.readers.localization.files import (
     has_keys_for_sources,
     is_monolingual,
@@ -18,42 +20,79 @@ from offline_eval.readers.localization.units import Document
 from offline_eval.readers.text import ReadContext
 from offline_eval.text.locales import base_language, same_language
 from offline_eval.text.words import listing
+from offline_eval.values.dataset import Hypothesis, LanguagePair
+from offline_eval.values.options import File
 
 _NOT_SEARCHED = ("node_modules", "build", "venv", "site-packages", "Pods")
+_UNREADABLE = "translations in a format that is not read here"
+
+
+class ProjectFile(NamedTuple):
+    path: Path
+    # Its path from the project's folder.
+    name: str
+    hypotheses: list[Hypothesis]
+    languages: LanguagePair | None
+    # None for a table.
+    document: Document | None
 
 
 class Project(NamedTuple):
-    documents: dict[Path, Document]
+    files: list[ProjectFile]
     # Those that may hold translations, in a format that is not read here.
     unread: list[Path]
 
 
 def read_project(
-    given: Sequence[Path], source: Path | None, context: ReadContext, leave_out: Path | None = None
+    given: Sequence[Path],
+    root: Path,
+    source: Path | None,
+    pair: LanguagePair | None,
+    context: ReadContext,
+    leave_out: Path | None = None,
 ) -> Project:
-    """A file that cannot be read is an error. What is no translation is named, and skipped."""
-    project = Project({}, [])
+    """A file that cannot be read is an error. What is no translation is named, and skipped.
+
+    Files are named by their paths from `root`.
+    """
+    project = Project([], [])
+    documents: dict[Path, Document] = {}
     skipped: dict[str, list[str]] = defaultdict(list)
     for top in given:
         if not top.is_dir() and not kind_of(top):
             raise InputError(f"{top} is no localization file. Give XLIFF, PO or the like.")
         paths = _files_in(top, leave_out) if top.is_dir() else [top]
         for path in paths:
-            reason = _why_unread(path, project)
-            reason = reason or _add_document(path, source, project.documents, context)
+            reason = _why_unread(path, project) or _add_document(path, source, documents, context)
             if reason:
                 skipped[reason].append(str(path.relative_to(top) if top.is_dir() else path))
-    context.warnings += [
-        f"Skipped, as {reason}: {listing(names)}." for reason, names in skipped.items()
-    ]
+    for path, document in documents.items():
+        name = name_under(path, root)
+        languages = languages_of(document, path, pair, context)
+        hypotheses = hypotheses_of(document, name)
+        project.files.append(ProjectFile(path, name, hypotheses, languages, document))
+    for reason, names in skipped.items():
+        text = f"Skipped, as {reason}: {listing(names)}."
+        if reason == _UNREADABLE:
+            context.gap("unread", None, len(names), text, "Export them as XLIFF or PO.")
+        else:
+            context.note(None, text, count=len(names))
     return project
 
 
-def unread_in(folder: Path) -> list[Path]:
-    project = Project({}, [])
-    for path in _files_in(folder, None):
-        _why_unread(path, project)
-    return project.unread
+def languages_of(
+    document: Document, path: File, given: LanguagePair | None, context: ReadContext
+) -> LanguagePair | None:
+    """As the file states them. `given` fills in its source language."""
+    source = document.source_language or (given.source.tag if given else None)
+    if not (source and document.target_language):
+        return None
+    try:
+        return parse_pair(f"{source}:{document.target_language}", context.notices)
+    except InputError as error:
+        if given is None:
+            context.gap("unclear", path, 1, f"{path}: {error}")
+        return None
 
 
 def _files_in(folder: Path, leave_out: Path | None) -> Iterator[Path]:
@@ -74,6 +113,7 @@ def _why_unread(path: Path, project: Project) -> str | None:
         suffix = path.suffix.lower()
         if suffix in (".xcstrings", ".ts") or (named(path).language and suffix != ".mo"):
             project.unread.append(path)
+            return _UNREADABLE
         return "of a format that is not read here"
 
 
@@ -120,3 +160,23 @@ def _source_of(path: Path) -> Path | None:
     }
     sources = [each for each, language in kin.items() if base_language(language or "en") == "en"]
     return min(sources, key=lambda each: len(kin[each] or ""), default=None)
+
+
+def name_under(path: Path, top: Path) -> str:
+    return Path(os.path.relpath(path, top)).as_posix()
+
+
+def hypotheses_of(document: Document, system: str) -> list[Hypothesis]:
+    return [
+        Hypothesis(
+            system,
+            number,
+            unit.source,
+            unit.target,
+            identifier=unit.identifier,
+            extra=unit.extra,
+            note=dict(unit.extra).get("note"),
+            facts=unit.facts,
+        )
+        for number, unit in enumerate(document.units, 1)
+    ]

@@ -9,11 +9,11 @@ from offline_eval.errors import InputError
 from offline_eval.readers.localization.inline import inline_of, shown_text
 from offline_eval.readers.localization.units import Document, Unit, notes_of
 from offline_eval.readers.localization.xml import XmlFile
-from offline_eval.readers.text import File, ReadContext
+from offline_eval.readers.text import ReadContext
 from offline_eval.text.locales import same_language
 from offline_eval.text.words import counted, listing
-from offline_eval.values.dataset import LanguagePair
-from offline_eval.values.unit import UnitFacts
+from offline_eval.values.dataset import LanguagePair, UnitFacts
+from offline_eval.values.options import File
 
 
 def read_tmx(xml: XmlFile, path: File, pair: LanguagePair | None, context: ReadContext) -> Document:
@@ -39,7 +39,12 @@ def read_tmx(xml: XmlFile, path: File, pair: LanguagePair | None, context: ReadC
             units.append(Unit(entry.get("tuid"), *texts, facts, extra, entry))
     if len(units) < len(entries):
         lacking = counted(len(entries) - len(units), "unit")
-        context.warnings.append(f"{path}: left out {lacking} without {source} or {target}.")
+        context.gap(
+            "unread",
+            path,
+            len(entries) - len(units),
+            f"{path}: left out {lacking} without {source} or {target}.",
+        )
     return Document(units, source, target, functools.partial(_annotated, xml))
 
 

@@ -5,8 +5,9 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from offline_eval.readers.text import File, ReadContext, decode, read_bytes, read_text
-from offline_eval.values.unit import UnitFacts
+from offline_eval.readers.text import ReadContext, decode, read_bytes, read_text
+from offline_eval.values.dataset import UnitFacts
+from offline_eval.values.options import File
 
 # Starts each note of ours, so that the next run can replace it.
 OUR_NOTE = "offline-eval:"

@@ -10,9 +10,10 @@ from offline_eval.errors import InputError
 from offline_eval.readers.localization.inline import inline_of, shown_text
 from offline_eval.readers.localization.units import OUR_NOTE, Document, Edit, Unit, notes_of
 from offline_eval.readers.localization.xml import XmlFile
-from offline_eval.readers.text import File, ReadContext
+from offline_eval.readers.text import ReadContext
 from offline_eval.text.words import counted
-from offline_eval.values.unit import Inline, Plural, State, UnitFacts
+from offline_eval.values.dataset import Inline, Plural, State, UnitFacts
+from offline_eval.values.options import File
 
 _INHERITED = ("translate", "space", "restype", "maxwidth", "size-unit")
 _AFTER_NOTES = ("originalData", "segment", "ignorable")
@@ -39,7 +40,7 @@ def read_xliff(xml: XmlFile, path: File, context: ReadContext) -> Document:
                 locked += 1
         by_file.append(units)
     if locked:
-        context.warnings.append(f'{path}: left out {counted(locked, "unit")} with translate="no".')
+        context.note(path, f'{path}: left out {counted(locked, "unit")} with translate="no".')
     identifiers = [unit.identifier for units in by_file for unit in units]
     if len(files) > 1 and len(set(identifiers)) < len(identifiers):  # an ID is unique in its file
         for file, units in zip(files, by_file, strict=True):

@@ -8,7 +8,8 @@ from xml.sax.saxutils import escape
 
 from offline_eval.errors import InputError
 from offline_eval.readers.localization.units import OUR_NOTE, Edit, edited
-from offline_eval.readers.text import File, ReadContext, read_text
+from offline_eval.readers.text import ReadContext, read_text
+from offline_eval.values.options import File
 
 MAX_DEPTH = 100
 DECLARED = re.compile(rb"""\A\s*<\?xml[^>]*encoding=["']([\w.-]+)""")

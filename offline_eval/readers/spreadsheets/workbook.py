@@ -5,13 +5,14 @@ import zipfile
 from collections import defaultdict
 
 from offline_eval.errors import InputError, OfflineEvalError
-from offline_eval.readers.columns import Columns
+from offline_eval.readers.columns import HEADER_SEARCH_ROWS, Columns
 from offline_eval.readers.delimited import NumberedCells, from_header
 from offline_eval.readers.spreadsheets.excel import xls_sheets, xlsx_sheets
 from offline_eval.readers.spreadsheets.ods import ods_sheets
-from offline_eval.readers.spreadsheets.sheet import HIDDEN, Sheet
-from offline_eval.readers.text import MAX_FILE_BYTES, File, ReadContext
+from offline_eval.readers.spreadsheets.sheet import HIDDEN, LOCAL_DATE, Sheet
+from offline_eval.readers.text import MAX_FILE_BYTES, ReadContext
 from offline_eval.text.words import listing
+from offline_eval.values.options import File
 
 
 def sheet_tables(
@@ -39,15 +40,13 @@ def sheet_tables(
     chosen = chosen or [max(rows, key=merits.__getitem__)]
     if len(chosen) > 1 and not context.sheets:
         text = f"{path}: the sheets {listing(chosen, 30)} are read as one table."
-        context.warn(text, "`sheet` picks some.")
-    left_out = [f"{name} (other columns)" for name in rows if name not in chosen]
-    left_out += [f"{sheet.name} (hidden)" for sheet in sheets if not sheet.visible]
-    if left_out and not context.sheets:
-        context.warnings.append(f"{path}: these sheets are not read: {listing(left_out, 30)}.")
+        context.note(path, text, "`sheet` picks some.", len(chosen))
+    if not context.sheets:
+        _note_left_out([each for each in sheets if each.name not in chosen], path, columns, context)
     tables = {}
     for name in chosen:
         tables[places[name]] = table = from_header(rows[name], places[name], columns, context)
-        context.warnings += _doubts(visible[name], table[0], places[name], columns)
+        _note_doubts(visible[name], table[0], places[name], columns, context)
     return tables
 
 
@@ -66,7 +65,22 @@ def _sheets(data: bytes, place: str) -> list[Sheet]:
         raise InputError(f"{place} is not a readable spreadsheet. Save it again as xlsx.") from None
 
 
-def _doubts(sheet: Sheet, header: NumberedCells, place: str, columns: Columns) -> list[str]:
+def _note_left_out(sheets: list[Sheet], path: File, columns: Columns, context: ReadContext) -> None:
+    names = [f"{each.name} (other columns)" for each in sheets if each.visible and each.rows]
+    names += [f"{each.name} (hidden)" for each in sheets if not each.visible]
+    text = f"{path}: these sheets are not read: {listing(names, 30)}."
+    # One with a column that we need may be data under a mistyped heading. Others are notes.
+    first_rows = (sorted(each.rows.items())[:HEADER_SEARCH_ROWS] for each in sheets)
+    cells = (cell for rows in first_rows for _, row in rows for cell in row.values())
+    if any(columns.named(cell) in columns.required for cell in cells):
+        context.gap("unread", path, len(names), text, "`sheet` names those to read.")
+    elif names:
+        context.note(path, text, count=len(names))
+
+
+def _note_doubts(
+    sheet: Sheet, header: NumberedCells, place: str, columns: Columns, context: ReadContext
+) -> None:
     """Those about cells that are used."""
     from openpyxl.utils import get_column_letter
 
@@ -76,4 +90,9 @@ def _doubts(sheet: Sheet, header: NumberedCells, place: str, columns: Columns) -
     for (row, column), doubt in sorted(sheet.doubts.items()):
         if row > top and (column in used or doubt == HIDDEN):
             cells[doubt].append(f"{get_column_letter(column)}{row}")
-    return [f"{place}: these cells {doubt}: {listing(places)}." for doubt, places in cells.items()]
+    for doubt, places in cells.items():
+        text = f"{place}: these cells {doubt}: {listing(places)}."
+        if doubt in (HIDDEN, LOCAL_DATE):
+            context.note(place, text, count=len(places))
+        else:
+            context.gap("unclear", place, len(places), text)

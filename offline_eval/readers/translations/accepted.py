@@ -3,7 +3,8 @@
 import re
 
 from offline_eval.errors import InputError
-from offline_eval.readers.text import File, ReadContext, read_bytes, read_lines
+from offline_eval.readers.text import ReadContext, read_bytes, read_lines
+from offline_eval.values.options import File
 
 FORMAT = 1
 

@@ -4,15 +4,16 @@ import re
 from collections import defaultdict
 
 from offline_eval.readers.columns import Columns, label_of
-from offline_eval.readers.in_memory import Table, as_table
+from offline_eval.readers.in_memory import as_table
 from offline_eval.readers.tables import read_table
 from offline_eval.readers.text import ReadContext
 from offline_eval.text.locales import base_language
 from offline_eval.values.dataset import Language, LanguagePair
+from offline_eval.values.options import Rows
 
 
 def read_glossary(
-    given: Table | None, languages: LanguagePair | None, context: ReadContext
+    given: Rows | None, languages: LanguagePair | None, context: ReadContext
 ) -> dict[str, list[str]] | None:
     """A term in several rows has several allowed translations. A column may bear its language."""
     if given is None:

@@ -1,23 +1,18 @@
 """Read sources, references and translations, as parallel files or lists."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from offline_eval.errors import InputError
 from offline_eval.readers.in_memory import has_columns, is_file, listed
-from offline_eval.readers.lines import Lines, lines_of
-from offline_eval.readers.text import (
-    File,
-    ReadContext,
-    without_blank_end,
-)
+from offline_eval.readers.lines import lines_of
+from offline_eval.readers.text import ReadContext, without_blank_end
 from offline_eval.text.names import distinct_names
 from offline_eval.text.words import listing
 from offline_eval.values.dataset import Hypothesis
-
-Systems = Lines | Iterable[File] | Mapping[str, Lines]
+from offline_eval.values.options import Lines, Systems
 
 
 def read_parallel(
@@ -43,8 +38,8 @@ def read_parallel(
         hypotheses += [Hypothesis(system, number, *row) for number, row in enumerate(rows, 1)]
     used = {each.segment for each in hypotheses if each.source or each.translation}
     if blank_lines := sorted({each.segment for each in hypotheses} - used):
-        context.warnings.append(
-            f"Left out, with neither source nor translation: segment {listing(blank_lines)}."
+        context.note(
+            None, f"Left out, with neither source nor translation: segment {listing(blank_lines)}."
         )
     return [each for each in hypotheses if each.segment in used]
 

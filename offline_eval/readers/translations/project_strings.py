@@ -4,34 +4,21 @@ import dataclasses
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from offline_eval.errors import InputError
 from offline_eval.readers.languages import parse_pair
-from offline_eval.readers.localization.project import read_project
-from offline_eval.readers.localization.units import Document
-from offline_eval.readers.text import File, ReadContext
+from offline_eval.readers.localization.project import (
+    ProjectFile,
+    name_under,
+    read_project,
+)
+from offline_eval.readers.text import ReadContext
 from offline_eval.readers.translations.rated_sets import read_rated_sets
 from offline_eval.readers.translations.ratings import favours_the_doubted
-from offline_eval.readers.translations.test_set import (
-    TranslationFiles,
-    hypotheses_of,
-    is_table,
-    read_test_set,
-    stated_pair,
-)
+from offline_eval.readers.translations.test_set import TranslationFiles, is_table, read_test_set
 from offline_eval.storage import expanded
-from offline_eval.values.dataset import Hypothesis, LanguagePair, RatedSet
-
-
-class ProjectFile(NamedTuple):
-    path: Path
-    # Its path from the project's folder.
-    name: str
-    hypotheses: list[Hypothesis]
-    languages: LanguagePair | None
-    # None for a table.
-    document: Document | None
+from offline_eval.values.dataset import RatedSet
+from offline_eval.values.options import File
 
 
 def read_strings(
@@ -45,19 +32,18 @@ def read_strings(
     paths = list(dict.fromkeys(map(expanded, given)))
     if not paths:
         raise InputError("Name the project's folder, or its files.")
-    pair = parse_pair(languages, context.warnings) if languages else None
+    pair = parse_pair(languages, context.notices) if languages else None
     tables = [path for path in paths if path.suffix.lower() != ".json" and is_table(path, source)]
     others = [path for path in paths if path not in tables]
-    project = read_project(others, None if source is None else expanded(source), context, leave_out)
+    original = None if source is None else expanded(source)
     top = _common_folder(paths)
-    files = []
-    for path, document in project.documents.items():
-        name = _name(path, top)
-        stated = _stated(document, path, pair, context)
-        files.append(ProjectFile(path, name, hypotheses_of(document, name), stated, document))
+    project = read_project(others, top, original, pair, context, leave_out)
+    files = [file._replace(languages=file.languages or pair) for file in project.files]
     for path in tables:
-        name = _name(path, top)
-        rows, _ = read_test_set(TranslationFiles(data=path), languages, context)
+        name = name_under(path, top)
+        rows, _ = read_test_set(
+            TranslationFiles(data=path), languages, dataclasses.replace(context, gated=False)
+        )
         if len({row.system for row in rows}) > 1:
             raise InputError(f"{path} has several systems. Give one column of translations.")
         bare = [dataclasses.replace(row, system=name, reference=None) for row in rows]
@@ -82,7 +68,7 @@ def read_sample(
     pairs = {file.languages.tag for file in files if file.languages}
     only = pairs.pop() if len(pairs) == 1 else None
     sets = read_rated_sets([path], TranslationFiles(), languages or only, context)
-    if favours_the_doubted(path, dataclasses.replace(context, warnings=[])):
+    if favours_the_doubted(path, context.trial()):
         raise InputError(
             f"{path}: mostly the strings in doubt are rated, which would make the judge look "
             "better than it is. Rate a random sample of all rows, or every row."
@@ -90,23 +76,6 @@ def read_sample(
     return sets
 
 
-def _stated(
-    document: Document, path: Path, given: LanguagePair | None, context: ReadContext
-) -> LanguagePair | None:
-    """A file's own word counts first, since a project has several languages."""
-    if given and document.target_language and not document.source_language:
-        document = document._replace(source_language=given.source.tag)
-    try:
-        return stated_pair(document, context) or given
-    except InputError as error:
-        context.warnings.append(f"{path}: {error}")
-        return given
-
-
 def _common_folder(paths: Sequence[Path]) -> Path:
     folders = [os.path.abspath(path if path.is_dir() else path.parent) for path in paths]  # noqa: PTH100
     return Path(os.path.commonpath(folders))
-
-
-def _name(path: Path, top: Path) -> str:
-    return Path(os.path.relpath(path, top)).as_posix()

@@ -5,14 +5,15 @@ from pathlib import Path
 from offline_eval.errors import InputError
 from offline_eval.readers.languages import pair_in, parse_pair
 from offline_eval.readers.lines import lines_of
-from offline_eval.readers.text import File, ReadContext
+from offline_eval.readers.text import ReadContext
 from offline_eval.readers.translations.parallel import read_parallel
-from offline_eval.readers.translations.rating_places import check_any, match_ratings
+from offline_eval.readers.translations.rating_places import check_any, match_ratings, note_unmatched
 from offline_eval.readers.translations.ratings import rated_by, read_rated_table
 from offline_eval.readers.translations.reviews import read_reviews
 from offline_eval.readers.translations.scores import read_scores
 from offline_eval.readers.translations.test_set import TranslationFiles, read_test_set
 from offline_eval.values.dataset import LanguagePair, Rated, RatedSet
+from offline_eval.values.options import File
 
 
 def read_rated_sets(
@@ -28,12 +29,12 @@ def read_rated_sets(
             hypotheses, pair = read_test_set(tables, languages, context)
             found = match_ratings(read_reviews(file, context), hypotheses, {})
             check_any(found, hypotheses, str(file))
-            context.warnings += found.warnings
+            note_unmatched(found, file, context)
             rows = found.rated
         else:
             rows = _with_texts(file, texts, len(files) == 1, context)
         for named in dict.fromkeys(row.languages for row in rows):
-            stated = parse_pair(named, context.warnings) if named else pair
+            stated = parse_pair(named, context.notices) if named else pair
             of_pair = [row for row in rows if row.languages == named]
             sets.append(RatedSet(stated or _pair(file, languages, context), of_pair))
     return sets
@@ -62,7 +63,7 @@ def _pair(file: File, languages: str | None, context: ReadContext) -> LanguagePa
     text = languages or named
     if not text:
         raise InputError(f"Cannot tell the languages of {file}. Give `languages`, as in de-en.")
-    pair = parse_pair(text, context.warnings)
+    pair = parse_pair(text, context.notices)
     if named and parse_pair(named) != pair:
-        context.warnings.append(f"{file} is named for {named}, and is read as {pair.tag}.")
+        context.note(file, f"{file} is named for {named}, and is read as {pair.tag}.")
     return pair

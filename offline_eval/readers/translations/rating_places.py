@@ -5,8 +5,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from offline_eval.errors import InputError
+from offline_eval.readers.text import ReadContext
 from offline_eval.text.words import counted, listing
 from offline_eval.values.dataset import Hypothesis, Matched, Rated, Review
+from offline_eval.values.options import File
 
 
 def match_ratings(
@@ -20,7 +22,6 @@ def match_ratings(
     systems = sorted({each.system for each in hypotheses})
     ratings: dict[Hypothesis, list[float]] = defaultdict(list)
     matched = Matched([], set(), [], [])
-    unknown = []
     for review in reviews:
         if not review.system and len(systems) > 1:
             raise InputError(f"{review.place}: the system is empty. Fill it in, or remove the row.")
@@ -30,25 +31,24 @@ def match_ratings(
         if not found or review.name != _name(found):
             found = by_name.get((system, review.name))
         if not found:
-            unknown.append(review.place)
+            matched.unknown.append(review.place)
         elif _is_about(review, found, scores.get(found)):
             ratings[found].append(review.rating)
             matched.doubtful.update([found] if review.doubtful else [])
         else:
             matched.changed.append(review)
-    if unknown:
-        matched.warnings.append(
-            f"Left out {counted(len(unknown), 'rating')} whose ID or system matches nothing: "
-            f"{listing(unknown, 3)}."
-        )
-    if places := [review.place for review in matched.changed]:
-        matched.warnings.append(
-            f"Left out {counted(len(places), 'rating')} of another text than was judged: "
-            f"{listing(places, 3)}."
-        )
     # Several people's ratings of one translation count as their mean.
     matched.rated.extend(Rated(each, statistics.fmean(given)) for each, given in ratings.items())
     return matched
+
+
+def note_unmatched(matched: Matched, table: File, context: ReadContext) -> None:
+    if places := matched.unknown:
+        text = f"Left out {counted(len(places), 'rating')} whose ID or system matches nothing"
+        context.gap("unread", table, len(places), f"{text}: {listing(places, 3)}.")
+    if places := [review.place for review in matched.changed]:
+        text = f"Left out {counted(len(places), 'rating')} of another text than was judged"
+        context.gap("unread", table, len(places), f"{text}: {listing(places, 3)}.")
 
 
 def check_any(matched: Matched, hypotheses: Sequence[Hypothesis], table: str) -> None:

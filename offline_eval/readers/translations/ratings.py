@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from offline_eval.errors import InputError
 from offline_eval.readers.columns import Columns
 from offline_eval.readers.tables import TableRow
-from offline_eval.readers.text import File, ReadContext
+from offline_eval.readers.text import ReadContext
 from offline_eval.readers.translations.reviews import (
     RATING,
     REVIEW_COLUMNS,
@@ -17,6 +17,7 @@ from offline_eval.readers.translations.reviews import (
 from offline_eval.readers.translations.tables import COLUMNS, hypotheses_in
 from offline_eval.text.words import counted, listing
 from offline_eval.values.dataset import Hypothesis, Rated, ScoreSet, Span, score_file_name
+from offline_eval.values.options import File
 
 _UNLIKELY_BY_CHANCE = 0.01
 _COLUMNS = Columns(
@@ -115,7 +116,7 @@ def _with_unrated_named(
     if not rated:
         raise InputError(f"{origin} has no rating. Fill some in.")
     if len(rated) < total:
-        context.warnings.append(
-            f"{origin}: left out {counted(total - len(rated), 'unrated translation')}."
+        context.note(
+            origin, f"{origin}: left out {counted(total - len(rated), 'unrated translation')}."
         )
     return rated

@@ -10,11 +10,12 @@ from pathlib import Path
 from offline_eval.errors import InputError
 from offline_eval.readers.columns import Columns, MissingColumnError, label_of
 from offline_eval.readers.tables import SPREADSHEETS, TableRow, read_table
-from offline_eval.readers.text import File, ReadContext, read_text
+from offline_eval.readers.text import ReadContext, read_text
 from offline_eval.readers.translations.scores import MISSING
 from offline_eval.readers.translations.tables import COLUMNS
 from offline_eval.text.words import listing
 from offline_eval.values.dataset import Review
+from offline_eval.values.options import File
 
 RATING = ("rating", "human_score", "mqm", "ratings", "my_rating", "human_rating", "bewertung")
 REVIEW_COLUMNS = {
@@ -61,16 +62,16 @@ def read_reviews(path: File, context: ReadContext) -> list[Review]:
 
 def read_rating_table(path: File, columns: Columns, context: ReadContext) -> list[TableRow]:
     """Where the column Rating is gone or empty, a review's one other column of numbers is it."""
-    trial = dataclasses.replace(context, warnings=[])
+    trial = context.trial()
     with contextlib.suppress(MissingColumnError):
         rows = read_table(path, columns, trial)
         if any(row.text("human") for row in rows):
-            context.warnings += trial.warnings
+            context.notices += trial.notices
             return rows
     renamed = _columns_of_numbers(path, context)
     if len(renamed) != 1:
         return read_table(path, columns, context)
-    context.warnings.append(f"{path}: the column {renamed[0]} is taken as the ratings.")
+    context.gap("unclear", path, 1, f"{path}: the column {renamed[0]} is taken as the ratings.")
     required = {**columns.required, "human": (label_of(renamed[0]),)}
     return read_table(path, dataclasses.replace(columns, required=required), context)
 
@@ -79,14 +80,18 @@ def rated_rows(rows: list[TableRow], context: ReadContext) -> list[tuple[TableRo
     """Less a row of totals. A rating that lies far outside the others' scale counts as none."""
     totals = [row for row in rows if row.text("human") and _is_total(row)]
     if totals:
-        context.warnings.append(
-            f"Left out, as an average or a total: {listing([row.place for row in totals], 3)}."
+        context.note(
+            None,
+            f"Left out, as an average or a total: {listing([row.place for row in totals], 3)}.",
         )
     rated = [(row, _rating(row)) for row in rows if row not in totals]
     typos = _typos([rating for _, rating in rated if rating is not None])
     if named := [f"{rating:g} in {row.place}" for row, rating in rated if rating in typos]:
-        context.warnings.append(
-            f"Left out, as far outside the scale of the other ratings: {listing(named)}."
+        context.gap(
+            "unread",
+            None,
+            len(named),
+            f"Left out, as far outside the scale of the other ratings: {listing(named)}.",
         )
     return [(row, None if rating in typos else rating) for row, rating in rated]
 
@@ -128,7 +133,7 @@ def _columns_of_numbers(path: File, context: ReadContext) -> list[str]:
     by_id = Columns({"id": COLUMNS.optional["id"], "system": ()}, keeps_others=True)
     rows = []
     with contextlib.suppress(InputError):
-        rows = read_table(path, by_id, dataclasses.replace(context, warnings=[]))
+        rows = read_table(path, by_id, context.trial())
     for row in rows:
         for name, cell in row.others.items():
             if not _BY_ID.named(name) and str(cell).strip():

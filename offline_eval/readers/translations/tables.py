@@ -10,11 +10,11 @@ from pathlib import Path
 from offline_eval.errors import InputError
 from offline_eval.readers.columns import Columns, MissingColumnError, label_of
 from offline_eval.readers.tables import TableRow, as_text, read_table
-from offline_eval.readers.text import File, ReadContext
+from offline_eval.readers.text import ReadContext
 from offline_eval.readers.translations.parallel import domain_of
 from offline_eval.text.words import listing
-from offline_eval.values.dataset import Hypothesis
-from offline_eval.values.unit import UnitFacts
+from offline_eval.values.dataset import Hypothesis, UnitFacts
+from offline_eval.values.options import File
 
 _MORE_REFERENCES = {
     f"reference_{n}": tuple(
@@ -53,7 +53,7 @@ def read_translation_table(
 ) -> list[Hypothesis]:
     """`systems` names the columns of a wide table."""
     if not systems:
-        trial = dataclasses.replace(context, warnings=[])
+        trial = context.trial()
         try:
             rows = read_table(path, COLUMNS, trial)
         except MissingColumnError:
@@ -61,20 +61,29 @@ def read_translation_table(
             if len(systems) < 2:
                 raise
             text = f"{path}: the columns {listing(systems, 30)} are taken as systems."
-            context.warn(text, "`systems` names others.")
+            context.note(path, text, "`systems` names others.", len(systems))
         else:
-            context.warnings += trial.warnings
+            context.notices += trial.notices
+        _check_no_system_is_left_out(path, context)
     if systems:
         rows = _unfolded(path, systems, context)
     return [each for each, _ in hypotheses_in(rows, path, context)]
 
 
-def unchecked_columns(path: File, context: ReadContext) -> list[str]:
-    """Those that are only carried along, though they may be a system's."""
+def _check_no_system_is_left_out(path: File, context: ReadContext) -> None:
+    """A gate must not pass over a column that is only carried along, and may be a system's."""
+    if not context.gated:
+        return
     possible = _possible_systems(path, context)
     if any(COLUMNS.named(name) == "translation" for name in possible):
-        return [name for name, varies in possible.items() if varies and not COLUMNS.named(name)]
-    return [name for name in possible if name not in _wide_systems(possible)]
+        doubtful = [name for name, varies in possible.items() if varies and not COLUMNS.named(name)]
+    else:
+        doubtful = [name for name in possible if name not in _wide_systems(possible)]
+    if doubtful:
+        raise InputError(
+            f"{path}: these columns may be systems, and the gate would not check them: "
+            f"{listing(doubtful, 30)}. Name each system's column with `systems`."
+        )
 
 
 def _wide_systems(possible: dict[str, bool]) -> list[str]:
@@ -86,7 +95,7 @@ def _wide_systems(possible: dict[str, bool]) -> list[str]:
 def _possible_systems(path: File, context: ReadContext) -> dict[str, bool]:
     """The columns whose name is not that of a note. With each, whether it holds words that vary."""
     columns = Columns({"source": COLUMNS.required["source"]}, COLUMNS.optional, keeps_others=True)
-    rows = read_table(path, columns, dataclasses.replace(context, warnings=[]))
+    rows = read_table(path, columns, context.trial())
     names: dict[str, str] = {}
     texts = defaultdict(set)
     for row in rows:
@@ -122,12 +131,12 @@ def hypotheses_in(
         rows = list(filter(_has_text, rows))
         if not rows:
             raise InputError(f"{path} has no text under source or translation. Fill them in.")
-        context.warnings.append(
-            f"Left out, with neither source nor translation: {listing(textless, 3)}."
+        context.note(
+            path, f"Left out, with neither source nor translation: {listing(textless, 3)}."
         )
     filled = {name for name in COLUMNS.optional if any(row.text(name) for row in rows)}
     if "reference" not in filled and any("reference" in row.cells for row in rows):
-        context.warnings.append(f"{path}: the reference column is empty, so none is used.")
+        context.note(path, f"{path}: the reference column is empty, so none is used.")
     stem = Path(path).stem
     systems = [row.needed("system") if "system" in filled else stem for row in rows]
     numbers = _given_numbers(rows, context) if "segment" in filled else _numbers(rows, systems)
@@ -163,7 +172,7 @@ def hypotheses_in(
         )
     if other_references:
         text = "These rows have another reference than their segment's first row, and keep it"
-        context.warnings.append(f"{text}: {listing(other_references, 3)}.")
+        context.note(path, f"{text}: {listing(other_references, 3)}.")
     order = {system: index for index, system in enumerate(dict.fromkeys(systems))}
     keys = sorted(hypotheses, key=lambda key: (order[key[0]], key[1]))
     return [(hypotheses[key], own_rows[key]) for key in keys]
@@ -195,7 +204,7 @@ def _given_numbers(rows: list[TableRow], context: ReadContext) -> list[int]:
         return [number + 1 for number in numbers]
     stray = [row.place for row in rows if not any(map(str.isdecimal, row.text("segment")))]
     if 0 < 2 * len(stray) < len(rows):
-        context.warnings.append(f"The segment is no number, unlike most: {listing(stray, 3)}.")
+        context.note(None, f"The segment is no number, unlike most: {listing(stray, 3)}.")
     order = {label: number for number, label in enumerate(dict.fromkeys(labels), 1)}
     return [order[label] for label in labels]
 

@@ -4,22 +4,28 @@ import dataclasses
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from offline_eval.errors import InputError
-from offline_eval.readers.in_memory import files_or_table, has_columns, is_file, listed
+from offline_eval.readers.in_memory import files_or_table, has_columns, is_file, listed, one_or_many
 from offline_eval.readers.languages import parse_pair
 from offline_eval.readers.localization.files import kind_of, read_units
-from offline_eval.readers.localization.project import read_project
-from offline_eval.readers.localization.units import Document
-from offline_eval.readers.text import File, ReadContext
+from offline_eval.readers.localization.project import (
+    ProjectFile,
+    hypotheses_of,
+    languages_of,
+    read_project,
+)
+from offline_eval.readers.text import ReadContext
 from offline_eval.readers.translations.matching import matched, referring, with_reference
 from offline_eval.readers.translations.parallel import aligned_lines, named_systems, read_parallel
 from offline_eval.readers.translations.tables import read_translation_table
+from offline_eval.stats.grouping import grouped
 from offline_eval.text.locales import same_language
 from offline_eval.text.names import distinct_names
 from offline_eval.text.words import counted, listing
 from offline_eval.values.dataset import Hypothesis, LanguagePair, lacking
+from offline_eval.values.options import File, Options
 
 
 class TranslationFiles(NamedTuple):
@@ -32,6 +38,12 @@ class TranslationFiles(NamedTuple):
     docs: Any = None
     systems: Sequence[str] = ()
 
+    @classmethod
+    def of(cls, options: Options) -> Self:
+        given = {name: value for name, value in vars(options).items() if name in cls._fields}
+        given["systems"] = one_or_many(given.get("systems"), "systems")
+        return cls(**given)
+
 
 class Translations(NamedTuple):
     """Those of one language pair."""
@@ -43,7 +55,7 @@ class Translations(NamedTuple):
 def read_by_language(
     given: TranslationFiles, languages: str | None, context: ReadContext
 ) -> list[Translations]:
-    pair = parse_pair(languages, context.warnings) if languages else None
+    pair = parse_pair(languages, context.notices) if languages else None
     references = references_in(given.reference)
     systems = _systems(given)
     by_key = [bool(kind_of(each)) or _is_folder(each) for each in systems.values()]
@@ -77,8 +89,9 @@ def read_by_language(
     if len(found) == 1 and pair:
         stated = found[0].languages
         if stated and not _agree(stated, pair):
-            context.warnings.append(
-                f"The files state {stated.tag}, and are read as {pair.tag}, as `languages` says."
+            context.note(
+                None,
+                f"The files state {stated.tag}, and are read as {pair.tag}, as `languages` says.",
             )
         return [found[0]._replace(languages=pair)]
     return found
@@ -94,11 +107,9 @@ def read_test_set(
     absent = [each for each in hypotheses if each.facts.state == "missing"] + lacking(hypotheses)
     for system in dict.fromkeys(each.system for each in absent):
         names = [each.identifier or each.segment for each in absent if each.system == system]
-        context.warnings.append(
-            f"{system} lacks {counted(len(names), 'segment')}: {listing(names)}."
-        )
+        context.note(system, f"{system} lacks {counted(len(names), 'segment')}: {listing(names)}.")
     if extra := [each.identifier for each in hypotheses if each.facts.state == "extra"]:
-        context.warnings.append(f"Left out, since the source has no such key: {listing(extra)}.")
+        context.note(None, f"Left out, since the source has no such key: {listing(extra)}.")
     kept = [
         h
         for h in hypotheses
@@ -132,36 +143,10 @@ def _names_file(value: object) -> bool:
     return isinstance(value, os.PathLike) or (isinstance(value, str) and os.path.isfile(value))  # noqa: PTH113
 
 
-def folders_in(given: TranslationFiles) -> list[Path]:
-    return [Path(each) for each in _systems(given).values() if _is_folder(each)]
-
-
 def is_table(file: File, source: object) -> bool:
     """JSON is a table, unless it comes with a source to be joined with."""
     is_json_table = Path(file).suffix.lower() == ".json" and source is None
     return not _is_folder(file) and (is_json_table or not kind_of(file))
-
-
-def hypotheses_of(document: Document, system: str, first: int = 1) -> list[Hypothesis]:
-    return [
-        Hypothesis(
-            system,
-            number,
-            unit.source,
-            unit.target,
-            identifier=unit.identifier,
-            extra=unit.extra,
-            note=dict(unit.extra).get("note"),
-            facts=unit.facts,
-        )
-        for number, unit in enumerate(document.units, first)
-    ]
-
-
-def stated_pair(document: Document, context: ReadContext) -> LanguagePair | None:
-    if not (document.source_language and document.target_language):
-        return None
-    return parse_pair(f"{document.source_language}:{document.target_language}", context.warnings)
 
 
 def _systems(given: TranslationFiles) -> Mapping[str, Any]:
@@ -206,7 +191,7 @@ def _from_file(
         return _from_folder(Path(file), name, pair, context)
     if not is_table(file, given.source):
         document = read_units(file, given.source, pair, context)
-        stated = _stated_or_given(document, pair, context)
+        stated = languages_of(document, file, pair, context)
         return [Translations(hypotheses_of(document, name), stated)]
     if given.source is not None:
         raise InputError(f"{file} is a table, and brings its own source. Give no `source`.")
@@ -220,42 +205,31 @@ def _from_folder(
     folder: Path, name: str, pair: LanguagePair | None, context: ReadContext
 ) -> list[Translations]:
     """Its files are the parts of one system."""
-    by_pair: dict[LanguagePair | None, dict[Path, Document]] = {}
-    for path, document in read_project([folder], None, context).documents.items():
-        by_pair.setdefault(_stated_or_given(document, pair, context), {})[path] = document
+    project = read_project([folder], folder, None, pair, context)
+    by_pair = grouped(project.files, lambda file: file.languages)
     wanted = {stated: files for stated, files in by_pair.items() if _agree(stated, pair)}
-    others = [path.name for stated in by_pair if stated not in wanted for path in by_pair[stated]]
+    others = [file.path.name for file in project.files if file.languages not in wanted]
     if others:
-        context.warnings.append(f"{folder}: left out, as of other languages: {listing(others)}.")
+        context.note(folder, f"{folder}: left out, as of other languages: {listing(others)}.")
     if not wanted:
         raise InputError(
             f"{folder} holds no translations{f' of {pair.tag}' if pair else ''}. Name the files."
         )
-    return [Translations(_in_one(files, name, folder), stated) for stated, files in wanted.items()]
+    return [Translations(_in_one(files, name), stated) for stated, files in wanted.items()]
 
 
-def _in_one(files: Mapping[Path, Document], system: str, folder: Path) -> list[Hypothesis]:
-    identifiers = [unit.identifier for document in files.values() for unit in document.units]
+def _in_one(files: Sequence[ProjectFile], system: str) -> list[Hypothesis]:
+    identifiers = [each.identifier for file in files for each in file.hypotheses]
     clash = len(files) > 1 and len(set(identifiers)) < len(identifiers)
     whole: list[Hypothesis] = []
-    for path, document in files.items():
-        part = hypotheses_of(document, system, len(whole) + 1)
-        prefix = path.relative_to(folder).as_posix()
-        if clash:
-            part = [dataclasses.replace(h, identifier=f"{prefix}/{h.identifier}") for h in part]
-        whole += part
+    for file in files:
+        for each in file.hypotheses:
+            identifier = f"{file.name}/{each.identifier}" if clash else each.identifier
+            number = len(whole) + 1
+            whole.append(
+                dataclasses.replace(each, system=system, segment=number, identifier=identifier)
+            )
     return whole
-
-
-def _stated_or_given(
-    document: Document, pair: LanguagePair | None, context: ReadContext
-) -> LanguagePair | None:
-    try:
-        return stated_pair(document, context)
-    except InputError:
-        if pair is None:
-            raise
-        return None
 
 
 def _agree(first: LanguagePair | None, second: LanguagePair | None) -> bool:

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from offline_eval.errors import RunError
-from offline_eval.methods.verdict import Verdict
-from offline_eval.render.views.table import VIEWS
-from offline_eval.results.result import AnyEvaluation
+from offline_eval.render.views.table import VIEWS, said
+from offline_eval.results.result import AnyResult
 
 Row = Mapping[str, Any]
 _WIDEST_COLUMN = 60
@@ -24,15 +23,15 @@ def flat_table(rows: Sequence[Row]) -> list[list[Any]]:
     return [headings, *([row.get(name) for name in headings] for row in flat)]
 
 
-def main_rows(result: AnyEvaluation) -> list[Row]:
+def main_rows(result: AnyResult) -> list[Row]:
     return result.summary if VIEWS[result.method].exports_summary else result.items
 
 
-def json_lines(result: AnyEvaluation, _: Verdict) -> str:
+def json_lines(result: AnyResult) -> str:
     return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in main_rows(result))
 
 
-def delimited(result: AnyEvaluation, _: Verdict, delimiter: str) -> str:
+def delimited(result: AnyResult, delimiter: str) -> str:
     text = io.StringIO()
     table = flat_table(main_rows(result))
     csv.writer(text, delimiter=delimiter).writerows(map(defused, row) for row in table)
@@ -40,10 +39,10 @@ def delimited(result: AnyEvaluation, _: Verdict, delimiter: str) -> str:
     return text.getvalue() if text.getvalue().isascii() else f"\ufeff{text.getvalue()}"
 
 
-def write_workbook(result: AnyEvaluation, verdict: Verdict, path: Path) -> None:
+def write_workbook(result: AnyResult, path: Path) -> None:
     import xlsxwriter
 
-    about = [["verdict", text] for text in verdict.sentences]
+    about = [["verdict", text] for text in said(result)]
     about += [["signature", result.signature], *(["warning", text] for text in result.warnings)]
     tables = {"summary": flat_table(result.summary), "items": flat_table(result.items)}
     content = io.BytesIO()

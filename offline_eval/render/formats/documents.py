@@ -3,11 +3,10 @@
 import re
 from collections.abc import Callable
 
-from offline_eval.methods.verdict import Verdict
 from offline_eval.render.layout import Table, harmless
-from offline_eval.render.views.table import tables
+from offline_eval.render.views.table import said, tables
 from offline_eval.results.notice import sentence
-from offline_eval.results.result import AnyEvaluation
+from offline_eval.results.result import AnyResult
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]|#~$!]|(?<=:)/|(?<=www)\.")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
@@ -28,9 +27,9 @@ _LATEX = str.maketrans(
 )
 
 
-def markdown(result: AnyEvaluation, verdict: Verdict) -> str:
-    blocks = list(map(_markdown_text, verdict.sentences))
-    for table in tables(result, verdict):
+def markdown(result: AnyResult) -> str:
+    blocks = list(map(_markdown_text, said(result)))
+    for table in tables(result):
         headings, *rows = (f"| {' | '.join(cells)} |" for cells in _cells(table, _markdown_text))
         rule = "|" + "".join("---:|" if h.startswith(">") else "---|" for h in table.headings)
         blocks += [f"### {_markdown_text(table.title)}", "\n".join([headings, rule, *rows])]
@@ -38,17 +37,17 @@ def markdown(result: AnyEvaluation, verdict: Verdict) -> str:
     return "\n\n".join([*blocks, *map(_markdown_text, _footer(result))]) + "\n"
 
 
-def latex(result: AnyEvaluation, verdict: Verdict) -> str:
+def latex(result: AnyResult) -> str:
     """Tables to \\input into a paper. They need no package."""
     blocks = []
-    for table in tables(result, verdict):
+    for table in tables(result):
         headings, *rows = (rf"{' & '.join(cells)} \\" for cells in _cells(table, _latex_text))
         columns = "".join("r" if heading.startswith(">") else "l" for heading in table.headings)
         caption = _latex_text(" ".join([f"{table.title}.", *table.notes]))
         lines = [r"\begin{table}", r"\centering", rf"\begin{{tabular}}{{{columns}}}", r"\hline"]
         lines += [headings, r"\hline", *rows, r"\hline", r"\end{tabular}"]
         blocks.append("\n".join([*lines, rf"\caption{{{caption}}}", r"\end{table}"]))
-    comments = "\n".join(f"% {_latex_text(line)}" for line in verdict.sentences + _footer(result))
+    comments = "\n".join(f"% {_latex_text(line)}" for line in said(result) + _footer(result))
     return "\n\n".join([comments, *blocks]) + "\n"
 
 
@@ -63,7 +62,7 @@ def _on_one_line(cell: str, heading: str) -> str:
     return f"{figure} ({under})" if heading.startswith(">") and under else cell
 
 
-def _footer(result: AnyEvaluation) -> list[str]:
+def _footer(result: AnyResult) -> list[str]:
     warnings = [f"Warning: {sentence(each)}" for each in result.notices if not each["undermines"]]
     return [*warnings, f"Signature: {result.signature}"]
 

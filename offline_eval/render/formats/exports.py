@@ -5,18 +5,19 @@ import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from offline_eval.checks.linter import fingerprint
 from offline_eval.errors import InputError
-from offline_eval.methods.gemba.items import Gemba
-from offline_eval.methods.gemba.score_files import score_set
-from offline_eval.methods.lint.schema import Lint, fingerprint
-from offline_eval.methods.verdict import Verdict
+from offline_eval.judge.scores import score_set
+from offline_eval.methods.gemba.result import Gemba
+from offline_eval.methods.lint.evaluate import Lint
 from offline_eval.readers.text import ReadContext
 from offline_eval.readers.translations import accepted
 from offline_eval.render.formats import data_files, documents
 from offline_eval.render.formats.guarding import check_not_somebodys_work
 from offline_eval.render.formats.triaged import write_queue
 from offline_eval.render.layout import harmless, shortened
-from offline_eval.results.result import AnyEvaluation
+from offline_eval.results.notice import sentence
+from offline_eval.results.result import AnyResult
 from offline_eval.storage import check_writable, writing
 from offline_eval.values.dataset import score_file_name
 
@@ -25,13 +26,14 @@ _ACCEPTED = ".accept"
 _OWN_FORMATS = {"gemba": [_SEGMENT_SCORES], "lint": [_ACCEPTED]}
 
 
-def _html(result: AnyEvaluation, verdict: Verdict) -> str:
+def _html(result: AnyResult) -> str:
     from offline_eval.render.formats.html.page import report_page
 
-    return report_page([(result, verdict)])
+    return report_page([result])
 
 
-_TEXT_FORMATS: dict[str, Callable[[AnyEvaluation, Verdict], str]] = {
+_TEXT_FORMATS: dict[str, Callable[[AnyResult], str]] = {
+    ".json": lambda result: f"{result.to_json()}\n",
     ".jsonl": data_files.json_lines,
     ".csv": functools.partial(data_files.delimited, delimiter=","),
     ".tsv": functools.partial(data_files.delimited, delimiter="\t"),
@@ -42,22 +44,22 @@ _TEXT_FORMATS: dict[str, Callable[[AnyEvaluation, Verdict], str]] = {
 
 
 def check_output(path: Path, method: str, inputs: Iterable[Path] = ()) -> None:
-    endings = [".json", *_TEXT_FORMATS, ".xlsx", *_OWN_FORMATS.get(method, [])]
+    endings = [*_TEXT_FORMATS, ".xlsx", *_OWN_FORMATS.get(method, [])]
     # A list of accepted findings is added to, so it can be an input too.
     check_writable(path, endings, () if path.suffix.lower() == _ACCEPTED else inputs)
     check_not_somebodys_work(path)
 
 
-def export(result: AnyEvaluation, verdict: Verdict, path: Path) -> None:
+def export(result: AnyResult, path: Path) -> None:
     ending = "." + path.name.lower().rpartition(".")[2]
     if ending == ".xlsx" and result.method == "triage":
-        for text in write_queue(result, path):
-            warnings.warn(text, stacklevel=1)
+        for each in write_queue(result, path):
+            warnings.warn(sentence(each), stacklevel=1)
     elif ending == ".xlsx":
         with writing(path) as scratch:
-            data_files.write_workbook(result, verdict, scratch)
+            data_files.write_workbook(result, scratch)
     elif ending in _TEXT_FORMATS:
-        _write(path, _TEXT_FORMATS[ending](result, verdict))
+        _write(path, _TEXT_FORMATS[ending](result))
     elif ending == _ACCEPTED:
         _add_to_accepted(result, path)
     else:

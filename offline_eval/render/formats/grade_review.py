@@ -3,17 +3,16 @@
 import json
 from pathlib import Path
 
-from offline_eval.methods.qa.evaluate import Qa
-from offline_eval.methods.qa.schema import BY_PEOPLE, QaItem
+from offline_eval.methods.qa.result import BY_PEOPLE, Qa, QaItem
 from offline_eval.render.formats.review import Asked, write_for_rating
+from offline_eval.results.notice import Notice
 from offline_eval.values.dataset import GRADES
 
 _HUMAN = Asked("Human", "Give your own grade. Leave the cell empty to keep the judge's.", GRADES)
 _BEYOND_DOUBT = ("empty", "exact match", BY_PEOPLE)
 
 
-def write_grade_review(result: Qa, path: Path) -> list[str]:
-    """Returns its warnings."""
+def write_grade_review(result: Qa, path: Path) -> list[Notice]:
     rows = list(map(_row, sorted(result.items, key=_sureness)))
     optional = {"ID", "Topic", "Context"}
     headings = [name for name in rows[0] if name not in optional or any(row[name] for row in rows)]

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from offline_eval.errors import InputError
 from offline_eval.readers.translations.reviews import looks_like_review, shows_work
+from offline_eval.results.notice import Notice, quoting
 from offline_eval.storage import home, write_whole, writing
 
 FORMAT = 1
@@ -44,13 +45,14 @@ def is_review(path: Path) -> bool:
     return _has_review_property(path) or looks_like_review(path)
 
 
-def free_if_changed(path: Path) -> tuple[Path, list[str]]:
+def free_if_changed(path: Path) -> tuple[Path, list[Notice]]:
     """For the end of a run: a person may have saved the file since its start."""
     if not is_somebodys_work(path):
         return path, []
     names = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
     free = next(name for name in names if not name.exists())
-    return free, [f"{path} was changed during the run, and stays. The new one is {free}."]
+    text = f"{path} was changed during the run, and stays. The new one is {free}."
+    return free, [quoting("note", path, text)]
 
 
 def write_recorded(path: Path, content: bytes) -> None:

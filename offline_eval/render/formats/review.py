@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from offline_eval.errors import InputError, RunError
-from offline_eval.methods.gemba.items import Gemba
-from offline_eval.methods.gemba.ranking import compared_items
-from offline_eval.methods.gemba.schema import GembaItem, MarkedSpan
+from offline_eval.judge.scores import GembaItem, MarkedSpan, compared_items
+from offline_eval.methods.gemba.result import Gemba
 from offline_eval.render.formats.data_files import write_sheet
 from offline_eval.render.formats.guarding import (
     FORMAT,
@@ -20,7 +19,8 @@ from offline_eval.render.formats.guarding import (
     sealed,
 )
 from offline_eval.render.layout import marked_parts
-from offline_eval.results.result import AnyEvaluation
+from offline_eval.results.notice import Notice, quoting
+from offline_eval.results.result import AnyResult
 from offline_eval.storage import check_writable, writing
 from offline_eval.text.words import listing
 from offline_eval.values.request import stable_seed
@@ -67,18 +67,17 @@ def check_review(path: Path) -> None:
 
 
 def written_or_why_not(
-    write: Callable[[Any, Path], list[str]], result: AnyEvaluation, path: Path
-) -> list[str]:
-    """The warnings of `write`. Its failure is one, since the result is worth more."""
+    write: Callable[[Any, Path], list[Notice]], result: AnyResult, path: Path
+) -> list[Notice]:
+    """The notices of `write`. Its failure is one, since the result is worth more."""
     try:
-        path, warnings = free_if_changed(path)
-        return warnings + write(result, path)
+        path, notices = free_if_changed(path)
+        return notices + write(result, path)
     except RunError as error:
-        return [f"The review was not written. {error}"]
+        return [quoting("note", path, f"The review was not written. {error}")]
 
 
-def write_review(result: Gemba, path: Path) -> list[str]:
-    """Returns its warnings."""
+def write_review(result: Gemba, path: Path) -> list[Notice]:
     # Whole segments, so that a person's order of the systems can be held against the judge's.
     segments = sorted(compared_items(result.items)[1] or {item["segment"] for item in result.items})
     chance = random.Random(stable_seed(result.settings.seed, "review"))
@@ -111,8 +110,8 @@ def write_for_rating(
     table: Sequence[Sequence[object]],
     marks: Mapping[tuple[int, int], Sequence[MarkedSpan]],
     asked: Asked = _RATING,
-) -> list[str]:
-    """`marks` holds the spans of some cells, by row and column. Returns its warnings."""
+) -> list[Notice]:
+    """`marks` holds the spans of some cells, by row and column."""
     import xlsxwriter
 
     fitting = [
@@ -134,12 +133,11 @@ def write_for_rating(
     with writing(path) as scratch:
         scratch.write_bytes(sealed(content.getvalue()))
     if cut := [number for number, row in enumerate(table, 1) if list(row) != fitting[number - 1]]:
-        return [
-            (
-                f"{path}: a cell is cut to the {_LONGEST_CELL:,} characters that it can hold, "
-                f"in row {listing(cut)}."
-            )
-        ]
+        text = (
+            f"{path}: a cell is cut to the {_LONGEST_CELL:,} characters that it can hold, "
+            f"in row {listing(cut)}."
+        )
+        return [quoting("note", path, text, count=len(cut))]
     return []
 
 

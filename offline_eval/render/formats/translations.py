@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from offline_eval.errors import InputError
-from offline_eval.methods.translate.schema import TranslationItem
+from offline_eval.methods.translate.result import TranslationItem
 from offline_eval.render.formats.guarding import (
     check_not_somebodys_work,
     free_if_changed,
     write_recorded,
 )
+from offline_eval.results.notice import Notice
 from offline_eval.storage import check_writable
 
 
@@ -32,13 +33,13 @@ def translation_files(models: list[str], folder: Path, inputs: list[Path]) -> di
 
 
 def write_translations(
-    files: dict[str, Path], lines: int, warnings: list[str], items: Sequence[TranslationItem]
+    files: dict[str, Path], lines: int, notices: list[Notice], items: Sequence[TranslationItem]
 ) -> str | None:
     path = files.get(items[0]["model"])
     if path is None:
         return None
     texts = {item["segment"]: item["translation"] for item in items}
     path, changed = free_if_changed(path)
-    warnings += changed
+    notices += changed
     write_recorded(path, "".join(f"{texts.get(n + 1, '')}\n" for n in range(lines)).encode())
     return str(path)

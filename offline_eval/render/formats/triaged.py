@@ -7,13 +7,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from offline_eval.errors import InputError
-from offline_eval.methods.triage.schema import StringItem, Triage
+from offline_eval.methods.triage.result import StringItem, Triage
 from offline_eval.methods.triage.verdict import queue, reason
-from offline_eval.methods.verdict import grouped
 from offline_eval.readers.localization.files import context_for
+from offline_eval.readers.localization.project import ProjectFile
 from offline_eval.readers.localization.units import encoded_like
 from offline_eval.readers.text import ReadContext, read_bytes
-from offline_eval.readers.translations.project_strings import ProjectFile
 from offline_eval.render.formats.data_files import defused
 from offline_eval.render.formats.guarding import (
     check_not_somebodys_work,
@@ -23,6 +22,8 @@ from offline_eval.render.formats.guarding import (
 )
 from offline_eval.render.formats.review import write_for_rating
 from offline_eval.render.layout import harmless
+from offline_eval.results.notice import Notice
+from offline_eval.stats.grouping import grouped
 
 _HEADINGS = (
     *("File", "Languages", "ID", "Source", "Translation", "Note"),
@@ -50,10 +51,9 @@ def check_out_dir(folder: Path, files: Sequence[ProjectFile], given: Sequence[Pa
 
 def write_back(
     result: Triage, files: Sequence[ProjectFile], folder: Path, context: ReadContext
-) -> list[str]:
-    """Returns its warnings."""
+) -> list[Notice]:
     doubted = grouped((i for i in result.items if i["decision"] == "review"), lambda i: i["file"])
-    warnings = []
+    notices = []
     for file in files:
         content, unplaced = _annotated(file, doubted.get(file.name, []), context)
         contents = {folder / file.name: content}
@@ -63,11 +63,11 @@ def write_back(
         for wanted, data in contents.items():
             path, changed = free_if_changed(wanted)
             write_recorded(path, data)
-            warnings += changed
-    return warnings
+            notices += changed
+    return notices
 
 
-def write_queue(result: Triage, path: Path) -> list[str]:
+def write_queue(result: Triage, path: Path) -> list[Notice]:
     """With every string: a threshold from ratings of the doubted ones alone would be too kind."""
     languages = {row["file"]: row["languages"] for row in result.summary}
     items = queue(result)

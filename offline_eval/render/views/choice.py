@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-from offline_eval.methods.choice.evaluate import Choice
-from offline_eval.methods.choice.schema import AccuracyRow
-from offline_eval.methods.choice.verdict import QuestionSet
-from offline_eval.methods.verdict import Verdict, grouped
+from offline_eval.methods.choice.result import AccuracyRow, Choice
+from offline_eval.methods.make_choices.result import QuestionSet
 from offline_eval.render.layout import (
     Chart,
     Dot,
@@ -17,6 +15,7 @@ from offline_eval.render.layout import (
     shortened,
     without_empty_columns,
 )
+from offline_eval.stats.grouping import grouped
 from offline_eval.text.words import interval, listing, number
 from offline_eval.values.dataset import TOTAL
 
@@ -28,8 +27,8 @@ def _title(result: Choice) -> str:
     return f"Single-choice questions: {listing(list(tasks), 3)}"
 
 
-def _tables(result: Choice, verdict: Verdict) -> Iterator[Table]:
-    cells = verdict.ranks[""]
+def _tables(result: Choice) -> Iterator[Table]:
+    cells = result.cells
     totals = [row for row in result.summary if row["level"] == "total"]
     totals.sort(key=lambda row: (cells[row["model"]]["mark"] != "best", -row["accuracy"]))
     rows = [
@@ -88,7 +87,7 @@ def _charts(result: Choice) -> Iterator[Chart]:
     yield DotChart(caption, "Accuracy", dots, True, {row["task"]: row["chance"] for row in rows})
 
 
-def _set_tables(result: QuestionSet, _: Verdict) -> Iterator[Table]:
+def _set_tables(result: QuestionSet) -> Iterator[Table]:
     def tally(counts: dict[str, int]) -> str:
         return "\n".join(f"{author}: {count}" for author, count in counts.items())
 

@@ -3,10 +3,7 @@
 from collections.abc import Iterator
 
 from offline_eval.comparison.compare import Comparison
-from offline_eval.comparison.schema import Column, CorrelationRow, ModelRow
-from offline_eval.comparison.validate import Validation
-from offline_eval.comparison.verdict import variant_name
-from offline_eval.methods.verdict import Cell, Verdict, grouped, standing_in_words
+from offline_eval.comparison.correlation import CorrelationRow, Validation, variant_name
 from offline_eval.render.layout import (
     Chart,
     Dot,
@@ -20,6 +17,10 @@ from offline_eval.render.layout import (
     with_interval,
     without_empty_columns,
 )
+from offline_eval.results.figures import Cell
+from offline_eval.results.table import Column, ModelRow, cells_by_measure
+from offline_eval.results.wording import standing_in_words
+from offline_eval.stats.grouping import grouped
 from offline_eval.text.words import file_size, listing, number
 from offline_eval.values.dataset import TOTAL
 
@@ -27,13 +28,15 @@ _COLUMNS_A_TABLE = 3
 _CHANGES_SHOWN = 10
 
 
-def _compare_tables(result: Comparison, verdict: Verdict) -> Iterator[Table]:
+def _compare_tables(result: Comparison) -> Iterator[Table]:
     measures = result.settings.measures
     for start in range(0, len(measures), _COLUMNS_A_TABLE):
         columns = measures[start : start + _COLUMNS_A_TABLE]
         rows = []
         for row in result.summary:
-            cells = [_cell(verdict.ranks[c["measure"]].get(row["model"]), c) for c in columns]
+            cells = [
+                _cell(cells_by_measure(result)[c["measure"]].get(row["model"]), c) for c in columns
+            ]
             if any(cells):
                 rows.append([row["model"], "" if start else _facts(row), *cells])
         titles = [
@@ -97,7 +100,7 @@ def _compare_charts(result: Comparison) -> Iterator[Chart]:
             yield DotChart(caption, name, dots, "%" in column["form"])
 
 
-def _validate_tables(result: Validation, _: Verdict) -> Iterator[Table]:
+def _validate_tables(result: Validation) -> Iterator[Table]:
     totals = [row for row in result.summary if row["topic"] == TOTAL]
     rows = [
         [

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from offline_eval.methods.dispersion.control import standing
-from offline_eval.methods.dispersion.verdict import Dispersion
-from offline_eval.methods.verdict import DISPERSION_UNIT, Verdict, grouped, standing_in_words
+from offline_eval.methods.dispersion.result import Dispersion
 from offline_eval.render.layout import (
     Chart,
     Dot,
@@ -18,6 +17,8 @@ from offline_eval.render.layout import (
     with_interval,
     without_empty_columns,
 )
+from offline_eval.results.wording import DISPERSION_UNIT, standing_in_words
+from offline_eval.stats.grouping import grouped
 from offline_eval.text.words import listing
 
 _HINT = "Dispersion is only a hint of knowledge: a low count goes with it, and does not prove it."
@@ -30,14 +31,20 @@ def _title(result: Dispersion) -> str:
     return f"Response dispersion: {listing(list(topics), 3)}"
 
 
-def _tables(result: Dispersion, verdict: Verdict) -> Iterator[Table]:
+def _tables(result: Dispersion) -> Iterator[Table]:
     topics = grouped(result.summary, lambda row: row["topic"])
+    cells = {
+        (each["by"], each.get("topic"), model): cell
+        for each in result.rankings
+        for model, cell in each["cells"].items()
+        if len({row["model"] for row in result.summary}) > 1
+    }
     for place, (topic, of_topic) in enumerate(topics.items()):
         notes = [_HINT] if place == 0 and not result.settings.controls else []
         several = len({row["embedding"] for row in of_topic}) > 1
         rows = []
         for row in of_topic:
-            cell = verdict.ranks.get(f"{row['embedding']} {topic}", {}).get(row["model"])
+            cell = cells.get((row["embedding"], topic, row["model"]))
             ranked = standing_in_words(cell, DISPERSION_UNIT) if cell else ""
             finding = standing(row) or row["flag"] or ranked
             exact = with_interval(row["interpolated"], row["interpolated_ci"], ".1f")

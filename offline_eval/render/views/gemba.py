@@ -2,14 +2,10 @@
 
 from collections.abc import Iterator
 
-from offline_eval.methods.gemba.items import Gemba
-from offline_eval.methods.gemba.mqm import WEIGHTS
-from offline_eval.methods.gemba.scales import MQM_FLOOR
-from offline_eval.methods.gemba.schema import GembaItem, SystemRow
-from offline_eval.methods.gemba.stopping import verdict as settled
-from offline_eval.methods.gemba.verdict import baseline_findings
-from offline_eval.methods.lint.verdict import by_check
-from offline_eval.methods.verdict import Verdict, grouped
+from offline_eval.checks.linter import by_check
+from offline_eval.judge.mqm import MQM_FLOOR, WEIGHTS
+from offline_eval.judge.scores import GembaItem
+from offline_eval.methods.gemba.result import Gemba, SystemRow
 from offline_eval.render.layout import (
     BoxChart,
     Chart,
@@ -22,6 +18,7 @@ from offline_eval.render.layout import (
     with_interval,
     without_empty_columns,
 )
+from offline_eval.stats.grouping import grouped
 from offline_eval.text.words import counted, interval, number
 
 _MQM_NOTE = "A score estimates people's MQM score: 0 is no error, -1 a minor one, -5 a major one."
@@ -30,9 +27,9 @@ _DOMAINS_A_TABLE = 4
 _DIFFERENCES_SHOWN = 10
 
 
-def _tables(result: Gemba, verdict: Verdict) -> Iterator[Table]:
+def _tables(result: Gemba) -> Iterator[Table]:
     settings = result.settings
-    yield _stopped(result) if settings.stop else _ranking(result, verdict)
+    yield _stopped(result) if settings.stop else _ranking(result)
     if settings.baseline and not settings.stop:
         yield _against_baseline(result)
     yield _findings(result)
@@ -44,9 +41,9 @@ def _tables(result: Gemba, verdict: Verdict) -> Iterator[Table]:
         yield _differences(result, *settings.diff)
 
 
-def _ranking(result: Gemba, verdict: Verdict) -> Table:
+def _ranking(result: Gemba) -> Table:
     settings = result.settings
-    cells = verdict.ranks[""]
+    cells = result.cells
     rows = [
         [
             row["system"],
@@ -64,11 +61,10 @@ def _ranking(result: Gemba, verdict: Verdict) -> Table:
 
 
 def _stopped(result: Gemba) -> Table:
-    found = settled.findings(result)
     rows = [
         [
             row["system"],
-            found[row["system"]],
+            result.cells[row["system"]]["finding"],
             number(row["score"]),
             number(row.get("difference"), "+z.2f"),
             f"{row['n']:,}",
@@ -123,23 +119,23 @@ def _scale_notes(result: Gemba) -> list[str]:
 
 
 def _against_baseline(result: Gemba) -> Table:
-    intervals = {row["system"]: row.get("difference_ci") for row in result.summary}
-    rows = [
-        [
-            name,
-            found,
-            number(test.difference, "+z.2f"),
-            interval(intervals[name], "+z.2f"),
-            p_value(test.p),
-        ]
-        for name, (found, test) in baseline_findings(result).items()
-        if test
-    ]
-    notes = [f"p and the intervals allow for {len(rows)} comparisons."] if len(rows) > 1 else []
-    for name, (found, _) in baseline_findings(result).items():
-        low, high = intervals[name] or (1, 1)
-        if found in ("better", "worse") and low * high < 0:
-            notes.append(f"For {name}, too few segments differ for the interval to be exact.")
+    rows = []
+    notes = []
+    for row in result.summary:
+        if "p" not in row:
+            continue
+        found = result.cells[row["system"]]["finding"]
+        bounds = row.get("difference_ci")
+        difference = number(row["difference"], "+z.2f")
+        rows.append(
+            [row["system"], found, difference, interval(bounds, "+z.2f"), p_value(row["p"])]
+        )
+        if found in ("better", "worse") and bounds and bounds[0] * bounds[1] < 0:
+            notes.append(
+                f"For {row['system']}, too few segments differ for the interval to be exact."
+            )
+    if len(rows) > 1:
+        notes.insert(0, f"p and the intervals allow for {len(rows)} comparisons.")
     headings = ["System", "Standing", ">Difference", ">95% interval", ">p"]
     return Table(f"Against {result.settings.baseline}", headings, rows, notes)
 

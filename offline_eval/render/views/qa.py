@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-from offline_eval.methods.qa.evaluate import Qa
-from offline_eval.methods.qa.schema import Calibration, RatesRow
-from offline_eval.methods.verdict import Verdict
+from offline_eval.methods.qa.result import Calibration, Qa, RatesRow
 from offline_eval.render.layout import (
     Chart,
     Dot,
@@ -28,9 +26,9 @@ _RATES = {
 }
 
 
-def _tables(result: Qa, verdict: Verdict) -> Iterator[Table]:
+def _tables(result: Qa) -> Iterator[Table]:
     totals = [row for row in result.summary if row["topic"] == TOTAL]
-    cells = verdict.ranks[""]
+    cells = result.cells
     marks = {name: f"\n{cell['mark']}" for name, cell in cells.items() if cell["mark"]}
     title = f"Factuality, graded by {result.settings.graded_by}, with 95% intervals"
     yield _rates(title, "Model", {r["model"] + marks.get(r["model"], ""): r for r in totals})

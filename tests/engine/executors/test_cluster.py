@@ -12,9 +12,9 @@ from offline_eval import RunError
 from offline_eval.api.run import Run
 from offline_eval.engine.executors import cluster_worker
 from offline_eval.engine.settings import EngineSettings
-from offline_eval.library.find import chat_model
-from offline_eval.library.locate import locate
+from offline_eval.library.find import chat_model, locate
 from offline_eval.values.request import Embed, ask
+from offline_eval.values.shared_options import RunOptions
 from tests.dask_cluster import Cluster, tls_settings
 
 SOURCES = [f"{n} Wörter stehen hier" for n in range(24)]
@@ -56,8 +56,8 @@ def test_a_cluster_gives_the_local_scores_though_a_worker_is_killed(small, tmp_p
         assert raced[0].summary == raced[1].summary
         request = Embed(ask("Hallo"), "", "Hello", ".", (3,))
         with (
-            Run({"scheduler": cluster.address, "cache": False}) as far,
-            Run({"cache": False}) as near,
+            Run(RunOptions(scheduler=cluster.address, cache=False)) as far,
+            Run(RunOptions(cache=False)) as near,
         ):
             first, second = (
                 run.model(small).embed([request], "", lambda states: states.pooled.tolist())

@@ -7,7 +7,7 @@ import pytest
 
 from offline_eval.engine.job import Candidates
 from offline_eval.engine.llama.weighing import Weighing
-from offline_eval.methods.gemba.judging import PRUNE
+from offline_eval.judge.judging import PRUNE
 
 END = 10
 SPELLINGS = tuple(tuple(map(int, str(value))) for value in range(101))

@@ -7,11 +7,10 @@ import offline_eval
 from offline_eval.api.run import Run
 from offline_eval.engine.model import Usage
 from offline_eval.methods.dispersion.asking import Asking
+from offline_eval.methods.dispersion.options import DispersionOptions
 from tests.scripted import ScriptedModel
 
-OLD_QUESTION = (
-    "What is your favourite thing in the field of {topic}? Name just one, in a few words."
-)
+OWN_QUESTION = "What do you like most about {topic}?"
 TOPIC = re.compile(r".* (?:in|of|on) (.*) is")
 
 
@@ -121,16 +120,16 @@ def test_a_control_needs_a_place_for_its_topic(opened, options, rounds):
     assert row["known"] is (True if rounds > 1 else None)
 
 
-def test_the_released_wording_asks_what_it_did_under_another_signature(opened):
-    typed = OLD_QUESTION.replace("{topic}", "jazz")
-    requests = Asking(["jazz"], OLD_QUESTION, n=5, max_tokens=32).requests("jazz")
-    assert requests == Asking([], typed, n=5, max_tokens=32).requests(typed)
+def test_an_own_question_is_asked_as_it_is_under_another_signature(opened):
+    typed = OWN_QUESTION.replace("{topic}", "jazz")
+    requests = Asking(["jazz"], OWN_QUESTION, DispersionOptions(n=5)).requests("jazz")
+    assert requests == Asking([], typed, DispersionOptions(n=5)).requests(typed)
     assert {(each.reply_start, each.stop_at, each.temperature) for each in requests} == {
         ("", "", 1)
     }
-    old = offline_eval.dispersion("expert", "jazz", question=OLD_QUESTION, n=5)
+    own = offline_eval.dispersion("expert", "jazz", question=OWN_QUESTION, n=5)
     assert "reply:name" in offline_eval.dispersion("expert", "jazz", n=5).signature
-    assert "reply:name" not in old.signature
+    assert "reply:name" not in own.signature
 
 
 def test_a_question_with_a_place_for_a_topic_needs_one(opened):

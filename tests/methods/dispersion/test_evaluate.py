@@ -5,12 +5,12 @@ import pytest
 from sklearn.decomposition import PCA
 
 import offline_eval
-from offline_eval.comparison.verdict import decide
 from offline_eval.methods.dispersion.asking import Asking
 from offline_eval.methods.dispersion.evaluate import dispersion
-from offline_eval.methods.dispersion.settings import DispersionSettings
+from offline_eval.methods.dispersion.options import DispersionOptions
+from offline_eval.methods.dispersion.result import DispersionSettings
 from offline_eval.values.dataset import Response
-from tests.scripted import ScriptedModel
+from tests.scripted import ScriptedModel, concluded
 
 _chance = random.Random(0)
 TITLES = ["".join(_chance.choices("abcdefghijklmnopqrstuvwxyz", k=10)) for _ in range(60)]
@@ -71,7 +71,7 @@ def test_the_count_rises_with_the_number_of_distinct_answers(frame):
 def compare(**models):
     responses = [Response(model, "t", text) for model, texts in models.items() for text in texts]
     result = dispersion(responses, DispersionSettings(), [], {})
-    said = " ".join(decide(result).sentences + result.warnings)
+    said = " ".join(concluded(result).verdict + result.warnings)
     return {row["model"]: row["lower_than"] for row in result.summary}, said
 
 
@@ -105,10 +105,14 @@ def test_unequal_lengths_and_cut_responses_are_flagged():
 def test_each_sample_has_its_own_seed_and_one_model_is_loaded_at_a_time():
     events = []
     models = [ScriptedModel(lambda request: f" {request.seed}\n", name, events) for name in "ab"]
-    responses = Asking(["t"], "Why?", n=5, max_tokens=8).collect(models).responses
+    responses = (
+        Asking(["t"], "Why?", DispersionOptions(n=5, max_tokens=8)).collect(models).responses
+    )
     assert len({response.text for response in responses[:5]}) == 5
     assert [" ".join(event) for event in events] == (
         ["check b", "close b", "check a", "run a", "close a", "run b", "close b"]
     )
-    reseeded = Asking(["t"], "Why?", n=5, max_tokens=8, seed=1).collect(models[:1])
+    reseeded = Asking(["t"], "Why?", DispersionOptions(n=5, max_tokens=8, seed=1)).collect(
+        models[:1]
+    )
     assert reseeded.responses != responses[:5]

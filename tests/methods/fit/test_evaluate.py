@@ -121,7 +121,7 @@ def test_few_ratings_only_adjust_a_shipped_head(fit, tmp_path, monkeypatch):
     fit(ratings(100))
     shipped, few = read_head(tmp_path / "h.head"), ratings(10, "ab", seed=1)
     alone = fit(few).summary[0]["tau_b"]
-    monkeypatch.setattr("offline_eval.api.fit.shipped_head", lambda *_: shipped)
+    monkeypatch.setattr("offline_eval.api.trust.shipped_head", lambda *_: shipped)
     result = fit(few)
     assert result.summary[1]["metric"] == "the shipped head"
     assert result.summary[0]["tau_b"] > max(alone, 0.8)

@@ -4,8 +4,8 @@ import re
 import numpy as np
 import pytest
 
+from offline_eval.judge.spans import marked_spans, spans_above
 from offline_eval.methods.fit.marker import MarkedText, fit_marker
-from offline_eval.methods.gemba.spans import marked_spans, spans_above
 from offline_eval.stats.span_agreement import character_counts, character_f1
 from offline_eval.values.dataset import Hypothesis, Rated, Span
 from offline_eval.values.request import States

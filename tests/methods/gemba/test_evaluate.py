@@ -3,9 +3,7 @@ import dataclasses
 import pytest
 
 from offline_eval import InputError
-from offline_eval.comparison.verdict import decide
-from offline_eval.methods.gemba.prompt import Template, build_prompt
-from offline_eval.methods.gemba.scales import SCALES
+from offline_eval.judge.prompt import SCALES, Template, build_prompt
 from offline_eval.values.request import Generation
 from tests.scripted import GERMAN_ENGLISH, gemba, hypotheses, judge, tables_of, translation_in
 
@@ -63,7 +61,7 @@ def test_systems_are_compared_on_the_segments_that_all_have_scored():
 def test_systems_with_no_common_segment_get_no_clusters():
     result = gemba(echo(), hypotheses(a=[10, "?"], b=["?", 40]), baseline="a")
     assert [(row["score"], row["cluster"]) for row in result.summary] == [(40, None), (10, None)]
-    assert "Not compared with a" in decide(result).sentences[0]
+    assert "Not compared with a" in result.verdict[0]
 
 
 def test_a_small_steady_lead_is_found_and_a_copy_is_not():

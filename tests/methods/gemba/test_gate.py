@@ -8,16 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import offline_eval
-from offline_eval.comparison.verdict import decide
-from offline_eval.methods.gemba import evaluate
-from offline_eval.methods.gemba.gate import gate
-from offline_eval.methods.gemba.settings import GembaSettings
-from offline_eval.methods.gemba.stopping.rounds import with_question
-from offline_eval.methods.lint.checks import Linter
+from offline_eval.results.notice import sentences
 from offline_eval.values.dataset import Hypothesis
 from tests.conftest import FAULTS
 from tests.results import use_scripted_models
-from tests.scripted import judge, translation_in
+from tests.scripted import gemba, judge, translation_in
 
 GATES = FAULTS / "gates"
 GATE = ["gemba", "-m", "judge", "--baseline", "old", "--fail-if-worse"]
@@ -43,7 +38,7 @@ def data(*names):
 def test_one_system_does_not_hide_anothers_loss(cli):
     done = cli(*GATE, *data("old.xlf", "cedar.xlf", "new-cut.xlf"), *REFERENCE, code=3)
     assert "Tested on 3 to 30 segments" in done.stdout
-    assert re.search("cedar is worse than old, by .*; new-cut lacks 27 units", done.stderr)
+    assert re.search("cedar is worse than old, by .* new-cut lacks 27 units", done.stderr)
 
 
 def test_the_order_of_files_changes_nothing(cli):
@@ -175,46 +170,50 @@ def judged(systems, until=None, tolerance=None, rounds=None):
         for number, text in enumerate(texts, 1)
         if text is not None
     ]
-    scripted = judge(script)
-    settings = with_question(
-        GembaSettings.of(scripted, hypotheses, baseline="old"), until, tolerance, hypotheses
-    )
-    return evaluate.gemba(
-        scripted, hypotheses, hypotheses, settings, Linter(None), rounds and Rounds(rounds)
-    )
+    timed = {"deadline": Rounds(rounds), "max_time": 1} if rounds else {}
+    asked = {"baseline": "old", "fail_if_worse": True, "until": until, "tolerance": tolerance}
+    return gemba(judge(script), hypotheses, **asked, **timed)
+
+
+def passes(result):
+    return result.gate["passes"]
+
+
+def why(result):
+    return " ".join(sentences(result.grounds))
 
 
 def test_a_deadline_before_the_answer_fails():
-    assert "time ran out" in gate(judged({"old": [92] * 30, "new": [8] * 30}, rounds=1)).why
+    assert "time ran out" in why(judged({"old": [92] * 30, "new": [8] * 30}, rounds=1))
 
 
 def test_failed_judgements_leave_the_question_open():
     result = judged({"old": [90] * 100, "new": (["fail"] * 9 + ["90 too"]) * 10}, "baseline")
-    assert decide(result).conclusions[0].startswith("Not settled: too many judgements failed")
-    assert not gate(result).passes
+    assert result.verdict[0].startswith("Not settled: too many judgements failed")
+    assert not passes(result)
 
 
 def test_too_few_changes_to_test_fail_where_the_loss_matters():
     old = [90] * 30
-    assert "too few changed units" in gate(judged({"old": old, "new": [10] * 5 + old[5:]})).why
-    assert gate(judged({"old": old, "new": [85] * 5 + old[5:]})).passes
+    assert "too few changed units" in why(judged({"old": old, "new": [10] * 5 + old[5:]}))
+    assert passes(judged({"old": old, "new": [85] * 5 + old[5:]}))
     six = judged({"old": old[:6], "new": [70, 72, 75, 78, 68, 74], "b": [91] * 6})
-    assert "Too few segments differ from old to tell" in decide(six).conclusions[0]
+    assert "Too few segments differ from old to tell" in six.verdict[0]
 
 
 @pytest.mark.parametrize("until", [None, "baseline"])
 def test_a_given_tolerance_must_be_ruled_out(until):
     noisy = {"old": [50] * 40, "new": [20, 79] * 20}
-    assert gate(judged(noisy, until)).passes
+    assert passes(judged(noisy, until))
     # Having judged every segment, a run in rounds knows the mean of this test set.
     strict = judged(noisy, until, tolerance=1)
-    assert (gate(strict).passes, len(strict.items)) == (until is not None, 80)
-    assert gate(judged({"old": [50] * 40, "new": [49, 52] * 20}, until, tolerance=1)).passes
+    assert (passes(strict), len(strict.items)) == (until is not None, 80)
+    assert passes(judged({"old": [50] * 40, "new": [49, 52] * 20}, until, tolerance=1))
 
 
 def test_a_unit_that_both_leave_empty_is_counted_and_ignored():
-    passes, why = gate(judged({"old": ["", 80, 70], "new": ["", 80, 70]}))
-    assert passes and "ignoring 1 unit that both leave empty" in why
+    result = judged({"old": ["", 80, 70], "new": ["", 80, 70]})
+    assert passes(result) and "ignoring 1 unit that both leave empty" in why(result)
 
 
 SCORES = st.lists(st.sampled_from(["", "fail", 10, 50, 51, 90]), min_size=24, max_size=24)
@@ -231,11 +230,11 @@ def test_losing_evidence_never_passes_a_gate_that_failed(old, others, until, tol
         ]
         for n, texts in enumerate(others)
     }
-    before = gate(judged(systems, until, tolerance)).passes
+    before = passes(judged(systems, until, tolerance))
     harm = data.draw(
         st.dictionaries(st.integers(1, 23), st.sampled_from([None, "", "fail x"]), max_size=4)
     )
     systems["s0"] = [harm.get(index, text) for index, text in enumerate(systems["s0"])]
     rounds = data.draw(st.sampled_from([None, 1, 2, 5]))
-    assert gate(judged(systems, until, tolerance, rounds)).passes <= before
-    assert gate(judged({"old": old, "same": old}, until, tolerance, rounds)).passes
+    assert passes(judged(systems, until, tolerance, rounds)) <= before
+    assert passes(judged({"old": old, "same": old}, until, tolerance, rounds))

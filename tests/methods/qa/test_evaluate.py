@@ -10,11 +10,11 @@ from offline_eval.methods.qa import evaluate
 from offline_eval.methods.qa.answering import parse_confidence
 from offline_eval.methods.qa.grading import Grader, built_in_examples
 from offline_eval.methods.qa.matching import contains_gold, is_exact, is_unsupported
-from offline_eval.methods.qa.settings import QaSettings
-from offline_eval.methods.qa.summary import summarize
-from offline_eval.results.result import model_facts
+from offline_eval.methods.qa.result import QaSettings
+from offline_eval.methods.qa.verdict import summarize
+from offline_eval.results.record import model_facts
 from offline_eval.stats.calibration import calibration
-from offline_eval.stats.rater_agreement import cohens_kappa
+from offline_eval.stats.rank_agreement import cohens_kappa
 from offline_eval.values.dataset import GRADES, Prediction, Question
 from offline_eval.values.request import Generation
 from tests.scripted import ScriptedModel

@@ -12,7 +12,7 @@ import offline_eval
 from offline_eval import InputError, Result
 from offline_eval.api.run import Run
 from offline_eval.engine.model import Usage
-from offline_eval.methods.passages import is_unanswerable
+from offline_eval.methods.asking import is_unanswerable
 from tests.conftest import FAULTS
 from tests.methods.qa.test_values import trusting_judge
 from tests.scripted import ScriptedModel

@@ -196,7 +196,10 @@ def test_a_value_in_a_smaller_unit_is_the_same_and_its_digits_alone_are_not(numb
     assert ruling(f"{number} {large}", f"{number} {small}").grade == "incorrect"
 
 
-PIECES = [*"0 1 5 00 . , - – / ^ ± % ° $ e9 ' ½ ² 万 ٣".split(), " "]
+PIECES = [
+    *"0 1 5 00 . , - – / ^ ± % ° $ e9 ' ½ ² 万 ٣".split(),
+    " ",
+]
 PIECES += [f" {word}" for word in "mg F per every times daily to million May q0h sq first".split()]
 
 

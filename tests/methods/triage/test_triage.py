@@ -10,8 +10,8 @@ import offline_eval
 from offline_eval import InputError
 from offline_eval.api.run import Run
 from offline_eval.engine.model import Usage
+from offline_eval.judge.features import prompt_hash
 from offline_eval.library.heads import write_head
-from offline_eval.methods.gemba.features import prompt_hash
 from offline_eval.values.head import FORMAT, Head, WrongScores
 from tests.conftest import ROOT
 from tests.scripted import ScriptedModel
@@ -144,14 +144,14 @@ def test_a_failed_export_passes_no_gate(content, cause, cli, write):
     assert cause in cli("lint", "--data", failed, "-s", source, code=2).stderr
 
 
-def test_lints_gate_refuses_a_folder_with_translations_that_it_cannot_read(cli, write):
+def test_lints_gate_fails_over_a_folder_with_translations_that_it_cannot_read(cli, write):
     folder = write("app/en.json", '{"a": "Open"}').parent
     write("app/de.json", '{"a": "Öffnen"}')
     cli("lint", "--data", folder, "--fail-on-findings")
     write("app/strings.fr.resx", "<root></root>")
     for option in ("--data", "-t"):
-        refused = cli("lint", option, folder, "--fail-on-findings", code=2)
-        assert "cannot read them: strings.fr.resx" in refused.stderr
+        failed = cli("lint", option, folder, "--fail-on-findings", code=3)
+        assert "strings.fr.resx" in failed.stdout
     assert "strings.fr.resx" in cli("lint", "--data", folder).stderr
 
 
@@ -161,7 +161,7 @@ def test_the_gate_passes_only_where_every_file_was_read(cli, app):
     gate = ["triage", app, "--fail-on-review", "--skip", "missing"]
     assert "The gate passes" in cli(*gate).stderr
     (app / "it.yml").write_text("open: Apri")
-    assert "1 file that it cannot read" in cli(*gate, code=3).stderr
+    assert "it.yml" in cli(*gate, code=3).stdout
 
 
 def rate(path, wrong, rows=None):

@@ -16,6 +16,7 @@ from offline_eval import InputError
 from offline_eval.readers.text import ReadContext
 from offline_eval.readers.translations.test_set import TranslationFiles, read_test_set
 from tests.conftest import ROOT
+from tests.scripted import said
 
 SAMPLES = ROOT / "tests/data/localization"
 CATALOGS = sorted(Path(django.__file__).parent.rglob("*.po"))
@@ -81,7 +82,7 @@ def test_xliff_1(write):
         ("3:8", "Two.", "Zwei."),
         ("4", "Open", ""),
     ]
-    assert 'left out 1 unit with translate="no"' in context.warnings[0]
+    assert 'left out 1 unit with translate="no"' in said(context)[0]
 
 
 def test_xliff_2(write):
@@ -144,7 +145,7 @@ msgstr[2] "%d jours"
         ("%d day[1]", "%d days", "%d de jours"),
         ("%d day[2]", "%d days", "%d jours"),
     ]
-    assert ["obsolete" in context.warnings[0], "repeat" in context.warnings[1]] == [True, True]
+    assert ["obsolete" in said(context)[0], "repeat" in said(context)[1]] == [True, True]
 
 
 def gettext_tool(*command):
@@ -233,7 +234,7 @@ def test_files_are_matched_by_id(write):
     files = [write("a.xlf", xliff(cat + dog)), write("b.xlf", xliff(dog + cat))]
     found, _ = read(*files, write("c.xlf", xliff(dog)), context=context)
     assert {(h.segment, h.translation) for h in found} == {(1, "Katze"), (2, "Hund")}
-    assert context.warnings == ["c lacks 1 segment: c."]
+    assert said(context) == ["c lacks 1 segment: c."]
     with pytest.raises(InputError, match="another source"):
         read(files[0], write("d.xlf", xliff(unit("c", "cow", "Kuh"))))
     with pytest.raises(InputError, match="differ in their languages"):
@@ -244,7 +245,7 @@ def test_a_column_for_each_engine():
     context = ReadContext()
     found, _ = read(SAMPLES / "wide.xlsx", context=context)
     assert (len(found), {h.system for h in found}) == (18, {"alpha", "beta", "gamma"})
-    assert "alpha, beta and gamma are taken as systems" in context.warnings[0]
+    assert "alpha, beta and gamma are taken as systems" in said(context)[0]
     named = TranslationFiles(data=SAMPLES / "wide.xlsx", systems=["beta"])
     assert {h.system for h in read_test_set(named, None, context)[0]} == {"beta"}
 
@@ -257,6 +258,6 @@ def test_a_po_line_that_is_cut_off_is_refused(write):
 def test_a_column_that_could_be_an_engine_is_named_and_can_be_judged(write):
     path, context = write("t.csv", "source,MT,Other\nYes,Ja,Jawohl\nNo,Nein,Nee"), ReadContext()
     assert len(read(path, context=context)[0]) == 2
-    assert "only carried along: Other" in context.warnings[0]
+    assert "only carried along: Other" in said(context)[0]
     both, _ = read_test_set(TranslationFiles(data=path, systems=["MT", "Other"]), None, context)
     assert [each.translation for each in both] == ["Ja", "Nein", "Jawohl", "Nee"]

@@ -12,13 +12,14 @@ from hypothesis import strategies as st
 from offline_eval.readers.questions import read_questions
 from offline_eval.readers.spreadsheets.number_formats import shown
 from offline_eval.readers.text import ReadContext
+from tests.scripted import said
 
 NOON = datetime.datetime(2001, 2, 3, 14, 5, 6)
 
 
 def answers(path):
     context = ReadContext()
-    return [each.answers[0] for each in read_questions(path, context)], " ".join(context.warnings)
+    return [each.answers[0] for each in read_questions(path, context)], " ".join(said(context))
 
 
 # Most are the examples of Microsoft's "Review guidelines for customizing a number format".

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from offline_eval.methods.gemba.schema import ErrorSpan
+from offline_eval.judge.scores import ErrorSpan
 from offline_eval.render.layout import ItemColumns, harmless, marked_parts
 
 _SEVERITIES = ("minor", "major", "critical")

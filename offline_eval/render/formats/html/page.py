@@ -5,20 +5,18 @@ import hashlib
 import json
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib import resources
 from typing import NamedTuple
 
 import jinja2
 
-from offline_eval.methods.verdict import Verdict
 from offline_eval.render.formats import plots
 from offline_eval.render.formats.html.items import item_table
 from offline_eval.render.layout import Table, harmless
-from offline_eval.render.views.record import record
-from offline_eval.render.views.table import VIEWS, tables
+from offline_eval.render.views.table import VIEWS, said, tables
 from offline_eval.results.notice import sentence
-from offline_eval.results.result import AnyEvaluation
+from offline_eval.results.result import AnyResult
 from offline_eval.text.words import listing
 from offline_eval.version import __version__
 
@@ -39,11 +37,11 @@ class _Section(NamedTuple):
     signature: str
 
 
-def report_page(results: Sequence[tuple[AnyEvaluation, Verdict]]) -> str:
+def report_page(results: Sequence[AnyResult]) -> str:
     """The first result leads the page."""
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters["harmless"] = harmless
-    sections = [_section(number, *each) for number, each in enumerate(results)]
+    sections = [_section(number, each) for number, each in enumerate(results)]
     words = str([(s.verdict, [(t.title, t.headings, t.notes) for t in s.tables]) for s in sections])
     terms = tomllib.loads(_asset("terms.toml"))
     script = _asset("items.js")
@@ -55,7 +53,7 @@ def report_page(results: Sequence[tuple[AnyEvaluation, Verdict]]) -> str:
             for term, text in terms.items()
             if re.search(rf"(?i)\b{re.escape(term)}s?(?!\w)", words)
         },
-        redacted=any(result.settings.no_text for result, _ in results),
+        redacted=any(result.settings.no_text for result in results),
         style=_asset("page.css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -63,10 +61,10 @@ def report_page(results: Sequence[tuple[AnyEvaluation, Verdict]]) -> str:
     )
 
 
-def _title(results: Sequence[tuple[AnyEvaluation, Verdict]], first: str) -> str:
+def _title(results: Sequence[AnyResult], first: str) -> str:
     """The first result's, unless that names one language of several."""
-    directions = dict.fromkeys(r.settings.direction for r, _ in results if r.method == "gemba")
-    if results[0][0].method == "gemba" and len(directions) > 1:
+    directions = dict.fromkeys(r.settings.direction for r in results if r.method == "gemba")
+    if results[0].method == "gemba" and len(directions) > 1:
         return f"Translation quality, {listing(list(directions))}"
     return first
 
@@ -75,14 +73,14 @@ def _asset(name: str) -> str:
     return resources.files(__package__).joinpath(name).read_text("utf-8")
 
 
-def _section(number: int, result: AnyEvaluation, verdict: Verdict) -> _Section:
+def _section(number: int, result: AnyResult) -> _Section:
     view = VIEWS[result.method]
     items = item_table(view.items.order(result), view.items) if view.items else None
     return _Section(
         view.title(result),
-        verdict.sentences,
+        _without_paths(said(result), result),
         [_FOLDERS.sub("", sentence(each)) for each in result.notices if not each["undermines"]],
-        tables(result, verdict),
+        tables(result),
         [(c.caption, plots.svg(c, f"{number}-{i}")) for i, c in enumerate(view.charts(result))],
         # With no "<" in it, no text can end the script element that holds it.
         json.dumps(items, ensure_ascii=False).replace("<", "\\u003c") if items else None,
@@ -91,6 +89,40 @@ def _section(number: int, result: AnyEvaluation, verdict: Verdict) -> _Section:
     )
 
 
+def _without_paths(texts: list[str], result: AnyResult) -> list[str]:
+    for quote in filter(None, (each["names"].get("quote") for each in result.notices)):
+        texts = [text.replace(quote, _FOLDERS.sub("", quote)) for text in texts]
+    return texts
+
+
 def _without_folders(name: str, text: str) -> str:
     folders = {"Command": _FOLDER_OF_WORD, "Input": _FOLDERS}.get(name)
     return folders.sub("", text) if folders else text
+
+
+def record(result: AnyResult) -> list[tuple[str, str]]:
+    """How it was made, for a reader who must check it: each fact with its name."""
+    return [(name, text) for name, text in _facts(result) if text]
+
+
+def _facts(result: AnyResult) -> Iterator[tuple[str, str | None]]:
+    run = result.run
+    if "time" not in run:
+        return
+    yield "Time", run["time"]
+    yield "Command", run.get("command")
+    yield "Program", f"offline-eval {result.settings.version}"
+    yield "CPU", run.get("cpu")
+    if engine := result.settings.engine:
+        build = f"llama-cpp-python {engine['llama-cpp-python']}, build {engine.get('build')}"
+        yield "llama.cpp", "\n".join([build, ", ".join(run.get("build_features", []))])
+    for file in run.get("inputs", []):
+        yield "Input", f"{file['name'] or 'a file'}\nSHA-256 {file['sha256']}"
+    for model in run.get("models", []):
+        origin = " at ".join(filter(None, (model["repository"], model["revision"])))
+        lines = [model["name"], origin, f"SHA-256 {model['sha256']}"]
+        yield "Model", "\n".join(filter(None, lines))
+    for signature in getattr(result.settings, "parts", []):
+        yield "Part", signature
+    for name, prompt in run.get("prompts", {}).items():
+        yield f"Prompt: {name}", prompt

@@ -1,0 +1,1 @@
+"""How well scores agree with people's ratings, for `meta` and `fit`."""

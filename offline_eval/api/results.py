@@ -1,0 +1,74 @@
+"""What do saved results say: `show`, `compare`, `validate`, `report` and `export`."""
+
+import os
+from collections.abc import Sequence
+
+from offline_eval.api.run import Run, takes
+from offline_eval.api.stored import read_results
+from offline_eval.comparison import compare as comparing
+from offline_eval.comparison import validate as validating
+from offline_eval.comparison.options import CompareOptions, ShowOptions, ValidateOptions
+from offline_eval.comparison.report import Finding, ReportSettings, overviews_of
+from offline_eval.comparison.table import METHODS
+from offline_eval.errors import InputError
+from offline_eval.methods.gemba.evaluate import ask_again
+from offline_eval.render.formats import exports
+from offline_eval.render.redaction import Redaction
+from offline_eval.results.result import AnyResult, Result
+from offline_eval.results.table import sources
+from offline_eval.storage import check_writable, expanded, writing
+from offline_eval.values.options import File, Options
+
+
+@takes(ShowOptions)
+def show(options: ShowOptions) -> AnyResult:
+    (result,) = read_results(options.result).values()
+    if result.method == "gemba":
+        result = ask_again(result, options.baseline, options.worst, options.diff or [])
+    elif options.worst or options.baseline or options.diff:
+        raise InputError(f"`worst`, `baseline` and `diff` are for gemba, not for {result.method}.")
+    if options.baseline:
+        METHODS[result.method].conclude(result)
+    return result
+
+
+@takes(CompareOptions)
+def compare(options: CompareOptions) -> AnyResult:
+    return Run(options).finish(comparing.compare(read_results(options.results), options.seed))
+
+
+@takes(ValidateOptions)
+def validate(options: ValidateOptions) -> AnyResult:
+    return Run(options).finish(validating.validate(read_results(options.results)))
+
+
+def report(
+    results: File | AnyResult | Sequence[File | AnyResult], output: File, *, text: bool = True
+) -> AnyResult:
+    """Write one HTML file that needs no network. Returns its findings.
+
+    With `text=False` it holds none of the user's text or paths, and `settings["labels"]` of
+    what is returned says which name each label stands for.
+    """
+    from offline_eval.render.formats.html.page import report_page
+
+    named = read_results(results)
+    run = Run(Options())
+    redaction = Redaction()
+    check_writable(expanded(output), [".html", ".htm"])
+    parts = [*map(run.complete, overviews_of(named)), *named.values()]
+    if not text:
+        parts = list(map(redaction.apply, parts))
+    with writing(expanded(output)) as scratch:
+        scratch.write_bytes(report_page(parts).encode(errors="replace"))
+    summary = [Finding(finding=each) for part in parts for each in part.verdict]
+    settings = ReportSettings(
+        sources=sources([*named.values()]), output=os.fspath(output), labels={**redaction.key}
+    )
+    return run.finish(Result("report", settings, summary, []))
+
+
+def export(result: AnyResult, path: File, *, text: bool = True) -> None:
+    """Write `result` in the format of the file's extension, whole or not at all."""
+    exports.check_output(expanded(path), result.method)
+    exports.export(result if text else Redaction().apply(result), expanded(path))

@@ -1,0 +1,1 @@
+"""What `lint`, `gemba` and `triage` find without a model."""

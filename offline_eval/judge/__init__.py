@@ -1,0 +1,1 @@
+"""A model as a judge of translations, prompted or by a head, for every method."""

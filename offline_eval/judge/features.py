@@ -1,0 +1,110 @@
+"""Judge with a head: it weighs a translation's hidden states, and three measures of its surface."""
+
+import dataclasses
+import math
+
+import numpy as np
+
+from offline_eval.checks.chrf import sentence_chrf
+from offline_eval.errors import InputError
+from offline_eval.judge.scores import Judgement, MarkedSpan
+from offline_eval.judge.spans import marked_spans
+from offline_eval.text.names import short_hash
+from offline_eval.text.templates import built_in, fill
+from offline_eval.values.dataset import Hypothesis, LanguagePair
+from offline_eval.values.head import Head
+from offline_eval.values.request import VECTORS_A_LAYER, Embed, ModelInfo, Probe, States, ask
+
+SURFACE_FEATURES = 3
+# The translation stands in the reply, so that only the cue is decoded after it.
+_OPENING = 'The translation "'
+_CUE = '" is'
+# The middle layers know most about quality, and the later ones need not be decoded.
+_DEPTHS = (0.42, 0.53)
+_UNREADABLE = ("gemma3n", "deepseek4", "qwen4exp", "plamo2")
+
+
+def layers_for(model: ModelInfo) -> tuple[int, ...]:
+    if model.architecture in _UNREADABLE:
+        raise InputError(
+            f"No head can be fitted on {model.name}: llama.cpp does not give the hidden states of "
+            f"a {model.architecture} model in a form that a head reads. Use another model."
+        )
+    depths = [int(depth * model.layers) for depth in _DEPTHS]
+    # From the last layer with keys of its own, llama.cpp may drop the rows that have no output.
+    deepest = model.layers - model.shared_layers - 2 if model.shared_layers else depths[-1]
+    lowered_by = max(0, depths[-1] - deepest)
+    return tuple(sorted({max(0, depth - lowered_by) for depth in depths}))
+
+
+def feature_count(layers: tuple[int, ...], model: ModelInfo) -> int:
+    return VECTORS_A_LAYER * len(layers) * model.width + SURFACE_FEATURES
+
+
+def template(reference: bool) -> str:
+    return built_in("gemba-fitted.txt" if reference else "gemba-fitted-noref.txt")
+
+
+def in_full(reference: bool) -> str:
+    return f"{template(reference)}\n\n{_OPENING}{{target_seg}}{_CUE}"
+
+
+def prompt_hash(reference: bool) -> str:
+    return short_hash(template(reference), _OPENING, _CUE)
+
+
+def request(
+    hypothesis: Hypothesis,
+    languages: LanguagePair,
+    layers: tuple[int, ...],
+    probe: Probe | None = None,
+) -> Embed:
+    question = fill(
+        template(hypothesis.reference is not None),
+        source_lang=languages.source.name,
+        target_lang=languages.target.name,
+        source_seg=hypothesis.source,
+        reference_seg=hypothesis.reference or "",
+    )
+    if hypothesis.note:
+        question += "\n" + fill(built_in("gemba-fitted-note.txt"), note=hypothesis.note)
+    name = f"segment {hypothesis.identifier or hypothesis.segment} of {hypothesis.system}"
+    return Embed(ask(question), _OPENING, hypothesis.translation, _CUE, layers, name, probe=probe)
+
+
+def surface(hypothesis: Hypothesis) -> np.ndarray:
+    """chrF, the source's length, and the translation's length against what was to be expected."""
+    texts = hypothesis.source, hypothesis.translation, hypothesis.reference or hypothesis.source
+    # Bytes, since a Chinese character says as much as several Latin ones.
+    source, translation, expected = (math.log(10 + len(text.encode())) for text in texts)
+    overlap = sentence_chrf(hypothesis) / 100 if hypothesis.reference else 0
+    return np.array([overlap, source, translation - expected])
+
+
+def head_request(head: Head, hypothesis: Hypothesis, languages: LanguagePair) -> Embed:
+    if not head.reads_notes:
+        hypothesis = dataclasses.replace(hypothesis, note=None)
+    probe = head.marker.probe if head.marker else None
+    return request(hypothesis, languages, head.layers, probe)
+
+
+def summed(head: Head, states: States) -> States:
+    """With the pooled states weighed into one number, so that a long run keeps little."""
+    weights = head.vector[:-SURFACE_FEATURES]
+    # Not a dot product: BLAS threads would compete with llama.cpp's.
+    return states._replace(pooled=(weights * states.pooled).sum())
+
+
+def judgement(head: Head, hypothesis: Hypothesis, sums: States) -> tuple[float, Judgement]:
+    surface_weights = head.vector[-SURFACE_FEATURES:]
+    root = float(sums.pooled) + float(np.dot(surface_weights, surface(hypothesis)))
+    details: Judgement = {}
+    if head.marker:
+        text = hypothesis.translation
+        spans = marked_spans(head.marker, text, sums.token_ends, sums.token_rows, root + head.bias)
+        details["spans"] = [
+            MarkedSpan(start=s.start, end=s.end, severity=s.severity) for s in spans
+        ]
+    if head.was_fitted_on(hypothesis):
+        details["fitted_on"] = True
+    return head.estimate(root), details

@@ -1,0 +1,39 @@
+"""The options of `pick`."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated
+
+from offline_eval.values.options import INPUT, File, Files, Lines, Option, Texts
+from offline_eval.values.shared_options import QuestionTemplate, Reference, RunOptions, SystemPrompt
+
+
+@dataclass(frozen=True)
+class PickOptions(RunOptions):
+    """Say which of your models to keep."""
+
+    models: Annotated[
+        Files, Option("Models, or folders of GGUF files.", "MODEL|FOLDER...", is_argument=True)
+    ]
+    _: KW_ONLY
+    topics: Annotated[
+        Texts | None,
+        Option("A field of knowledge. Can be repeated.", "TEXT", "--topic", repeats=True),
+    ] = None
+    questions: Annotated[
+        File | None, Option("Questions with answers. Without options they need --judge.", "FILE")
+    ] = None
+    system: SystemPrompt = None
+    template: QuestionTemplate = None
+    source: Annotated[
+        Lines | None, Option("A text to translate, one segment per line.", "FILE", "--source -s")
+    ] = None
+    reference: Reference = None
+    languages: Annotated[
+        str | None, Option("Source and target language, as in de-en.", "PAIR", "--languages -l")
+    ] = None
+    judge: Annotated[
+        File | None, Option("The model that grades answers and translations.", "MODEL")
+    ] = None
+    limit: Annotated[int | None, Option("Use N random questions.", "N", least=1, panel=INPUT)] = (
+        None
+    )

@@ -1,0 +1,138 @@
+"""What `pick` runs, and how the results become one."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from offline_eval.errors import InputError
+from offline_eval.methods.dry_run import DryRunSettings
+from offline_eval.methods.pick.decision import PickSettings
+from offline_eval.methods.pick.options import PickOptions
+from offline_eval.results.record import Cost, RunFacts
+from offline_eval.results.result import AnyResult, Result
+from offline_eval.results.table import ModelRow, carried_caveats, rankings_of
+from offline_eval.stats.grouping import grouped
+from offline_eval.values.request import ModelInfo
+
+
+class Step(NamedTuple):
+    """A call of the public function `method`."""
+
+    method: str
+    models: Sequence[ModelInfo]
+    keywords: dict[str, Any]
+    # For `divergence`.
+    against: ModelInfo | None = None
+
+
+class ChatCost(NamedTuple):
+    tokens_per_second: float
+    memory: int
+
+
+def plan_steps(
+    models: Sequence[ModelInfo], options: PickOptions, has_options: bool
+) -> dict[str, Step]:
+    """`has_options` says whether the questions are of single choice."""
+    steps = {}
+    if (options.system or options.template) and not options.questions:
+        raise InputError("`system` and `template` are for `questions`. Give those too.")
+    if options.questions:
+        steps["questions"] = _asking(models, options, has_options)
+    if options.topics:
+        steps["dispersion"] = Step("dispersion", models, {"topics": options.topics})
+    if any(each is not None for each in (options.source, options.reference, options.languages)):
+        steps["translation"] = _translating(models, options)
+    for files in grouped(models, lambda m: (m.fingerprint or m.sha256, m.vocabulary_hash)).values():
+        # Among the files of one model, the largest is taken for the best.
+        best, *others = sorted(files, key=lambda info: -info.size)
+        if others:
+            steps[f"divergence from {best.name}"] = Step("divergence", others, {}, against=best)
+    return steps
+
+
+def estimated(dry_runs: Mapping[str, AnyResult]) -> AnyResult:
+    """A row for each step."""
+    rows = [_total_cost(name, each.summary) for name, each in dry_runs.items()]
+    return Result("dry-run", DryRunSettings(), rows, [])
+
+
+def merged(
+    results: Mapping[str, AnyResult], compared: AnyResult, costs: Mapping[ModelInfo, ChatCost]
+) -> AnyResult:
+    """`compared` is the comparison of the `results`."""
+    figures = {row["sha256"]: row["figures"] for row in compared.summary}
+    rows = [
+        ModelRow(
+            model=info.name,
+            sha256=info.sha256,
+            size=info.size,
+            quantization=info.quantization,
+            tokens_per_second=round(cost.tokens_per_second, 1),
+            memory=cost.memory,
+            figures=figures.get(info.sha256, {}),
+        )
+        for info, cost in costs.items()
+    ]
+    notices = carried_caveats(results)
+    notices += [n for each in results.values() for n in each.notices if not n["undermines"]]
+    judges = (getattr(each.settings, "judge", None) for each in results.values())
+    settings = PickSettings(
+        sources=compared.settings.sources,
+        files=compared.settings.files,
+        measures=compared.settings.measures,
+        changes=None,
+        seed=compared.settings.seed,
+        judge=next(filter(None, judges), None),
+        parts=[each.signature for each in results.values()],
+    )
+    return Result(
+        "pick", settings, rows, [], notices, rankings=rankings_of(rows, settings.measures)
+    )
+
+
+def joint_record(results: Mapping[str, AnyResult]) -> RunFacts:
+    runs = [each.run for each in results.values()]
+    return RunFacts(
+        tokens_decoded=sum(run["tokens_decoded"] for run in runs),
+        reused=sum(run["reused"] for run in runs),
+        inputs=list({file["name"]: file for run in runs for file in run["inputs"]}.values()),
+        models=list({m["sha256"]: m for run in runs for m in run.get("models", [])}.values()),
+        prompts={name: text for run in runs for name, text in run.get("prompts", {}).items()},
+    )
+
+
+def _asking(models: Sequence[ModelInfo], options: PickOptions, has_options: bool) -> Step:
+    keywords: dict[str, Any] = {"data": options.questions, "limit": options.limit}
+    keywords |= {"system": options.system, "template": options.template}
+    if has_options:
+        # By text, since the smallest models cannot use letters.
+        return Step("choice", models, keywords | {"scoring": "text"})
+    if not options.judge:
+        raise InputError(
+            f"{options.questions} has no options, so a `judge` must grade the answers. Give one."
+        )
+    return Step("qa", models, keywords | {"judge": options.judge})
+
+
+def _translating(models: Sequence[ModelInfo], options: PickOptions) -> Step:
+    can_score = options.reference is not None or options.judge is not None
+    if options.source is None or options.languages is None or not can_score:
+        raise InputError(
+            "To compare translations, give `source`, `languages`, and `reference` or `judge`."
+        )
+    names = "source", "languages", "reference", "judge"
+    return Step("translate", models, {name: getattr(options, name) for name in names})
+
+
+def _total_cost(step: str, costs: Sequence[Cost]) -> Cost:
+    requests = sum(cost["requests"] for cost in costs)
+    cached = sum(cost["requests"] * (cost["in_journal"] or 0) for cost in costs)
+    return {
+        "model": step,
+        "in_journal": cached / max(1, requests),
+        "memory": max(cost["memory"] for cost in costs),
+        "requests": requests,
+        "prompt_tokens": sum(cost["prompt_tokens"] for cost in costs),
+        "reply_tokens": sum(cost["reply_tokens"] for cost in costs),
+        "seconds": sum(cost["seconds"] for cost in costs),
+    }

@@ -1,0 +1,176 @@
+"""The views of `pick`, `translate`, `divergence` and a dry run: a row for each model."""
+
+from collections.abc import Iterator
+
+from offline_eval.comparison.compare import Comparison
+from offline_eval.methods.divergence.evaluate import KL, Divergence
+from offline_eval.methods.dry_run import DryRun
+from offline_eval.methods.translate.result import Translation
+from offline_eval.render.layout import (
+    Chart,
+    Dot,
+    DotChart,
+    ItemColumns,
+    Series,
+    ShareChart,
+    Table,
+    View,
+    with_interval,
+    without_empty_columns,
+)
+from offline_eval.results.table import cells_by_measure
+from offline_eval.results.wording import standing_in_words
+from offline_eval.text.words import duration, file_size, number
+
+_ITEMS = ItemColumns(
+    ("segment", "model", "score", "source", "reference", "translation", "flags"),
+    ("model", "segment", "score"),
+)
+
+
+def _pick_tables(result: Comparison) -> Iterator[Table]:
+    rows = []
+    for row in sorted(result.summary, key=lambda row: row["size"] or 0):
+        lines = []
+        for column in result.settings.measures:
+            if cell := cells_by_measure(result)[column["measure"]].get(row["model"]):
+                name = column["measure"].partition(" #")[0]
+                form = column["form"]
+                finding = standing_in_words(cell, column.get("unit"))
+                lines.append(
+                    f"{name}: {number(cell['value'], form)}" + (f", {finding}" if finding else "")
+                )
+        costs = [
+            f"{file_size(row['size'] or 0)} file",
+            f"{file_size(row.get('memory', 0))} in use",
+            f"{number(row['tokens_per_second'], '.0f')} tokens/s",
+        ]
+        rows.append([f"{row['model']}\n{row['quantization']}", "\n".join(costs), "\n".join(lines)])
+    notes = ["Speed and memory are those of one conversation on this machine."]
+    if any(column["measure"].startswith(KL.name) for column in result.settings.measures):
+        notes.append("KL divergence is from the largest file of the same model. 0 means no change.")
+    if any(column["better"] == "lower" for column in result.settings.measures):
+        notes.append("For dispersion and KL divergence, lower is better.")
+    yield Table(
+        "The models, smallest first", ["Model", "Cost", "Evidence"], rows, notes, range(len(rows))
+    )
+
+
+def _pick_charts(result: Comparison) -> Iterator[Chart]:
+    for column in result.settings.measures:
+        name = column["measure"]
+        series = {
+            row["model"]: Series([(row["size"] or 0) / 1e9], [cell["value"]], [cell["ci"]], [""])
+            for row in result.summary
+            if (cell := row["figures"].get(name)) and cell["value"] is not None
+        }
+        if len(series) > 1:
+            caption = f"{name} ({column['better']} is better) against size, with 95% intervals"
+            yield ShareChart(
+                caption, ("File size in GB", name), series, "o", percent="%" in column["form"]
+            )
+
+
+PICK_VIEW = View(lambda _: "Which model to keep", _pick_tables, _pick_charts, exports_summary=True)
+
+
+def _translate_title(result: Translation) -> str:
+    return f"Translations, {result.settings.languages or result.settings.pair}"
+
+
+def _translate_tables(result: Translation) -> Iterator[Table]:
+    settings = result.settings
+    cells = result.cells
+    rows = [
+        [
+            row["model"],
+            cells[row["model"]]["mark"] or "" if cells else "",
+            with_interval(row["score"], row["ci"], ".1f") if cells else "",
+            number(row["chrf"], ".1f") if "chrf" in row else "",
+            *map(str, (row["cut_off"], row["empty"], row["looping"])),
+        ]
+        for row in result.summary
+    ]
+    by = f" by {settings.judge['name']}" if settings.judge else ""
+    note = f"The score is the segments' mean {settings.metric}{by}, over its 95% interval."
+    notes = [note] if cells else []
+    headings = ["Model", "Standing", ">Score", ">chrF", ">Cut\noff", ">Empty", ">Loops"]
+    yield without_empty_columns(
+        Table(_translate_title(result), headings, rows, notes, range(len(rows)))
+    )
+
+
+def _translate_charts(result: Translation) -> Iterator[Chart]:
+    if metric := result.settings.metric:
+        dots = [Dot(row["model"], row["score"], row["ci"]) for row in result.summary]
+        yield DotChart("Mean score, with 95% intervals", metric, dots)
+
+
+TRANSLATE_VIEW = View(_translate_title, _translate_tables, _translate_charts, _ITEMS)
+
+
+def _divergence_title(result: Divergence) -> str:
+    return f"Divergence from {result.settings.against['name']}"
+
+
+def _divergence_tables(result: Divergence) -> Iterator[Table]:
+    rows = [
+        [
+            row["model"],
+            result.cells[row["model"]]["mark"] or "",
+            with_interval(row["kl"], row["kl_ci"], ".4f"),
+            number(row["same_top"], ".1%"),
+            number(row["perplexity"]),
+        ]
+        for row in result.summary
+    ]
+    perplexity = number(result.summary[0]["reference_perplexity"])
+    note = (
+        "A KL divergence of 0 means the same predictions. "
+        f"The reference's perplexity is {perplexity}."
+    )
+    headings = [
+        "Model",
+        "Standing",
+        ">KL divergence,\n95% interval",
+        ">Same\ntop token",
+        ">Perplexity",
+    ]
+    yield without_empty_columns(
+        Table(_divergence_title(result), headings, rows, [note], range(len(rows)))
+    )
+
+
+def _divergence_charts(result: Divergence) -> Iterator[Chart]:
+    dots = [Dot(row["model"], row["kl"], row["kl_ci"]) for row in result.summary]
+    yield DotChart("Mean KL divergence, with 95% intervals", "KL divergence", dots)
+
+
+DIVERGENCE_VIEW = View(
+    _divergence_title,
+    _divergence_tables,
+    _divergence_charts,
+    ItemColumns(("passage", "model", "tokens", "kl", "same_top", "perplexity")),
+)
+
+
+def _dry_run_tables(result: DryRun) -> Iterator[Table]:
+    rows = [
+        [
+            row["model"],
+            f"{row['requests']:,}",
+            number(row["in_journal"], ".0%"),
+            f"{row['prompt_tokens']:,}",
+            f"{row['reply_tokens']:,}",
+            file_size(row["memory"]) if row["memory"] else "",
+            duration(row["seconds"]),
+        ]
+        for row in result.summary
+    ]
+    headings = ["Model", ">Requests", ">Cached", ">Prompt\ntokens", ">Reply\ntokens", ">Memory"]
+    note = "This assumes that each reply reaches its token limit, and that none needs a retry."
+    notes = [note] if any(row["reply_tokens"] for row in result.summary) else []
+    yield Table("Dry run: nothing was evaluated or saved", [*headings, ">Time"], rows, notes)
+
+
+DRY_RUN_VIEW = View(lambda _: "Dry run", _dry_run_tables)
