@@ -8,7 +8,7 @@ from pathlib import Path
 
 import platformdirs
 
-from offline_eval.errors import InputError, RunError
+from offline_eval.errors import RunError
 
 
 def home() -> Path:
@@ -43,26 +43,6 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_whole(path: Path, text: str) -> None:
     with replacing(path) as scratch:
         scratch.write_bytes(text.encode())
-
-
-@contextlib.contextmanager
-def writing(path: Path) -> Iterator[Path]:
-    """As `replacing`, for a file that the user has named."""
-    try:
-        with replacing(path) as scratch:
-            yield scratch
-    except OSError as error:
-        raise RunError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
-
-
-def check_writable(path: Path, endings: list[str], inputs: Iterable[Path] = ()) -> None:
-    """Refuse now what could not be written after hours of work."""
-    if not path.name.lower().endswith(tuple(endings)):
-        raise InputError(f"Cannot tell a format from the name {path}. Use {' or '.join(endings)}.")
-    if path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
-        raise InputError(f"Cannot write {path}. Name a file in a folder that you can write to.")
-    if path.exists() and any(each.exists() and each.samefile(path) for each in inputs):
-        raise InputError(f"{path} is also an input of this run. Give the output another name.")
 
 
 Stamps = tuple[tuple[Path, tuple[int, ...]], ...]

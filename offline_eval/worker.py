@@ -106,13 +106,17 @@ def _start(service: str) -> _Child:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=log,
-        env=_child_environment(),
+        env=_child_environment(service),
     )
     return process, log
 
 
-def _child_environment() -> dict[str, str]:
-    return os.environ | {
+def _child_environment(service: str) -> dict[str, str]:
+    # Threads that spin crawl beside a busy program. A model's worker gives up threads instead.
+    waiting = {} if service == MODEL_SERVICE else {"OMP_WAIT_POLICY": "PASSIVE"}
+    return {
+        **waiting,
+        **os.environ,
         "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
         "GGML_NO_BACKTRACE": "1",
         "TOKENIZERS_PARALLELISM": "false",

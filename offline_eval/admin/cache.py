@@ -9,6 +9,7 @@ from offline_eval.bundle.wheels import built_wheels_folder
 from offline_eval.engine.journal import Journal, journal_path
 from offline_eval.errors import RunError
 from offline_eval.library.records import library_folder
+from offline_eval.outputs import records_folder
 from offline_eval.storage import home
 from offline_eval.text.words import counted
 
@@ -29,6 +30,7 @@ def stored_here() -> list[dict[str, Any]]:
         rows.append(_row(journal_path(), replies, private=True))
     rows += [_row(path, "a damaged cache, or its side file", private=True) for path in _aside()]
     rows += [_row(home() / name, holds) for name, holds in _DERIVED.items()]
+    rows += [_row(records_folder(), "hashes of the files that were written, to protect changes")]
     rows += [_row(built_wheels_folder(), "llama.cpp, as built for bundles")]
     rows += [_row(library_folder(), "models")]
     return [row for row in rows if Path(row["path"]).exists()]

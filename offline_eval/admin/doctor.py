@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from offline_eval.admin.trial import example_prompt, try_methods
 from offline_eval.api.run import Run
 from offline_eval.bundle.wheels import EXTRAS
-from offline_eval.engine.build import describe_build, rebuild_command
+from offline_eval.engine.build import describe_build, has_broken_amx, rebuild_command
 from offline_eval.engine.cores import cpu_flags, default_threads
 from offline_eval.engine.journal import journal_path
 from offline_eval.engine.memory import memory_available, memory_needed
@@ -75,8 +75,8 @@ def gpu_present() -> str | None:
 
 
 def gpu_check(build: dict[str, Any], present: str | None, rebuild: str) -> Check:
-    if build["gpu"]:
-        return Check("GPU", f"{', '.join(build['backends'])}: all layers go to it by default")
+    if build["gpus"]:
+        return Check("GPU", f"{', '.join(build['gpus'])}: all layers go to it by default")
     if present is None:
         return Check("GPU", "none found")
     fix = f'On a connected machine with its toolkit: CMAKE_ARGS="-DGGML_{present}=ON" {rebuild}'
@@ -107,6 +107,8 @@ def _hardware() -> Iterator[Check]:
     else:
         slow = "avx2" in fast and "AVX2" not in build["features"]
         fix = f"This build leaves AVX2 unused. Build it again: {rebuild}" if slow else None
+        if has_broken_amx(build["features"]):
+            fix = f"This build's AMX code may crash, so it is not used. For speed: {rebuild}"
         yield Check("llama.cpp", f"built for {', '.join(build['features'])}", fix)
         yield from lacking_features(build["features"], flags, rebuild)
         yield gpu_check(build, gpu_present(), rebuild)

@@ -18,7 +18,7 @@ from offline_eval.agreement.result import (
     SegmentItem,
 )
 from offline_eval.agreement.score_sets import baselines
-from offline_eval.results.notice import Notice, caveat, warning
+from offline_eval.results.notice import Notice, caveat, notice, warning
 from offline_eval.results.result import Result
 from offline_eval.stats import metric_agreement as agreement
 from offline_eval.stats.intervals import ALPHA, Interval, Z, clipped
@@ -147,7 +147,9 @@ def _notices(aligned: Aligned, metrics: dict[str, _Measured]) -> Iterator[Notice
     for name, one in metrics.items():
         if missing := one.counts["missing"]:
             text = f"{pair}: $metric has no score for {missing} rated translations."
-            yield warning(f"{text} They are left out of its figures.", count=missing, metric=name)
+            yield notice(
+                "unjudged", f"{text} They are left out of its figures.", count=missing, metric=name
+            )
         tau = interval("tau_b", one.estimates["tau_b"])
         correlation = one.details["segment_pearson"]
         if (correlation or 0) < _CLEARLY_REVERSED or (tau and tau[1] < 0):

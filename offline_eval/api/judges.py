@@ -24,16 +24,23 @@ from offline_eval.values.shared_options import JudgeOptions
 def read_prompt(
     options: JudgeOptions, model: File, hypotheses: Sequence[Hypothesis], run: Run
 ) -> Prompt:
+    """A head, where one ships for the model and nothing else is asked for."""
+    is_prompted = options.prompt or options.template or options.scoring not in (None, "fitted")
+    if options.head or options.scoring == "fitted":
+        if is_prompted:
+            raise InputError(
+                "A head has its own prompt. Give it no `prompt`, `template` or other `scoring`."
+            )
+        return fitted_prompt(chosen_head(options.head, run.find_model(model), hypotheses))
+    # A head was fitted with the model's chat template.
+    if not is_prompted and not run.engine.raw:
+        all_have_references = all(each.reference for each in hypotheses)
+        if head := shipped_head(run.find_model(model), all_have_references):
+            return fitted_prompt(head)
+    path = options.template
+    template = None if path is None else Template(read_text(path, run.files), str(path))
     has_reference = hypotheses[0].reference is not None
-    if options.scoring != "fitted" and options.head is None:
-        path = options.template
-        template = None if path is None else Template(read_text(path, run.files), str(path))
-        return build_prompt(options.prompt, options.scoring, template, has_reference)
-    if options.prompt or options.template or options.scoring not in (None, "fitted"):
-        raise InputError(
-            "A head has its own prompt. Give it no `prompt`, `template` or other `scoring`."
-        )
-    return fitted_prompt(chosen_head(options.head, run.find_model(model), hypotheses))
+    return build_prompt(options.prompt, options.scoring, template, has_reference)
 
 
 def chosen_head(wanted: File | None, model: ModelInfo, hypotheses: Sequence[Hypothesis]) -> Head:

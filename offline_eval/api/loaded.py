@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import threading
 from typing import Self
 
 from offline_eval.engine.process import KeptProcess
@@ -10,6 +11,10 @@ from offline_eval.errors import InputError
 from offline_eval.library.find import chat_model
 from offline_eval.values.options import File
 from offline_eval.values.request import ModelInfo
+
+# A run holds this from its first use of a loaded model to its end, so threads take turns. One
+# lock serves all models, since two runs could take two locks in opposite orders.
+IN_USE = threading.RLock()
 
 
 class LoadedModel:
@@ -23,9 +28,10 @@ class LoadedModel:
 
     def close(self) -> None:
         """Free its memory, and end its process."""
-        self._closed = True
-        if self._process:
-            self._process.close()
+        with IN_USE:
+            self._closed = True
+            if self._process:
+                self._process.close()
 
     def __enter__(self) -> Self:
         return self

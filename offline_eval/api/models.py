@@ -6,6 +6,7 @@ from pathlib import Path
 
 from offline_eval.api.judges import read_prompt, what_is_known
 from offline_eval.api.run import Run, takes
+from offline_eval.checks.test_set import check_aligned
 from offline_eval.engine.auxiliary.encoder import check_encoder_installed, encode
 from offline_eval.errors import InputError
 from offline_eval.judge.judging import Judge
@@ -28,7 +29,7 @@ from offline_eval.methods.divergence.options import DivergenceOptions
 from offline_eval.methods.translate import evaluate as translating
 from offline_eval.methods.translate.options import TranslateOptions
 from offline_eval.readers.in_memory import is_file, one_or_many
-from offline_eval.readers.languages import parse_pair
+from offline_eval.readers.languages import typed_pair
 from offline_eval.readers.lines import lines_of
 from offline_eval.readers.responses import read_responses
 from offline_eval.readers.text import clean, read_text, without_blank_end
@@ -96,7 +97,7 @@ def dispersion(options: DispersionOptions) -> AnyResult:
 @takes(TranslateOptions)
 def translate(options: TranslateOptions) -> AnyResult:
     with Run(options) as run:
-        pair = parse_pair(options.languages, run.notices)
+        pair = typed_pair(options.languages, run.notices)
         lines = lines_of(options.source, "source", run.files)
         texts = without_blank_end(lines)
         references = None
@@ -105,6 +106,7 @@ def translate(options: TranslateOptions) -> AnyResult:
                 options.reference, "reference", options.source, len(texts), run.files
             )
         segments = translating.segments_of(texts, references)
+        check_aligned(segments, options.aligned)
         template = built_in("translate.txt")
         if options.template is not None:
             template = read_text(options.template, run.files)
@@ -142,7 +144,8 @@ def divergence(options: DivergenceOptions) -> AnyResult:
             texts = predicting.sample_passages(lines, options.limit, run.seed)
         elif options.limit:
             raise InputError("`limit` takes a sample of `text`. Give both, or neither.")
-        reference, *others = run.models([options.against, *one_or_many(options.models, "models")])
+        wanted = [options.against, *one_or_many(options.models, "models")]
+        reference, *others = run.models(wanted, as_stored=False)
         settings = predicting.settings_for(reference, others, texts is not None, run.seed)
         passages = predicting.passages_of(reference, texts, settings)
         if run.dry_run:

@@ -17,6 +17,7 @@ from offline_eval.methods.make_choices.writing import Drafter, check_covered, un
 from offline_eval.methods.qa import evaluate as answering
 from offline_eval.methods.qa.options import GradeOptions, GradingOptions, QaOptions
 from offline_eval.methods.qa.result import Qa, QaSettings
+from offline_eval.outputs import check_writable, write_output
 from offline_eval.readers.choices import read_choice_responses, read_choices
 from offline_eval.readers.clips import check_clips
 from offline_eval.readers.deployment import read_deployment
@@ -30,7 +31,7 @@ from offline_eval.render.formats.review import check_review, written_or_why_not
 from offline_eval.results.record import model_facts
 from offline_eval.results.result import AnyResult, Result
 from offline_eval.stats.sampling import sample
-from offline_eval.storage import check_writable, expanded, write_whole
+from offline_eval.storage import expanded, write_whole
 from offline_eval.values.dataset import Labelled, Phrasing
 
 _MOST_ANSWERS = 2_000_000
@@ -44,7 +45,7 @@ def qa(options: QaOptions) -> AnyResult:
         deployment = read_deployment(options.system, options.template, has_passages, run.files)
         questions = sample(questions, options.limit, run.seed)
         if options.review:
-            check_review(expanded(options.review))
+            check_review(expanded(options.review), run.files)
         samples = options.n if options.calibration == "frequency" else None
         if samples and samples * len(questions) > _MOST_ANSWERS:
             raise InputError(f"That is over {_MOST_ANSWERS:,} answers. Lower `n`, or set `limit`.")
@@ -59,7 +60,8 @@ def qa(options: QaOptions) -> AnyResult:
             n=samples,
             seed=run.seed,
         )
-        result = answering.qa(run.models(models), questions, judge, settings, deployment)
+        opened = run.models(models, as_stored=not deployment.system)
+        result = answering.qa(opened, questions, judge, settings, deployment)
         return _reviewed(result, options, run)
 
 
@@ -71,7 +73,7 @@ def grade(options: GradeOptions) -> AnyResult:
         predictions = read_predictions(as_table(options.data, "data"), run.files)
         predictions = sample(predictions, options.limit, run.seed)
         if options.review:
-            check_review(expanded(options.review))
+            check_review(expanded(options.review), run.files)
         judge = None if options.judge is None else run.model(options.judge)
         facts = model_facts(judge.info) if judge else None
         settings = QaSettings(judge=facts, grader=options.grader, use_human=options.use_human)
@@ -99,8 +101,9 @@ def choice(options: ChoiceOptions) -> AnyResult:
         deployment = read_deployment(options.system, options.template, has_passages, run.files)
         questions = choosing.sample_by_task(questions, options.per_task, run.seed)
         questions = sample(questions, options.limit, run.seed)
+        infos = run.find_models(models, as_stored=not deployment.system)
         clips = [each.clip for each in questions if each.clip]
-        infos, audio, route = hearing(run.find_models(models), clips, options, run)
+        infos, audio, route = hearing(infos, clips, options, run)
         settings = ChoiceSettings(
             scoring=options.scoring, rotate=options.rotate, seed=run.seed, audio=route
         )
@@ -136,7 +139,7 @@ def make_choices(options: MakeChoicesOptions) -> AnyResult:
         items = [set_item(number, each, target.parent) for number, each in enumerate(built)]
         if not options.review:
             text = json.dumps(items, ensure_ascii=False, indent=1)
-            write_whole(target, text.encode(errors="backslashreplace").decode() + "\n")
+            write_output(target, f"{text}\n".encode(errors="backslashreplace"))
         settings = dataclasses.replace(
             settings,
             model=model_facts(writer.info) if writer else None,

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
 
 from offline_eval.api.run import Run, takes
 from offline_eval.api.stored import read_results
@@ -12,11 +13,12 @@ from offline_eval.comparison.report import Finding, ReportSettings, overviews_of
 from offline_eval.comparison.table import METHODS
 from offline_eval.errors import InputError
 from offline_eval.methods.gemba.evaluate import ask_again
+from offline_eval.outputs import check_writable, write_output
 from offline_eval.render.formats import exports
 from offline_eval.render.redaction import Redaction
 from offline_eval.results.result import AnyResult, Result
 from offline_eval.results.table import sources
-from offline_eval.storage import check_writable, expanded, writing
+from offline_eval.storage import expanded
 from offline_eval.values.options import File, Options
 
 
@@ -59,8 +61,7 @@ def report(
     parts = [*map(run.complete, overviews_of(named)), *named.values()]
     if not text:
         parts = list(map(redaction.apply, parts))
-    with writing(expanded(output)) as scratch:
-        scratch.write_bytes(report_page(parts).encode(errors="replace"))
+    write_output(expanded(output), report_page(parts).encode(errors="replace"))
     summary = [Finding(finding=each) for part in parts for each in part.verdict]
     settings = ReportSettings(
         sources=sources([*named.values()]), output=os.fspath(output), labels={**redaction.key}
@@ -70,5 +71,6 @@ def report(
 
 def export(result: AnyResult, path: File, *, text: bool = True) -> None:
     """Write `result` in the format of the file's extension, whole or not at all."""
-    exports.check_output(expanded(path), result.method)
+    inputs = [Path(file["name"]) for file in result.run.get("inputs", []) if file["name"]]
+    exports.check_output(expanded(path), result.method, inputs)
     exports.export(result if text else Redaction().apply(result), expanded(path))

@@ -1,19 +1,20 @@
 """What all evaluations share: their options, their models, and the last touches to a Result."""
 
+import contextlib
 import dataclasses
 import functools
 import importlib.util
 import inspect
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import fields
 from datetime import datetime
 from pathlib import Path
 from typing import Any, ParamSpec, Self, TypeVar, get_type_hints
 
-from offline_eval.api.loaded import LoadedModel
+from offline_eval.api.loaded import IN_USE, LoadedModel
 from offline_eval.comparison.table import METHODS
-from offline_eval.engine.build import build_features, build_id
+from offline_eval.engine.build import build_features, build_name
 from offline_eval.engine.cores import cpu_name, default_threads
 from offline_eval.engine.executors.dry_run import DryRunExecutor
 from offline_eval.engine.executors.local import Executor, LocalExecutor
@@ -24,13 +25,14 @@ from offline_eval.engine.settings import EngineSettings
 from offline_eval.errors import InputError
 from offline_eval.library.find import chat_model, locate
 from offline_eval.methods.dry_run import DryRunSettings
+from offline_eval.network import check_private
 from offline_eval.readers.in_memory import one_or_many
 from offline_eval.readers.text import ReadContext
 from offline_eval.results.notice import caveat, sentence
 from offline_eval.results.record import Cost, InputFile, RunFacts, model_origin
 from offline_eval.results.result import AnyResult, Result
-from offline_eval.text.names import distinct_names
-from offline_eval.values.options import File, Options
+from offline_eval.text.names import distinct_names, short_hash
+from offline_eval.values.options import File, Files, Options
 from offline_eval.values.request import ModelInfo
 from offline_eval.values.shared_options import RunOptions
 
@@ -74,13 +76,17 @@ class Run:
         self.progress = shared.progress
         self.dry_run = shared.dry_run
         self._scheduler = shared.scheduler
+        if shared.scheduler:
+            check_private(shared.scheduler, shared.trusted_network)
         self._client: Any = None
+        self._held = contextlib.ExitStack()
         self._started = time.perf_counter()
         self._time = datetime.now().astimezone().isoformat(timespec="seconds")
         self._journal: Journal | None = None
         self._models: list[GgufModel] = []
         self._dry_runs: list[DryRunExecutor] = []
         self._loaded: dict[Path, LoadedModel] = {}
+        self._given: dict[tuple[Path, str | None], File] = {}
 
     @property
     def journal(self) -> Journal:
@@ -95,26 +101,36 @@ class Run:
     def find_model(self, wanted: File) -> ModelInfo:
         if not isinstance(wanted, LoadedModel):
             return chat_model(wanted, self.engine.raw)
+        self._held.enter_context(IN_USE)
         info = wanted._facts(self.engine.raw)
         self._loaded[info.path] = wanted
         return info
 
     def as_argument(self, info: ModelInfo) -> File:
         """What names this model to another public function."""
-        return self._loaded.get(info.path, info.path)
+        return self._given[info.path, info.system]
 
-    def find_models(self, wanted: File | Sequence[File]) -> list[ModelInfo]:
-        """Models that are to be compared, each under a name of its own."""
-        infos = [self.find_model(each) for each in one_or_many(wanted, "models")]
+    def find_models(self, wanted: Files, as_stored: bool = True) -> list[ModelInfo]:
+        """Models that are to be compared, each under a name of its own.
+
+        With `as_stored`, each keeps the system prompt that is stored with it.
+        """
+        infos = []
+        as_stored = as_stored and not self.engine.raw
+        for each in one_or_many(wanted, "models"):
+            info = self.find_model(each)
+            infos.append(info if as_stored else dataclasses.replace(info, system=None))
+            self._given[info.path, infos[-1].system] = each
         names = distinct_names([info.path for info in infos], [info.name for info in infos])
         named = zip(infos, names, strict=True)
         return [dataclasses.replace(info, name=name) for info, name in named]
 
-    def models(self, wanted: File | Sequence[File]) -> list[GgufModel]:
-        return list(map(self.open, self.find_models(wanted)))
+    def models(self, wanted: Files, as_stored: bool = True) -> list[GgufModel]:
+        return list(map(self.open, self.find_models(wanted, as_stored)))
 
     def model(self, wanted: File) -> GgufModel:
-        return self.open(self.find_model(wanted))
+        """One that works for us, such as a judge. It gets our prompt alone."""
+        return self.open(dataclasses.replace(self.find_model(wanted), system=None))
 
     def open(self, info: ModelInfo) -> GgufModel:
         if loaded := self._loaded.get(info.path):
@@ -151,6 +167,11 @@ class Run:
         about_files = list({sentence(each): each for each in found}.values())
         result.notices[:0] = about_files
         result.run |= self._record()
+        # By its hash, since these keys are public and a model's name may not be.
+        systems = filter(None, (model.info.system for model in self._models))
+        for system in systems:
+            prompts = result.run.setdefault("prompts", {})
+            prompts[f"system {short_hash(system)}"] = system
         result.run |= {
             "input_warnings": len(about_files),
             "tokens_per_second": {
@@ -169,19 +190,20 @@ class Run:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for model in self._models:
-            model.close()
-        if self._journal:
-            self._journal.close()
-        if self._client:
-            self._client.close()
+        with self._held:
+            for model in self._models:
+                model.close()
+            if self._journal:
+                self._journal.close()
+            if self._client:
+                self._client.close()
 
     def _record(self) -> RunFacts:
         inputs = [InputFile(name=name, sha256=each) for name, each in self.files.sha256.items()]
         record = RunFacts(time=self._time, cpu=cpu_name(), inputs=inputs)
         if infos := {model.info.sha256: model.info for model in self._models}.values():
             record["models"] = list(map(model_origin, infos))
-        if infos and not self.dry_run and self._models[0].build == build_id():
+        if infos and not self.dry_run and self._models[0].build == build_name().name:
             record["build_features"] = build_features()
         return record
 
@@ -199,4 +221,4 @@ class Run:
         from offline_eval.engine.executors.cluster import ClusterExecutor, connect
 
         self._client = self._client or connect(self._scheduler)
-        return ClusterExecutor(self._client, locate)
+        return ClusterExecutor(self._client, locate, self.shared.trusted_network)

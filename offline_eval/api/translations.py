@@ -5,9 +5,9 @@ import dataclasses
 from offline_eval.api.judges import chosen_head, read_prompt, what_is_known
 from offline_eval.api.run import Run, takes
 from offline_eval.checks.linter import Linter
-from offline_eval.checks.test_set import input_notices
+from offline_eval.checks.test_set import check_aligned, input_notices
 from offline_eval.errors import InputError
-from offline_eval.judge.judging import Judge
+from offline_eval.judge.judging import Judge, as_judged
 from offline_eval.judge.scores import check_score_lines
 from offline_eval.methods.gemba import evaluate as scoring
 from offline_eval.methods.gemba.options import GembaOptions
@@ -15,7 +15,12 @@ from offline_eval.methods.lint import evaluate as linting
 from offline_eval.methods.lint.options import LintOptions
 from offline_eval.methods.triage import evaluate as sorting
 from offline_eval.methods.triage.options import TriageOptions
-from offline_eval.methods.triage.thresholds import calibrated, checked_miss_rate, shipped_thresholds
+from offline_eval.methods.triage.thresholds import (
+    calibrated,
+    checked_miss_rate,
+    rating_scale,
+    shipped_thresholds,
+)
 from offline_eval.readers.in_memory import one_or_many
 from offline_eval.readers.localization.project import ProjectFile
 from offline_eval.readers.translations import project_strings
@@ -27,7 +32,12 @@ from offline_eval.readers.translations.test_set import (
     read_test_set,
     read_with_languages,
 )
-from offline_eval.render.formats.review import check_review, write_review, written_or_why_not
+from offline_eval.render.formats.review import (
+    check_review,
+    is_our_workbook,
+    write_review,
+    written_or_why_not,
+)
 from offline_eval.render.formats.triaged import check_out_dir, write_back
 from offline_eval.results.result import AnyResult
 from offline_eval.storage import expanded
@@ -46,10 +56,11 @@ def gemba(options: GembaOptions) -> AnyResult:
         linter = Linter(pair, read_glossary(options.glossary, pair, run.files))
         scoring.check_baseline(hypotheses, options)
         if options.review:
-            check_review(expanded(options.review))
+            check_review(expanded(options.review), run.files)
         prompt = read_prompt(options, options.model, hypotheses, run)
         run.notices += input_notices(hypotheses)
-        hypotheses = scoring.as_judged(hypotheses, prompt, run.notices)
+        check_aligned(hypotheses, options.aligned)
+        hypotheses = as_judged(hypotheses, prompt, run.notices)
         judge = Judge(run.model(options.model), prompt, pair, run.seed)
         if run.dry_run:
             return run.estimate(scoring.rehearse(judge, hypotheses, options))
@@ -89,6 +100,10 @@ def triage(options: TriageOptions) -> AnyResult:
             options.head or options.calibrate or options.miss_rate is not None
         ):
             raise InputError("`head`, `miss_rate` and `calibrate` are for a judge. Give `model`.")
+        if not options.calibrate and (options.major_at is not None or options.lower_is_better):
+            raise InputError(
+                "`major_at` and `lower_is_better` describe `calibrate`. Give that too."
+            )
         miss_rate = checked_miss_rate(options.miss_rate)
         given = [expanded(each) for each in one_or_many(options.files, "files")]
         folder = None if options.out_dir is None else expanded(options.out_dir).resolve()
@@ -120,5 +135,7 @@ def _judging(
     if not options.calibrate:
         return sorting.Judging(judge, head, miss_rate, shipped_thresholds(head, miss_rate))
     rated = project_strings.read_sample(options.calibrate, files, options.languages, run.files)
-    thresholds, calibration = calibrated(rated, judge, head, miss_rate, run.notices)
+    is_ours = is_our_workbook(expanded(options.calibrate))
+    scale = rating_scale([row for each in rated for row in each.rows], options, is_ours)
+    thresholds, calibration = calibrated(rated, scale, judge, head, miss_rate, run.notices)
     return sorting.Judging(judge, head, miss_rate, thresholds, calibration)

@@ -5,7 +5,7 @@ from pathlib import Path
 from offline_eval.api.judges import check_subject, read_prompt
 from offline_eval.api.run import Run, takes
 from offline_eval.api.stored import read_results
-from offline_eval.checks.test_set import input_notices
+from offline_eval.checks.test_set import check_aligned, input_notices
 from offline_eval.errors import InputError
 from offline_eval.judge.features import layers_for
 from offline_eval.judge.judging import Judge
@@ -27,6 +27,7 @@ from offline_eval.methods.meta.evaluate import (
     scores_of,
 )
 from offline_eval.methods.meta.options import MetaOptions
+from offline_eval.outputs import check_writable
 from offline_eval.readers.in_memory import files_or_table, one_or_many
 from offline_eval.readers.translations.rated_sets import read_rated_sets
 from offline_eval.readers.translations.rating_places import check_any, match_ratings, note_unmatched
@@ -39,7 +40,7 @@ from offline_eval.readers.translations.test_set import (
 )
 from offline_eval.results.record import model_facts
 from offline_eval.results.result import AnyResult
-from offline_eval.storage import check_writable, expanded
+from offline_eval.storage import expanded
 from offline_eval.values.dataset import ScoreSet
 
 
@@ -57,6 +58,7 @@ def check_judge(options: CheckJudgeOptions) -> AnyResult:
         good = checking.good_translations(hypotheses, only_references, run.notices)
         prompt = read_prompt(options, options.model, good, run)
         run.notices += input_notices(good)
+        check_aligned(good, options.aligned)
         good = checking.with_both_sides(good, run.notices)
         selected = select(within(good, options.segments), options.limit, run.seed)
         judge = Judge(run.model(options.model), prompt, pair, run.seed)
@@ -97,6 +99,8 @@ def fit(options: FitOptions) -> AnyResult:
         files = files_or_table(options.rated, "rated")
         check_writable(expanded(options.output), [".head"])
         sets = read_rated_sets(files, TranslationFiles.of(options), options.languages, run.files)
+        for each in sets:
+            check_aligned([row.hypothesis for row in each.rows], options.aligned)
         sets = [sampled(each, options.limit, run.seed) for each in sets]
         has_reference = options.use_reference and all_have_references(sets, run.notices)
         sets = [as_fitted(each, has_reference, options.lower_is_better) for each in sets]

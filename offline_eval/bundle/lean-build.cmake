@@ -53,13 +53,13 @@ elseif(PROJECT_NAME STREQUAL "llama_cpp" AND NOT MSVC)
     cmake_language(DEFER CALL tune_tiled_kernel)
 
     # GCC 12 does not know that AMX instructions read memory. It drops the stores that set up the
-    # tiles, and the first matrix product crashes.
+    # tiles, and the first matrix product crashes. The flags are recorded for engine/build.py.
     function(keep_amx_stores)
         if(TARGET ggml-cpu AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
             get_target_property(folder ggml-cpu SOURCE_DIR)
             set_source_files_properties(
                 ${folder}/ggml-cpu/amx/mmq.cpp TARGET_DIRECTORY ggml-cpu PROPERTIES
-                COMPILE_OPTIONS "-fno-tree-dse;-fno-dse;-w")
+                COMPILE_OPTIONS "-fno-tree-dse;-fno-dse;-frecord-gcc-switches;-w")
         endif()
     endfunction()
     cmake_language(DEFER CALL keep_amx_stores)

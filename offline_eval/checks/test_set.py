@@ -7,10 +7,12 @@ import numpy as np
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cpdist
 
-from offline_eval.results.notice import Notice, quoting
+from offline_eval.errors import InputError
+from offline_eval.results.notice import Kind, Notice, quoting
 from offline_eval.text.words import listing
 from offline_eval.values.dataset import Hypothesis
 
+_NO_SOURCE = "The source is empty"
 _OFFSETS = (1, -1, 2, -2, 3, -3)
 _PEERS = 2
 # A line's evidence lies between -1 and 1, less this. A shift needs a run that adds up to enough.
@@ -25,7 +27,7 @@ def input_notices(hypotheses: Sequence[Hypothesis]) -> list[Notice]:
     faults: dict[str, set[int]] = defaultdict(set)
     for each in hypotheses:
         if not each.source:
-            faults["The source is empty"].add(each.segment)
+            faults[_NO_SOURCE].add(each.segment)
         if "CANARY GUID" in each.source.upper():
             faults["A test set's canary, which is no sentence, is scored"].add(each.segment)
         if each.reference == "":
@@ -38,9 +40,10 @@ def input_notices(hypotheses: Sequence[Hypothesis]) -> list[Notice]:
     notices = []
     for fault, segments in faults.items():
         named = listing([names[number] for number in sorted(segments)])
+        kind: Kind = "unclear" if fault == _NO_SOURCE else "note"
         noun = "segment" if len(segments) == 1 else "segments"
-        notices.append(quoting("note", None, f"{fault} in {noun} {named}.", count=len(segments)))
-    return notices + [quoting("note", None, text) for text in _shift_warnings(hypotheses)]
+        notices.append(quoting(kind, None, f"{fault} in {noun} {named}.", count=len(segments)))
+    return notices
 
 
 def _is_copy(hypothesis: Hypothesis) -> bool:
@@ -53,12 +56,18 @@ def _is_copy(hypothesis: Hypothesis) -> bool:
     )
 
 
-def _shift_warnings(hypotheses: Sequence[Hypothesis]) -> list[str]:
+def check_aligned(hypotheses: Sequence[Hypothesis], insisted: bool) -> None:
+    """A system whose lines are shifted scores badly, and hands the win to another."""
+    if insisted:
+        return
     files: dict[str, dict[int, str]] = defaultdict(dict)
     for each in hypotheses:
         if each.reference is not None:
             files["The reference"][each.segment] = each.reference
-        files[each.system][each.segment] = each.translation
+        if each.system:  # a segment that is still to be translated has none
+            files[each.system][each.segment] = each.translation
+    if not files:
+        return
     segments = sorted(set.intersection(*map(set, files.values())))
     source_of = {each.segment: each.source for each in hypotheses}
     source = [source_of[segment] for segment in segments]
@@ -69,12 +78,16 @@ def _shift_warnings(hypotheses: Sequence[Hypothesis]) -> list[str]:
         witnesses[name] = [(source, _length_distance), *((each, _text_distance) for each in peers)]
     if len(targets) > 1:
         witnesses["The source"] = [(each, _length_distance) for each in [*targets.values()][:3]]
-    return [
-        f"{name} looks shifted against the other files in segments {segments[run[0]]} to "
-        f"{segments[run[1]]}. Check for a missing or an extra line near segment {segments[run[0]]}."
-        for name, others in witnesses.items()
-        if (run := _shifted_run(targets.get(name, source), others))
-    ]
+    identifiers = {each.segment: each.identifier for each in hypotheses}
+    for name, others in witnesses.items():
+        if run := _shifted_run(targets.get(name, source), others):
+            first, last = (segments[place] for place in run)
+            near = f"segment {identifiers[first]}" if identifiers[first] else f"line {first}"
+            raise InputError(
+                f"{name} looks shifted against the other files in segments {first} to {last}. "
+                f"Mend a missing or an extra line near {near}, "
+                "or pass `aligned=True` if it is right."
+            )
 
 
 def _shifted_run(

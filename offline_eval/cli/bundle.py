@@ -5,7 +5,8 @@ from typer import Argument, Option
 
 from offline_eval.cli import output
 from offline_eval.errors import InputError
-from offline_eval.storage import check_writable, home
+from offline_eval.outputs import check_writable
+from offline_eval.storage import home
 from offline_eval.text.words import file_size
 from offline_eval.version import __version__
 

@@ -27,7 +27,7 @@ from offline_eval.methods.make_choices.options import MakeChoicesOptions
 from offline_eval.methods.pick.options import PickOptions
 from offline_eval.methods.qa.options import QaOptions
 from offline_eval.methods.translate.options import TranslateOptions
-from offline_eval.storage import check_writable, writing
+from offline_eval.outputs import check_writable, writing
 from offline_eval.text.words import duration
 from offline_eval.values.options import Options, declared
 

@@ -93,12 +93,13 @@ def _check_outputs(command: str, options: Options, shown: Output) -> None:
 
 def _save(result: "AnyResult", paths: Sequence[Path]) -> None:
     """Each output is tried, whatever became of the others."""
-    from offline_eval.render.formats.guarding import free_if_changed
+    from offline_eval.render.formats.review import free_if_changed
 
     failures = []
     for path in paths:
         try:
-            free, notices = free_if_changed(path)
+            # An accept file is only added to.
+            free, notices = (path, []) if path.suffix == ".accept" else free_if_changed(path)
             offline_eval.export(result, free)
             for each in notices:
                 output.warn(sentence(each))

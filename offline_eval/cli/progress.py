@@ -1,6 +1,7 @@
 """Show how far a run is, and how long is left."""
 
 import contextlib
+import threading
 import time
 from collections.abc import Callable, Iterator
 from datetime import timedelta
@@ -20,7 +21,7 @@ from offline_eval.render.layout import harmless
 
 Report = Callable[[str, float, float], None]
 
-_SECONDS_BETWEEN_LINES = 30
+_SECONDS_BETWEEN_LINES = 10
 # A large model reports a few times a minute, which is too seldom for Rich's own window.
 _SPEED_WINDOW_SECONDS = 600
 
@@ -30,7 +31,11 @@ def progress_display(console: Console, quiet: bool) -> Iterator[Report | None]:
     if quiet:
         yield None
     elif not console.is_interactive:
-        yield _LogLines(console).report
+        lines = _LogLines(console)
+        try:
+            yield lines.report
+        finally:
+            lines.stop()
     else:
         bar = _Bar(console)
         try:
@@ -65,17 +70,32 @@ class _Bar:
 
 
 class _LogLines:
-    """For a log file, where a bar cannot be redrawn."""
+    """For a log file, where a bar cannot be redrawn. A line comes by the clock, not by the work."""
 
     def __init__(self, console: Console) -> None:
         self._console = console
-        self._started = self._last_line = time.monotonic()
+        self._started = time.monotonic()
+        self._line = "Starting"
+        self._stopped = threading.Event()
+        self._writer = threading.Thread(target=self._write, daemon=True)
+        self._writer.start()
 
     def report(self, step: str, done: float, total: float) -> None:
         now = time.monotonic()
         if done == 0:
             self._started = now
-        elif now - self._last_line >= _SECONDS_BETWEEN_LINES:
-            self._last_line = now
+            self._line = f"{harmless(step)} 0%"
+        else:
             left = timedelta(seconds=round((now - self._started) * (total - done) / done))
-            self._console.out(f"{harmless(step)} {done / total:.0%}, {left} left")
+            self._line = f"{harmless(step)} {done / total:.0%}, {left} left"
+
+    def stop(self) -> None:
+        self._stopped.set()
+        self._writer.join()
+
+    def _write(self) -> None:
+        pause: float = _SECONDS_BETWEEN_LINES
+        while not self._stopped.wait(pause):
+            self._console.out(self._line)
+            # A run of hours must not fill its log.
+            pause = min(1.2 * pause, 6 * _SECONDS_BETWEEN_LINES)

@@ -77,7 +77,7 @@ def cache_info(as_json: Json = False) -> None:
 
 
 def cache_clear() -> None:
-    """Remove all cached replies and judge checks. Models stay."""
+    """Remove all cached replies and judge checks. Models, and the record of written files, stay."""
     from offline_eval.admin.cache import clear_cache
 
     output.say(f"Cleared. Replies removed: {clear_cache():,}.")

@@ -112,7 +112,9 @@ def _row_for(
     sha256 = facts.get("sha256")
     names = [figure.subject, f"{figure.subject} ({origin})"]
     if sha256:
-        names[:0] = [name for name, row in rows.items() if row["sha256"] == sha256]
+        alike = [name for name, row in rows.items() if row["sha256"] == sha256]
+        # Two of Ollama's models can be one file with two system prompts.
+        names[:0] = sorted(alike, key=lambda name: name != figure.subject)
     elif result.settings.no_text:  # its "system 1" is not another file's
         del names[0]
     free = (

@@ -25,6 +25,10 @@ def journal_path() -> Path:
     return home() / "journal.sqlite"
 
 
+class _DamagedRowError(sqlite3.DatabaseError):
+    pass
+
+
 class Journal:
     """With no path it lives in memory, and nothing reaches the disk."""
 
@@ -42,7 +46,7 @@ class Journal:
             for key in keys:
                 query = self._database.execute("SELECT reply FROM replies WHERE key = ?", (key,))
                 if row := query.fetchone():
-                    found[key] = convert(json.loads(row[0]))
+                    found[key] = convert(_reply(row[0]))
         return found
 
     def commit(self, replies: Mapping[bytes, object]) -> None:
@@ -54,10 +58,10 @@ class Journal:
                     self._database.executemany("INSERT OR REPLACE INTO replies VALUES (?, ?)", rows)
                 return
 
-    def aliases(self, build: str) -> list[str]:
+    def aliases(self, build: str, files: str) -> list[str]:
         """The other names under which replies of `build` may be stored."""
         with self._explained():
-            upgrade(self._database, build)
+            upgrade(self._database, build, files)
             query = self._database.execute("SELECT alias FROM aliases WHERE build = ?", (build,))
             return [alias.decode() for (alias,) in query]
         return []  # the journal was damaged, and a new one began
@@ -101,9 +105,9 @@ class Journal:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, OSError, ValueError) as error:
+        except (sqlite3.Error, OSError) as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if self._path and (code in _DAMAGE or isinstance(error, ValueError)):
+            if self._path and (code in _DAMAGE or isinstance(error, _DamagedRowError)):
                 self._set_aside(self._path)
                 return
             raise RunError(
@@ -119,13 +123,16 @@ class Journal:
         self._open()
 
 
-def upgrade(database: sqlite3.Connection, build: str) -> None:
-    """Record what earlier releases called `build`. They can still use the journal."""
+def upgrade(database: sqlite3.Connection, build: str, files: str) -> None:
+    """Record what earlier releases called `build`, whose `files` have that hash.
+
+    They can still use the journal.
+    """
     tables = {name.decode() for (name,) in database.execute("SELECT name FROM sqlite_master")}
     if "first_build" in tables:
-        # Keys named their build, unless it was the first to open the journal.
+        # Keys named their build by its files, unless it was the first to open the journal.
         first = database.execute("SELECT id FROM first_build ORDER BY rowid").fetchone()
-        names = {""} if first == (build.encode(),) else set()
+        names = {"" if first == (files.encode(),) else files} - {build}
     else:
         # No key named its build, so the replies count as those of the first that finds them.
         names = set() if "aliases" in tables else {""}
@@ -138,3 +145,10 @@ def upgrade(database: sqlite3.Connection, build: str) -> None:
             database.execute(_ALIASES)
             rows = [(build, name) for name in names]
             database.executemany("INSERT OR IGNORE INTO aliases VALUES (?, ?)", rows)
+
+
+def _reply(stored: bytes) -> Any:
+    try:
+        return json.loads(stored)
+    except ValueError:
+        raise _DamagedRowError from None

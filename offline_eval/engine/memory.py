@@ -1,8 +1,10 @@
 """How much memory a model needs, and how much there is."""
 
 import contextlib
+import itertools
 from pathlib import Path
 
+from offline_eval.engine.cores import cgroup_folders
 from offline_eval.values.request import ModelInfo
 
 # The model's process and the parent, each with Python and its libraries.
@@ -11,7 +13,7 @@ _PROCESSES = 150_000_000
 _BYTES_A_TOKEN = 650
 _CALL_TOKENS = 512
 _MOST_OUTPUTS = 128
-_CGROUP_LIMITS = ("memory.max", "memory/memory.limit_in_bytes")
+_CGROUP_LIMITS = ("memory.max", "memory.limit_in_bytes")
 
 
 class MemoryWarning(UserWarning):
@@ -31,17 +33,17 @@ def memory_needed(model: ModelInfo, cells: int, sequences: int = 0, outputs: int
     return model.size + projector + cache + max(working, logits) + logits + fixed
 
 
-def memory_available(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
+def memory_available(root: Path = Path("/")) -> int:
     import psutil
 
-    return min(int(psutil.virtual_memory().available), memory_installed(cgroup))
+    return min(int(psutil.virtual_memory().available), memory_installed(root))
 
 
-def memory_installed(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
+def memory_installed(root: Path = Path("/")) -> int:
     import psutil
 
     limits = [int(psutil.virtual_memory().total)]
-    for name in _CGROUP_LIMITS:
+    for folder, name in itertools.product(cgroup_folders("memory", root), _CGROUP_LIMITS):
         with contextlib.suppress(OSError, ValueError):  # the other cgroup version, or "max"
-            limits.append(int((cgroup / name).read_text()))
+            limits.append(int((folder / name).read_text()))
     return min(limits)

@@ -22,6 +22,7 @@ from offline_eval.values.request import (
     Embed,
     Generate,
     Generation,
+    Message,
     Predict,
     Probabilities,
     Reply,
@@ -63,12 +64,13 @@ class GgufModel:
         self._limits = settings.limits(info)
         self._decoded: set[bytes] = set()
         projector = [info.projector.sha256] if info.projector else []
-        self.build = executor.build()
+        build = executor.build()
+        self.build = build.name
         # What a key starts with: for this build's own name first, and then for its aliases.
         self._key_bases = []
-        for name in (self.build, *journal.aliases(self.build)):
-            build = [{"build": name}] if name else []
-            parts = [info.sha256, settings.signature([info]), *projector, *build]
+        for name in (self.build, *journal.aliases(*build)):
+            named = [{"build": name}] if name else []
+            parts = [info.sha256, settings.signature([info]), *projector, *named]
             self._key_bases.append(json.dumps(parts))
 
     def generate(self, requests: Sequence[Generate], step: str) -> list[Generation]:
@@ -87,7 +89,7 @@ class GgufModel:
         return self._answer(requests, step, str)
 
     def check(self, requests: Sequence[Request]) -> None:
-        distinct = {self._key(request): request for request in requests}
+        distinct = {self._key(request): request for request in map(self._as_run, requests)}
         # A key covers the context's size, so what has been answered is known to fit.
         answered = self._stored(distinct, bool)
         if unanswered := [request for key, request in distinct.items() if key not in answered]:
@@ -103,6 +105,7 @@ class GgufModel:
     def _answer(
         self, requests: Sequence[Request], step: str, convert: Callable[[Any], Any]
     ) -> list[Any]:
+        requests = list(map(self._as_run, requests))
         keys = list(map(self._key, requests))
         distinct: dict[bytes, Request] = {}
         for key, request in zip(keys, requests, strict=True):
@@ -118,6 +121,12 @@ class GgufModel:
                 replies[key] = convert(reply)
                 self._decoded.add(key)
         return [replies[key] for key in keys]
+
+    def _as_run(self, request: Request) -> Request:
+        if not self.info.system or not request.messages or request.messages[0].role == "system":
+            return request
+        messages = (Message("system", self.info.system), *request.messages)
+        return dataclasses.replace(request, messages=messages)
 
     def _stored(
         self, requests: dict[bytes, Request], convert: Callable[[Any], Any]

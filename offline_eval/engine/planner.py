@@ -4,12 +4,16 @@ Sorting the prompts lays the tree out flat: neighbours share the longest prefixe
 moves a quantized model's logits, so nothing here may depend on timing or on the journal.
 """
 
+import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from offline_eval.engine.job import Batch, Job, Sampling, Tokens, shared_length
+
+# What a reply that ends at a punctuation mark is taken to need.
+_SHORT_REPLY_TOKENS = 8
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,8 @@ class Limits:
     prompt_tokens: int = 1024
     cells: int = 4096
     sequences: int = 128
+    # The most tokens to decode in a batch, so that Ctrl-C loses little.
+    work: int = sys.maxsize
 
 
 class PlannedBatch(NamedTuple):
@@ -75,6 +81,11 @@ def _sample_room(job: Job) -> int:
     return job.task.max_tokens if isinstance(job.task, Sampling) else 0
 
 
+def _reply_work(job: Job) -> int:
+    is_short = isinstance(job.task, Sampling) and job.task.stop_at
+    return min(_sample_room(job), _SHORT_REPLY_TOKENS) if is_short else _sample_room(job)
+
+
 def _shared_with_previous(prompts: Sequence[Tokens]) -> list[int]:
     return [0, *map(shared_length, prompts, prompts[1:])]
 
@@ -87,6 +98,7 @@ def _batch_end(
     room = min(limits.context, stem + limits.cells)
     prompt_cells = len(jobs[start].prompt)
     sample_cells = _sample_room(jobs[start])
+    reply_work = _reply_work(jobs[start])
     end = start + 1
     while end < len(jobs) and end - start < limits.jobs:
         prompt_cells += len(jobs[end].prompt) - shared[end]
@@ -94,6 +106,9 @@ def _batch_end(
         # Where replies are most of the work, it pays to have many of them side by side.
         most_tokens = max(limits.prompt_tokens, sample_cells)
         if prompt_cells - stem > most_tokens or prompt_cells + sample_cells > room:
+            break
+        reply_work += _reply_work(jobs[end])
+        if prompt_cells - stem + reply_work > limits.work:
             break
         end += 1
     if end == len(jobs):

@@ -1,11 +1,9 @@
 """How a model is run, whatever the method."""
 
-import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from importlib.metadata import version
 
-from offline_eval.engine.build import gpu_backend
+from offline_eval.engine.build import gpu_backend, llama_version
 from offline_eval.engine.memory import memory_installed, memory_needed
 from offline_eval.engine.planner import Limits
 from offline_eval.errors import InputError
@@ -21,6 +19,10 @@ _FEWEST_SEQUENCES = 4
 _MEMORY_SHARE = 0.5
 # A model with small cells may fill this much with replies.
 _CHEAP_CACHE_BYTES = 400_000_000
+# A token's time goes with the file's size, plus a fixed cost. This is under a minute on two cores.
+_BYTES_READ_A_BATCH = 3e12
+_FIXED_BYTES_A_TOKEN = 250e6
+_LEAST_WORK = 256
 _MOST_THREADS = 512  # ggml's own limit
 
 
@@ -43,13 +45,14 @@ class EngineSettings:
 
     def limits(self, model: ModelInfo) -> Limits:
         context = min(self.ctx_size or DEFAULT_CONTEXT, model.context_length)
+        work = max(_LEAST_WORK, int(_BYTES_READ_A_BATCH / (model.size + _FIXED_BYTES_A_TOKEN)))
         if model.recurrent:
             sequences = self._sequences(model)
-            return Limits(context, jobs=sequences * 3 // 4, sequences=sequences)
+            return Limits(context, jobs=sequences * 3 // 4, sequences=sequences, work=work)
         if self.gpu:  # there a wide batch costs hardly more than a narrow one
             return Limits(context, jobs=200, prompt_tokens=4096, cells=8192, sequences=256)
         cells = max(Limits.cells, _CHEAP_CACHE_BYTES // max(1, model.cell_bytes))
-        return Limits(context, jobs=100, cells=cells)
+        return Limits(context, jobs=100, cells=cells, work=work)
 
     def _sequences(self, model: ModelInfo) -> int:
         """By the memory that is installed, and not what is free, so that a rerun is the same."""
@@ -76,10 +79,5 @@ class EngineSettings:
             **({"kernel": "tiled"} if tiled else {}),
             "chat": "raw" if self.raw else None,
             "engine": ENGINE_VERSION,
-            "llama-cpp-python": _llama_version(),
+            "llama-cpp-python": llama_version(),
         }
-
-
-@functools.cache
-def _llama_version() -> str:
-    return version("llama-cpp-python")

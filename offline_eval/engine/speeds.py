@@ -5,7 +5,7 @@ import json
 import platform
 from collections.abc import Callable, Sequence
 
-from offline_eval.engine.build import build_id
+from offline_eval.engine.build import build_name
 from offline_eval.engine.cores import cpu_flags, default_threads
 from offline_eval.engine.process import ModelProcess
 from offline_eval.storage import home, write_whole
@@ -19,7 +19,12 @@ def remembered(
 ) -> tuple[float, float]:
     """The two figures that `measure` gave for this `work`, on an earlier day if possible."""
     settings = process.settings
-    machine = [platform.node(), cpu_flags(), build_id(), settings.threads or default_threads()]
+    machine = [
+        platform.node(),
+        cpu_flags(),
+        build_name().name,
+        settings.threads or default_threads(),
+    ]
     subject = json.dumps([process.info.sha256, work, machine, settings.signature()])
     path = home() / "speeds" / f"{short_hash(subject)}.json"
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError):

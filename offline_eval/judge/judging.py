@@ -12,6 +12,7 @@ from offline_eval.judge.prompt import Prompt
 from offline_eval.judge.replies import finished_part, thinking_caveat
 from offline_eval.judge.scores import ErrorSpan, Judgement
 from offline_eval.results.notice import Notice, caveat, notice, warning
+from offline_eval.text.words import counted
 from offline_eval.values.dataset import Hypothesis, LanguagePair
 from offline_eval.values.head import Head
 from offline_eval.values.request import (
@@ -163,18 +164,29 @@ def _error_scored(hypothesis: Hypothesis, cue: str, reply: Generation) -> Scored
     if listed is None:
         return Scored(None, details)
     errors = without_repeats(listed, hypothesis.translation)
-    details["errors"] = [_error_row(error, hypothesis) for error in errors]
-    return Scored(mqm_score(errors), {**details, "repeats": len(listed) - len(errors)})
+    rows = [_error_row(error, hypothesis) for error in errors]
+    details["errors"] = rows
+    real = [error for error, row in zip(errors, rows, strict=True) if not row.get("invented")]
+    return Scored(mqm_score(real), {**details, "repeats": len(listed) - len(errors)})
 
 
 def _error_row(error: MqmError, hypothesis: Hypothesis) -> ErrorSpan:
-    return {
+    row: ErrorSpan = {
         "severity": error.severity,
         "category": error.category,
         "span": error.span,
         "in_translation": bool(error.span) and error.span in hypothesis.translation,
         "in_source": bool(error.span) and error.span in hypothesis.source,
     }
+    texts = (hypothesis.translation, hypothesis.source)
+    if not any(_loosely(error.span) in _loosely(text) for text in texts):
+        row["invented"] = True
+    return row
+
+
+def _loosely(text: str) -> str:
+    """A judge may quote with other capitals, spaces or punctuation."""
+    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def judging_notices(scored: Sequence[Scored]) -> list[Notice]:
@@ -203,15 +215,28 @@ def judging_notices(scored: Sequence[Scored]) -> list[Notice]:
         elif low:
             notices.append(warning(text, count=low))
     errors = [error for each in details for error in each.get("errors") or []]
-    if lost := sum(not _span_is_real(error) for error in errors):
-        text = f"{lost} of {len(errors)} error spans are not in the translation."
-        notices.append(
-            caveat(f"{text} They still count, as in the paper, and are marked.", count=lost)
-        )
+    if lost := sum(error.get("invented", False) for error in errors):
+        text = f"{lost} of {len(errors)} errors quote words that are in neither text."
+        notices.append(caveat(f"{text} They cost no points, and are marked.", count=lost))
     if repeats := sum(each.get("repeats", 0) for each in details):
         text = f"The judge repeated errors. Repeats that do not count: {repeats}."
         notices.append(warning(text, count=repeats))
     return notices
+
+
+def as_judged(
+    hypotheses: list[Hypothesis], prompt: Prompt, notices: list[Notice]
+) -> list[Hypothesis]:
+    """A head that was fitted without references must not get any."""
+    if hypotheses[0].reference is None or prompt.uses_reference:
+        return hypotheses
+    if not prompt.head:
+        notices.append(warning("The prompt has no {reference_seg}: the judge sees none."))
+        return hypotheses
+    lacking = len({each.segment for each in hypotheses if not each.reference})
+    cause = f"{counted(lacking, 'segment')} with no reference" if lacking else "this head"
+    notices.append(warning(f"Because of {cause}, the judge sees no reference."))
+    return [replace(each, reference=None, more_references=()) for each in hypotheses]
 
 
 def _all_alike(scores: Sequence[float]) -> bool:
@@ -222,8 +247,3 @@ def _mean_valid(details: Sequence[Mapping[str, Any]]) -> float:
     """The share of the judge's probability that fell on valid answers."""
     shares = [each["valid_probability"] for each in details if "valid_probability" in each]
     return statistics.fmean(shares) if shares else 1.0
-
-
-def _span_is_real(error: ErrorSpan) -> bool:
-    """An omission can only be quoted from the source."""
-    return error["in_translation"] or (error["in_source"] and "omission" in error["category"])

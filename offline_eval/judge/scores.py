@@ -30,6 +30,8 @@ class ErrorSpan(TypedDict):
     span: Text
     in_translation: bool
     in_source: bool
+    # Its words are in neither text, so it costs no points.
+    invented: NotRequired[bool]
 
 
 class MarkedSpan(TypedDict):

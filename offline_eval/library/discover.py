@@ -11,6 +11,7 @@ from offline_eval.library.header import gguf_name, split_parts
 from offline_eval.library.records import is_projector_name
 
 _OLLAMA_WEIGHTS = "application/vnd.ollama.image.model"
+_OLLAMA_SYSTEM = "application/vnd.ollama.image.system"
 # Where a standard install on Linux keeps them.
 _OLLAMA_SERVICE = Path("/usr/share/ollama/.ollama/models")
 _OLLAMA_OWN = "registry.ollama.ai/"
@@ -21,6 +22,8 @@ class Discovered(NamedTuple):
     name: str
     repository: str
     path: Path
+    # The system prompt that the tool runs it with.
+    system: str | None = None
 
 
 def discover() -> list[Discovered]:
@@ -40,10 +43,15 @@ def _places() -> list[tuple[Callable[[Path], Iterator[Discovered]], Path]]:
     studios = [user_home / ".lmstudio", user_home / ".cache/lm-studio"]
     with contextlib.suppress(OSError, ValueError):
         studios.append(Path((user_home / ".lmstudio-home-pointer").read_text("utf-8").strip()))
+    downloads = [studio / "models" for studio in studios]
+    for studio in studios:
+        with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+            moved = json.loads((studio / "settings.json").read_bytes())["downloadsFolder"]
+            downloads += [Path(moved).expanduser()] if moved else []
     ollamas = [_folder("OLLAMA_MODELS", user_home / ".ollama/models"), _OLLAMA_SERVICE]
     return [
         *((_hugging_face, root) for root in dict.fromkeys(hubs)),
-        *((_lm_studio, root / "models") for root in dict.fromkeys(studios)),
+        *((_lm_studio, root) for root in dict.fromkeys(downloads)),
         *((_ollama, root) for root in dict.fromkeys(ollamas)),
     ]
 
@@ -85,7 +93,12 @@ def _ollama(root: Path) -> Iterator[Discovered]:
         place = manifest.parent.relative_to(root / "manifests").as_posix()
         model = place.removeprefix(f"{_OLLAMA_OWN}library/").removeprefix(_OLLAMA_OWN)
         with contextlib.suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
-            for layer in json.loads(manifest.read_bytes())["layers"]:
-                blob = root / "blobs" / Path(layer["digest"].replace(":", "-")).name
-                if layer["mediaType"] == _OLLAMA_WEIGHTS and blob.is_file():
-                    yield Discovered("ollama", f"{model}:{manifest.name}", model, blob)
+            blobs = {
+                layer["mediaType"]: root / "blobs" / Path(layer["digest"].replace(":", "-")).name
+                for layer in json.loads(manifest.read_bytes())["layers"]
+            }
+            weights = blobs[_OLLAMA_WEIGHTS]
+            system = blobs[_OLLAMA_SYSTEM].read_text("utf-8") if _OLLAMA_SYSTEM in blobs else ""
+            if weights.is_file():
+                name = f"{model}:{manifest.name}"
+                yield Discovered("ollama", name, model, weights, system.strip() or None)

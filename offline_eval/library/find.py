@@ -45,6 +45,7 @@ class Found:
     source: str = "offline-eval"
     # What another tool calls it, where our name for it had to be longer.
     short_name: str = ""
+    system: str | None = None
 
     @property
     def record(self) -> Record | None:
@@ -98,10 +99,10 @@ def _from_other_tools(taken: set[str]) -> list[Found]:
     others = discover()
     names = Counter(each.name.lower() for each in others)
     found = []
-    for source, name, repository, path in others:
+    for source, name, repository, path, system in others:
         clash = names[name.lower()] > 1 or name.lower() in taken
         full = f"{source}/{name}" if source == "ollama" else f"{source}/{repository}/{name}"
-        found.append(Found(full if clash else name, "gguf", path, repository, source, name))
+        found.append(Found(full if clash else name, "gguf", path, repository, source, name, system))
     return found
 
 
@@ -165,6 +166,7 @@ def chat_model(wanted: str | os.PathLike[str], raw: bool = False) -> ModelInfo:
     size = sum(part.stat().st_size for part in found.files)
     repository = found.record.repository if found.record else found.repository
     facts |= {"repository": repository, "revision": found.revision, "stamps": stamps}
+    facts["system"] = found.system
     return ModelInfo(found.name, found.path, joint_sha256(found.files), size, **facts)
 
 

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 from offline_eval.errors import UnusableError
 from offline_eval.library.find import ggufs_in
-from offline_eval.results.notice import Notice, quoting
+from offline_eval.library.records import is_projector_name
+from offline_eval.results.notice import Kind, Notice, quoting
 from offline_eval.storage import expanded
 from offline_eval.values.options import File
 from offline_eval.values.request import ModelInfo
@@ -22,13 +23,15 @@ def usable_models(
             if not expanded(each).is_file():
                 find(each)  # a mistyped name is an error, and no stray file
             wanted.append(each)
-    found: dict[str, File] = {}
+    found: dict[tuple[str, str | None], File] = {}
     # Of two copies, the original has the shorter name, and the other ends in " (1)".
     for each in sorted(wanted, key=lambda each: len(expanded(each).name)):
         try:
-            first = found.setdefault(find(each).sha256, each)
+            model = find(each)
+            first = found.setdefault((model.sha256, model.system), each)
         except UnusableError as error:
-            notices.append(quoting("note", each, f"Skipped: {error.cause}."))
+            kind: Kind = "note" if is_projector_name(expanded(each).name) else "unread"
+            notices.append(quoting(kind, each, f"Skipped: {error.cause}."))
             continue
         if first != each:
             notices.append(quoting("note", each, f"Skipped {each}, which is a copy of {first}."))

@@ -10,7 +10,8 @@ import numpy as np
 
 from offline_eval.errors import InputError
 from offline_eval.library.records import library_folder
-from offline_eval.storage import expanded, writing
+from offline_eval.outputs import write_output
+from offline_eval.storage import expanded
 from offline_eval.values.head import FORMAT, Head
 from offline_eval.values.request import ModelInfo
 
@@ -59,8 +60,7 @@ def write_head(head: Head, path: Path) -> None:
     import msgspec
 
     head = dataclasses.replace(head, checksum=_checksum(msgspec.to_builtins(head)))
-    with writing(path) as scratch:
-        scratch.write_bytes(msgspec.json.format(msgspec.json.encode(head), indent=1) + b"\n")
+    write_output(path, msgspec.json.format(msgspec.json.encode(head), indent=1) + b"\n")
 
 
 def shipped_head(model: ModelInfo, reference: bool) -> Head | None:

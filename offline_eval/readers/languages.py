@@ -10,6 +10,7 @@ from babel.languages import get_official_languages
 
 from offline_eval.errors import InputError
 from offline_eval.results.notice import Notice, quoting, warning
+from offline_eval.text.locales import same_language
 from offline_eval.text.names import short_hash
 from offline_eval.values.dataset import Language, LanguagePair
 
@@ -33,18 +34,43 @@ def parse_pair(text: str, notices: list[Notice] | None = None) -> LanguagePair:
     if ":" not in text and is_region and sides[0].islower():
         raise InputError(f"{text} looks like one language with its region or script. {_FORMS}")
     source, target = (_language(side, notices) for side in sides)
-    spoken = get_official_languages(sides[1].upper(), de_facto=True)
-    if ":" not in text and source != target and source.tag in (tag[:2] for tag in spoken):
-        notices.append(
-            quoting(
-                "note",
-                None,
-                f"{text} is read as {source.name} to {target.name}. "
-                "For a language with its region, "
-                f"write the pair with a colon, as in en:{source.tag}-{sides[1].upper()}.",
-            )
-        )
     return LanguagePair(source, target)
+
+
+def typed_pair(text: str, notices: list[Notice]) -> LanguagePair:
+    """As a person wrote it, who may have meant one language with its region."""
+    pair = parse_pair(text, notices)
+    if may_be_one_language(text):
+        source, target = (side.strip() for side in text.split("-"))
+        raise InputError(
+            f"{text} could be one language with its region, or {pair.source.name} to "
+            f"{pair.target.name}. Write the pair with a colon: en:{source}-{target.upper()} or "
+            f"{source}:{target}."
+        )
+    return pair
+
+
+def may_be_one_language(text: str) -> bool:
+    """As pt-br may. `text` is a pair that can be read."""
+    if ":" in text:
+        return False
+    source, target = parse_pair(text)
+    spoken = get_official_languages(text.partition("-")[2].strip().upper(), de_facto=True)
+    return source != target and source.tag in (tag[:2] for tag in spoken)
+
+
+def agree(first: LanguagePair | None, second: LanguagePair | None) -> bool:
+    if first is None or second is None:
+        return True
+    return all(same_language(a.tag, b.tag) for a, b in zip(first, second, strict=True))
+
+
+def check_agree(stated: LanguagePair | None, given: LanguagePair | None, place: object) -> None:
+    if stated and given and not agree(stated, given):
+        raise InputError(
+            f"{place} is {stated.tag}, and `languages` says {given.tag}. Drop `languages`, "
+            "or mend what the file states."
+        )
 
 
 def pair_in(text: str) -> str | None:

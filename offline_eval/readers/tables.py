@@ -23,6 +23,7 @@ JSON_FILES = (".jsonl", ".ndjson", ".json")
 JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 FILL_IT_IN = "Fill it in, or remove the row."
 _FAULTS_NAMED = 30
+_ERROR_VALUE = re.compile(r"#(?:N/A|NAME\?|(?:DIV/0|NULL|NUM|REF|VALUE|SPILL|CALC|ERROR)!)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +57,7 @@ class _Record(NamedTuple):
     headings: tuple[str, ...]
     values: Sequence[object]
     fault: UnusableError | None = None
+    is_plain_text: bool = False
 
 
 def as_text(value: object, place: str) -> str:
@@ -96,6 +98,8 @@ def read_table(
                 row.others.update(
                     (clean(h), value) for role, h, value in named if not role and h.strip()
                 )
+            if record.is_plain_text:
+                _check_no_error_value(row)
             if check:
                 check(row)
             rows.append(row)
@@ -114,6 +118,17 @@ def read_table(
         fate = "are only carried along" if columns.keeps_others else "are not used"
         context.note(path, f"{path}: these columns {fate}: {listing(sorted(unused))}.")
     return rows
+
+
+def _check_no_error_value(row: TableRow) -> None:
+    """A spreadsheet that is saved as CSV keeps its errors, as text."""
+    for name, cell in row.cells.items():
+        # A question about spreadsheets can have them as options.
+        if _ERROR_VALUE.fullmatch(str(cell).strip()) and not name.startswith("choice"):
+            raise UnusableError(
+                f"{row.place}: the {name} is {cell}, a spreadsheet's error",
+                "Mend it or clear it. If it is meant as text, save the table as JSON Lines.",
+            )
 
 
 def report_malformed(
@@ -147,7 +162,8 @@ def _records(path: File, columns: Columns, context: ReadContext) -> Iterator[_Re
             yield from _objects(json_values(text, path))
         else:
             rows = split_rows(text, path, columns, context)
-            yield from _under_header(rows, columns, str(path), "line")
+            records = _under_header(rows, columns, str(path), "line")
+            yield from (each._replace(is_plain_text=True) for each in records)
 
 
 def _unfenced(text: str) -> str:

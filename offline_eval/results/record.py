@@ -4,6 +4,7 @@ from typing import NotRequired, TypedDict
 
 from offline_eval.results.privacy import ModelName, Public, Text
 from offline_eval.stats.intervals import Interval
+from offline_eval.text.names import short_hash
 from offline_eval.values.request import ModelInfo
 
 
@@ -12,6 +13,8 @@ class ModelFacts(TypedDict):
     quantization: Public
     sha256: Public
     size: int
+    # The hash of the system prompt that is stored with it.
+    system: NotRequired[Public]
 
 
 class Detection(TypedDict):
@@ -70,9 +73,12 @@ class RunFacts(TypedDict, total=False):
 
 
 def model_facts(model: ModelInfo) -> ModelFacts:
-    return ModelFacts(
+    facts = ModelFacts(
         name=model.name, quantization=model.quantization, sha256=model.sha256, size=model.size
     )
+    if model.system:
+        facts["system"] = short_hash(model.system)
+    return facts
 
 
 def model_origin(model: ModelInfo) -> ModelOrigin:

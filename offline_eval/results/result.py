@@ -5,12 +5,13 @@ import os
 from dataclasses import dataclass, field, fields
 from typing import Any, Generic, Literal, TypedDict, TypeVar
 
+from offline_eval.outputs import check_not_somebodys_work, write_output
 from offline_eval.results.figures import Cell, Ranking
 from offline_eval.results.notice import Notice, sentence
 from offline_eval.results.privacy import ModelName
 from offline_eval.results.record import RunFacts
 from offline_eval.results.settings import Settings
-from offline_eval.storage import expanded, write_whole
+from offline_eval.storage import expanded
 
 FORMAT = 1
 
@@ -76,7 +77,8 @@ class Result(Generic[SettingsT, SummaryT, ItemT]):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write JSON that only its owner can read. The file is replaced whole or not at all."""
-        write_whole(expanded(path), self.to_json() + "\n")
+        check_not_somebodys_work(expanded(path))
+        write_output(expanded(path), f"{self.to_json()}\n".encode())
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> "Result[Any, Any, Any]":

@@ -170,6 +170,8 @@ class ModelInfo:
     layer_bytes: int = 0
     # The last layers, where they use the keys and values of earlier ones.
     shared_layers: int = 0
+    # The system prompt that is stored with it. It goes before every prompt that has none.
+    system: str | None = None
     # Where it was pulled from, if that is known.
     repository: str | None = field(default=None, compare=False)
     revision: str | None = field(default=None, compare=False)

@@ -85,7 +85,7 @@ Scoring = Annotated[
         "that it writes, as GEMBA's paper does. fitted: read it from inside the model, with a "
         "head that was fitted to people's ratings.",
         "NAME",
-        usual="expected",
+        usual="fitted where a head ships for the model, or else expected",
         panel=JUDGE,
     ),
 ]
@@ -114,6 +114,14 @@ Accept = Annotated[
 ]
 Segments = Annotated[
     str | None, Option("Use only these segments, as in 101-200.", "FIRST-LAST", panel=INPUT)
+]
+Aligned = Annotated[
+    bool,
+    Option(
+        "The lines only look shifted against each other. Use them as they are.",
+        panel=INPUT,
+        signed=True,
+    ),
 ]
 Limit = Annotated[int | None, Option("Use a random sample of N items.", "N", least=1, panel=INPUT)]
 Baseline = Annotated[
@@ -152,7 +160,9 @@ class RunOptions(Options):
     seed: Seed = 0
     sheet: Sheets = None
     encoding: Encoding = None
-    threads: Annotated[int | None, Option("CPU threads.", "N", usual="cores", panel=ENGINE)] = None
+    threads: Annotated[
+        int | None, Option("The most CPU threads.", "N", usual="cores", panel=ENGINE)
+    ] = None
     ctx_size: Annotated[
         int | None,
         Option(
@@ -178,6 +188,9 @@ class RunOptions(Options):
     scheduler: Annotated[
         str | None, Option("Run the model on this Dask cluster.", "ADDRESS", panel=ENGINE)
     ] = None
+    trusted_network: Annotated[
+        bool, Option("Let --scheduler send your text to other machines without TLS.", panel=ENGINE)
+    ] = False
     dry_run: Annotated[
         bool, Option("Estimate the time and memory, and run nothing.", panel=ENGINE)
     ] = False
@@ -191,7 +204,7 @@ class JudgeOptions(RunOptions):
     prompt: Annotated[
         str | None,
         Option(
-            "The judge's prompt: meaning, da, sqm, stars, classes or mqm.",
+            "The prompt of a judge with no head: meaning, da, sqm, stars, classes or mqm.",
             "NAME",
             usual="meaning",
             panel=JUDGE,

@@ -16,14 +16,14 @@ import pytest
 import offline_eval
 from offline_eval import InputError, Result
 from offline_eval.bundle.installer import parse_manifest
-from offline_eval.engine.build import build_id
+from offline_eval.engine.build import build_name
 from offline_eval.engine.journal import Journal
 from offline_eval.library.heads import read_head
 from offline_eval.library.records import read_record
+from offline_eval.outputs import is_somebodys_work
 from offline_eval.readers.choices import read_choices
 from offline_eval.readers.questions import read_predictions
 from offline_eval.readers.text import ReadContext
-from offline_eval.render.formats.guarding import is_somebodys_work
 from tests.conftest import ROOT
 from tests.scripted import said
 from tests.tiny_models import write_model
@@ -117,7 +117,7 @@ def test_the_judgements_of_a_release_are_reused(release, head, small, home):
     stored = Result.load(release / ("journaled-fitted.json" if head else "journaled.json"))
     if release == THIRD_RELEASE:  # as if this machine's build had written it
         with contextlib.closing(sqlite3.connect(home / "journal.sqlite")) as database, database:
-            database.execute("UPDATE first_build SET id = ?", (build_id(),))
+            database.execute("UPDATE first_build SET id = ?", (build_name().files,))
     texts = ([item[name] for item in stored.items] for name in ("source", "translation"))
     again = offline_eval.gemba(small, *texts, languages="de-en", head=head)
     if again.settings["model"] != stored.settings["model"]:

@@ -1,3 +1,4 @@
+import contextlib
 import sqlite3
 import stat
 
@@ -37,3 +38,22 @@ def test_a_later_format_is_refused(tmp_path):
 def test_an_unusable_place_names_the_ways_out(write):
     with pytest.raises(RunError, match="OFFLINE_EVAL_HOME"):
         Journal(write("file", "x") / "journal.sqlite")
+
+
+def test_a_fault_of_our_own_leaves_a_healthy_journal_alone(tmp_path):
+    journal = Journal(tmp_path / "journal.sqlite")
+    journal.commit({b"key": "text"})
+    with pytest.raises(ValueError, match="invalid literal"):
+        journal.lookup([b"key"], int)
+    assert journal.lookup([b"key"]) == {b"key": "text"}
+    assert [each.name for each in tmp_path.iterdir()] == ["journal.sqlite"]
+
+
+def test_what_a_release_stored_under_its_files_outlives_a_new_compilation(tmp_path):
+    journal = Journal(tmp_path / "journal.sqlite")
+    with contextlib.closing(sqlite3.connect(tmp_path / "journal.sqlite")) as database, database:
+        database.execute("CREATE TABLE first_build (id TEXT)")
+        database.execute("INSERT INTO first_build VALUES ('first')")
+    assert journal.aliases("avx2", "first") == [""]
+    assert journal.aliases("avx2", "second") == ["", "second"]
+    assert journal.aliases("cuda", "third") == ["third"]

@@ -7,6 +7,7 @@ import sqlite3
 import pytest
 
 from offline_eval.api.run import Run
+from offline_eval.engine.build import BuildName
 from offline_eval.engine.journal import journal_path
 from offline_eval.engine.settings import ENGINE_VERSION
 from offline_eval.values.request import Generate, Weigh, ask
@@ -34,7 +35,9 @@ def test_replies_under_the_first_releases_keys_go_to_the_first_build_that_asks(s
         database.executemany("INSERT INTO replies VALUES (?, ?)", rows)
 
     def replies(build):
-        monkeypatch.setattr("offline_eval.engine.executors.local.build_id", lambda: build)
+        monkeypatch.setattr(
+            "offline_eval.engine.executors.local.build_name", lambda: BuildName(build, build)
+        )
         with Run(RunOptions()) as run:
             # Another CPU may quantize the model to other bits.
             model = run.open(dataclasses.replace(run.find_models(small)[0], sha256="0" * 64))

@@ -9,13 +9,14 @@ from typing import Any
 
 import distributed
 
-from offline_eval.engine.build import build_id
+from offline_eval.engine.build import BuildName, build_name
 from offline_eval.engine.executors import cluster_worker
 from offline_eval.engine.executors.cluster_worker import Locate, Order
 from offline_eval.engine.executors.local import OnTokens, Replies, Work
 from offline_eval.engine.planner import cells_needed
 from offline_eval.engine.process import ModelProcess
-from offline_eval.errors import InputError, RunError
+from offline_eval.errors import InputError, OfflineEvalError, RunError
+from offline_eval.network import check_private
 from offline_eval.version import __version__
 
 _CONNECT_SECONDS = 5
@@ -53,17 +54,19 @@ class ClusterExecutor:
 
     decodes = True
 
-    def __init__(self, client: Any, locate: Locate) -> None:
+    def __init__(self, client: Any, locate: Locate, is_trusted: bool) -> None:
         self._client = client
+        self._is_trusted = is_trusted
         self._locate = locate
         self._builds: tuple[str, ...] = ()
 
-    def build(self) -> str:
+    def build(self) -> BuildName:
         """The workers' builds, since they decode."""
         with self._explained():
             self._check_versions()
-            self._builds = tuple(sorted(set(self._client.run(build_id).values())))
-        return "+".join(self._builds)
+            builds = self._client.run(build_name).values()
+        self._builds = tuple(sorted({each.name for each in builds}))
+        return BuildName("+".join(self._builds), "+".join(sorted({each.files for each in builds})))
 
     def prepare(self, process: ModelProcess, work: Work) -> None:
         """Find a mismatch on any worker before the first batch, and not by chance hours later."""
@@ -119,6 +122,8 @@ class ClusterExecutor:
                     f"The cluster has no worker. Start one with `dask worker`. {_RESUME}"
                 )
             time.sleep(0.5)
+        for address in workers:
+            check_private(address, self._is_trusted)
         return len(workers)
 
     @contextlib.contextmanager
@@ -127,7 +132,7 @@ class ClusterExecutor:
             # Lets distributed.wait find this client, without making it a host program's default.
             with self._client.as_current():
                 yield
-        except RunError:
+        except OfflineEvalError:
             raise
         except Exception as error:  # a lost scheduler shows as any of several errors
             raise RunError(f"The cluster failed ({type(error).__name__}). {_RESUME}") from None

@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable
 from typing import NamedTuple
 
-from offline_eval.engine.build import build_id
+from offline_eval.engine.build import build_name
 from offline_eval.engine.job import Batch
 from offline_eval.engine.process import ModelProcess
 from offline_eval.engine.settings import EngineSettings
@@ -72,7 +72,7 @@ def _counted(process: ModelProcess, batch: Batch, cells: int) -> tuple[list[Repl
 def _located(order: Order) -> ModelInfo:
     if order.engine != engine():
         raise RunError(f"it has {engine()}, and the client {order.engine}. Install the same there.")
-    if build_id() not in order.builds:
+    if build_name().name not in order.builds:
         raise RunError("it joined late, with another build of llama.cpp. Stop it, or start anew.")
     return order.locate(order.model)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from offline_eval.engine.build import build_id
+from offline_eval.engine.build import BuildName, build_name
 from offline_eval.engine.executors.local import OnTokens, Replies, Work
 from offline_eval.engine.job import Candidates, Job, Predicting
 from offline_eval.engine.loading import Loading
@@ -51,8 +51,8 @@ class DryRunExecutor:
         self._tallies: dict[tuple[Loading, tuple[int, ...]], _Tally] = defaultdict(_Tally)
         self._keys: set[bytes] = set()
 
-    def build(self) -> str:
-        return build_id()
+    def build(self) -> BuildName:
+        return build_name()
 
     def prepare(self, process: ModelProcess, work: Work) -> None:
         jobs = [job for batch in work.batches for job in batch.jobs]

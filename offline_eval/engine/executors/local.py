@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, Protocol
 
-from offline_eval.engine.build import build_id
+from offline_eval.engine.build import BuildName, build_name
 from offline_eval.engine.job import Batch
 from offline_eval.engine.process import ModelProcess
 from offline_eval.values.request import Reply, Request
@@ -26,7 +26,7 @@ class Executor(Protocol):
     # False where the replies are stand-ins, which must stay out of the journal.
     decodes: bool
 
-    def build(self) -> str:
+    def build(self) -> BuildName:
         """Of the llama.cpp that decodes."""
 
     def prepare(self, process: ModelProcess, work: Work) -> None:
@@ -39,8 +39,8 @@ class Executor(Protocol):
 class LocalExecutor:
     decodes = True
 
-    def build(self) -> str:
-        return build_id()
+    def build(self) -> BuildName:
+        return build_name()
 
     def prepare(self, process: ModelProcess, work: Work) -> None:
         process.load(work.cells, work.batches[0].loading)

@@ -9,6 +9,7 @@ from typing import Any
 import llama_cpp
 import numpy as np
 
+from offline_eval.engine.cores import FreeCores
 from offline_eval.engine.job import Tokens
 from offline_eval.engine.llama.audio import AudioProjector
 from offline_eval.engine.llama.backend import (
@@ -18,6 +19,7 @@ from offline_eval.engine.llama.backend import (
     Logits,
     Run,
 )
+from offline_eval.engine.llama.build import gpus
 from offline_eval.engine.llama.hidden_states import LayerOutputs
 from offline_eval.engine.llama.startup import configure, reason
 from offline_eval.errors import InputError, RunError
@@ -136,10 +138,16 @@ class LlamaBackend:
     """The weights, and one pool of cache cells that all sequences share."""
 
     def __init__(
-        self, path: Path, threads: int, gpu_layers: int, mapped: bool = True, repacked: bool = True
+        self,
+        path: Path,
+        cores: FreeCores,
+        gpu_layers: int,
+        mapped: bool = True,
+        repacked: bool = True,
     ) -> None:
         self._path = path
-        self._threads = threads
+        self._threads = cores.most
+        self._free_cores = cores
         mode = llama_cpp.LLAMA_LOAD_MODE_AUTO if mapped else llama_cpp.LLAMA_LOAD_MODE_NONE
         self._model = _load(path, n_gpu_layers=gpu_layers, load_mode=mode, use_extra_bufts=repacked)
         self._width = llama_cpp.llama_vocab_n_tokens(llama_cpp.llama_model_get_vocab(self._model))
@@ -154,7 +162,7 @@ class LlamaBackend:
         self.sequences = 0
         kinds = llama_cpp.llama_model_is_recurrent, llama_cpp.llama_model_is_hybrid
         self.has_state = any(is_kind(self._model) for is_kind in kinds)
-        on_gpu = gpu_layers != 0 and llama_cpp.llama_supports_gpu_offload()
+        on_gpu = gpu_layers != 0 and bool(gpus())
         self.row_blocks: tuple[int, ...] = () if on_gpu else CPU_ROW_BLOCKS
 
     def attach_projector(self, path: Path) -> None:
@@ -230,6 +238,8 @@ class LlamaBackend:
 
     def _process(self, runs: Sequence[Run]) -> list[range]:
         wanted = self._fill(runs)
+        threads = self._free_cores.threads()
+        llama_cpp.llama_set_n_threads(self._context, threads, threads)
         status = llama_cpp.llama_process(
             self._context, llama_cpp.LLAMA_PROCESS_TYPE_DECODE, self._batch
         )

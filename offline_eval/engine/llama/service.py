@@ -4,10 +4,12 @@ import contextlib
 from collections.abc import Generator, Sequence
 from pathlib import Path
 
-from offline_eval.engine.cores import default_threads
+from offline_eval.engine.build import has_broken_amx
+from offline_eval.engine.cores import FreeCores, default_threads
 from offline_eval.engine.job import Batch, Job, Tokens
 from offline_eval.engine.llama.backend import STEP_TOKENS
 from offline_eval.engine.llama.bindings import LlamaBackend, LlamaVocabulary
+from offline_eval.engine.llama.build import cpu_features
 from offline_eval.engine.llama.chat import ChatTemplate, render_raw
 from offline_eval.engine.llama.decoder import Decoder
 from offline_eval.engine.llama.first_layers import first_layers
@@ -27,6 +29,7 @@ _TRIAL_TOKENS = 8
 class ModelService:
     def __init__(self, info: ModelInfo, settings: EngineSettings) -> None:
         self._info = info
+        self._free_cores = FreeCores(settings.threads or default_threads())
         self._settings = settings
         self._vocabulary = vocabulary = LlamaVocabulary(info.path)
         self._template = None
@@ -128,9 +131,9 @@ class ModelService:
             path.unlink()
 
     def _loaded(self, path: Path, loading: Loading) -> LlamaBackend:
-        threads = self._settings.threads or default_threads()
-        repacked = not loading.tiled
+        # Without repacking, no weight reaches the AMX code.
+        repacked = not loading.tiled and not has_broken_amx(cpu_features())
         # A mapped file would be in memory twice: as it is, and repacked.
         copied = repacked and self._info.quantization.startswith(REPACKED_TYPES)
         mapped = bool(self._settings.gpu) or not copied
-        return LlamaBackend(path, threads, self._settings.gpu_layers, mapped, repacked)
+        return LlamaBackend(path, self._free_cores, self._settings.gpu_layers, mapped, repacked)

@@ -1,6 +1,7 @@
 """Start llama.cpp, keep its recent errors for our messages, and fill in its settings."""
 
 import ctypes
+import functools
 from collections import deque
 from pathlib import Path
 from typing import Any
@@ -22,12 +23,16 @@ def keep_errors(level: int, text: bytes, _: object) -> None:
 
 llama_cpp.llama_log_set(keep_errors, ctypes.c_void_p(0))
 llama_cpp.llama_backend_init()
-_ggml = load_shared_library("ggml-base", Path(llama_cpp.llama_cpp._base_path))
 
 
-def ggml(name: str, result: Any, *arguments: Any) -> Any:
+def ggml(name: str, result: Any, *arguments: Any, library: str = "ggml-base") -> Any:
     """A public function of ggml, which llama-cpp-python does not bind."""
-    return ctypes.CFUNCTYPE(result, *arguments)((name, _ggml))
+    return ctypes.CFUNCTYPE(result, *arguments)((name, _library(library)))
+
+
+@functools.cache
+def _library(name: str) -> Any:
+    return load_shared_library(name, Path(llama_cpp.llama_cpp._base_path))
 
 
 def reason() -> str:

@@ -3,6 +3,7 @@
 from dataclasses import KW_ONLY, dataclass
 
 from offline_eval.values.shared_options import (
+    Aligned,
     Data,
     JudgeOptions,
     Limit,
@@ -30,3 +31,4 @@ class CheckJudgeOptions(JudgeOptions):
     systems: SystemColumns = None
     segments: Segments = None
     limit: Limit = None
+    aligned: Aligned = False

@@ -32,13 +32,24 @@ _AFFIRMED = re.compile(r"(?i)\b(?:right|correct|better|best|answer|go with|final
 _RIVALS = re.compile(r"\b[A-Z]\b[.)]?\s*(?:,|/|&|or|and)\s*(?:option\s+)?\(?[A-Z]\b(?! +[a-z])")
 _SENTENCE_END = re.compile(r"[.!?]\s+|\n")
 _LISTED = re.compile(r"(?:^|\s)\(?([A-Z])[.)]\s", re.MULTILINE)
-_DENIAL = re.compile(r"\b(?:not|no|neither|none|cannot|unable|incorrect|wrong)\b|n['’]t\b", re.I)
+_DENIAL = re.compile(
+    r"\b(?:not|no|neither|none|cannot|unable|incorrect|wrong|out|eliminat\w+|exclud\w+|reject\w*"
+    r"|unlikely|false|impossible|never|discard\w*)\b|n['’]t\b",
+    re.IGNORECASE,
+)
+# LaTeX around a letter, as in $\boxed{\text{C}}$.
+_MARKUP = re.compile(r"[*`]|\\(?:boxed|text\w*|math\w+)")
+# "Answer:" in other languages. Only what ends in a colon is taken for it.
+_ANSWER_LABEL = re.compile(
+    r"(?i)(?:答案|答え|回答|正解|정답|\b(?:antwort|réponse|respuesta|resposta|risposta|ответ))"
+    r"(?: ?:|是|为|は) ?"
+)
 
 
 def parse_choice(reply: str, options: Sequence[str]) -> int | None:
     """The index of the option that the reply settles on, by its letter or by its words."""
     text = _normalized(without_thinking(reply))
-    text = re.sub(r"[*`]|\\boxed", "", text).strip()
+    text = _ANSWER_LABEL.sub(" Answer: ", _MARKUP.sub("", text)).strip()
     text = _SMALL_LETTER.sub(lambda match: match[1] + match[2].upper(), text)
     if finals := list(_FINAL.finditer(text)):
         # From the sentence of the last one, so that "I do not think" stays with it.
@@ -89,8 +100,20 @@ def _first_pick(text: str, options: Sequence[str]) -> int | None:
     if found[1] not in letters:
         return None
     picked = letters.index(found[1])
+    if _is_only_discussed(found, text):
+        return None
     named = _named(_words(text[start : stop.start() if stop else None]), spelled)
     return picked if not named or picked in named else None
+
+
+def _is_only_discussed(found: re.Match[str], text: str) -> bool:
+    """The words after "Option B" may reject it. Beside another letter, that cannot be told."""
+    before = text[: found.start(1)]
+    is_subject = re.fullmatch(r"(?i)\W*(?:(?:option|choice|letter)\W*)?", before)
+    rest = re.split(r"[.!?;\n]", text[found.end(1) :], maxsplit=1)[0]
+    goes_on = re.match(r"\)? +(?!because\b)[a-z]", rest) and not _AFFIRMED.search(rest)
+    others = set(re.findall(rf"\b{_LETTER}", text)) - {found[1]}
+    return bool(is_subject and goes_on and others)
 
 
 def _named(sentence: str, spelled: list[str]) -> list[int]:

@@ -1,6 +1,7 @@
 """Put single-choice questions to a model, in one of three ways."""
 
 import random
+from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -71,9 +72,11 @@ class Asking:
         options = list(question.options)
         seed = stable_seed(self.settings.seed, question.number, question.text)
         random.Random(seed).shuffle(options)
-        _put_at_own_letters(options)
-        shifts = range(len(options) if self.settings.rotate else 1)
-        return [Trial(question, (*options[shift:], *options[:shift])) for shift in shifts]
+        pinned = _put_at_own_letters(options)
+        if self.settings.rotate:
+            return [Trial(question, _rotated(options, n, set())) for n in range(len(options))]
+        shifts = max(1, len(options) - len(pinned)) if self.settings.averaged else 1
+        return [Trial(question, _rotated(options, n, pinned)) for n in range(shifts)]
 
     def request(self, trial: Trial, audio: AudioInput) -> Request:
         question = trial.question
@@ -119,9 +122,34 @@ def read_reply(trial: Trial, reply: Generation) -> Pick:
     return Pick(parse_choice(finished_part(reply), trial.options), details)
 
 
-def _put_at_own_letters(options: list[str]) -> None:
-    """A model that knows "drawer B" answers B, wherever that option stands."""
+def mean_pick(trials: Sequence[Trial], picks: Sequence[Pick]) -> Pick:
+    """Over one question's orders, as the first shows it. A taste for a letter cancels out."""
+    shares = dict.fromkeys(trials[0].options, 0.0)
+    on_options = 0.0
+    for trial, pick in zip(trials, picks, strict=True):
+        probabilities = pick.details["probabilities"]
+        on_options += sum(probabilities) / len(trials)
+        for option, probability in zip(trial.options, probabilities, strict=True):
+            shares[option] += probability / (sum(probabilities) or 1) / len(trials)
+    # Rounded, so that a tie goes by the shuffled order, and not by a sum's last bits.
+    means = [round(share, 12) * on_options for share in shares.values()]
+    return Pick(means.index(max(means)) if on_options else None, {"probabilities": means})
+
+
+def _rotated(options: Sequence[str], shift: int, pinned: set[int]) -> tuple[str, ...]:
+    free = deque(option for place, option in enumerate(options) if place not in pinned)
+    free.rotate(-shift)
+    return tuple(
+        option if place in pinned else free.popleft() for place, option in enumerate(options)
+    )
+
+
+def _put_at_own_letters(options: list[str]) -> set[int]:
+    """A model that knows "drawer B" answers B, wherever that option stands. Returns the places."""
+    pinned = set()
     for place, letter in enumerate(LETTERS[: len(options)]):
         named = [index for index, text in enumerate(options) if text.split()[-1:] == [letter]]
         if len(named) == 1:
             options[place], options[named[0]] = options[named[0]], options[place]
+            pinned.add(place)
+    return pinned

@@ -8,10 +8,17 @@ from typing import cast
 
 from offline_eval.judge.replies import thinking_caveat
 from offline_eval.methods.asking import is_unanswerable, one_at_a_time, signed
-from offline_eval.methods.choice.asking import Asking, AudioInput, Pick, Trial, read_reply
+from offline_eval.methods.choice.asking import (
+    Asking,
+    AudioInput,
+    Pick,
+    Trial,
+    mean_pick,
+    read_reply,
+)
 from offline_eval.methods.choice.result import Choice, ChoiceItem, ChoiceSettings
 from offline_eval.methods.choice.verdict import piled_letter, summarize
-from offline_eval.results.notice import Notice, caveat, warning
+from offline_eval.results.notice import Notice, caveat, notice, warning
 from offline_eval.results.record import model_facts
 from offline_eval.results.result import Result
 from offline_eval.stats.grouping import grouped
@@ -22,10 +29,11 @@ from offline_eval.values.dataset import LETTERS, ChoiceQuestion
 from offline_eval.values.deployment import OUR_PROMPTS, Deployment
 from offline_eval.values.request import Generation, Model, Request
 
-_MANY_UNREADABLE = 0.1
 _WORTH_A_LOOK = 0.05
 # An option in words is one of countless ways to answer, so its probability is always small.
 _TOO_LITTLE = {"letter": 0.05, "text": 1e-15}
+# With the number of its question.
+Answer = tuple[int, Trial, Pick]
 
 
 def sample_by_task(
@@ -48,6 +56,8 @@ def choice(
     settings = dataclasses.replace(
         settings, **signed(deployment, passages, built_in("passage.txt"))
     )
+    averaged = settings.scoring == "letter" and not settings.rotate
+    settings = dataclasses.replace(settings, averaged=averaged)
     asking = Asking(settings, deployment)
     numbered = [(n, trial) for n, each in enumerate(questions, 1) for trial in asking.trials(each)]
     trials = [trial for _, trial in numbered]
@@ -57,7 +67,10 @@ def choice(
     for model in one_at_a_time(models, requests):
         picks = asking.picks(model, trials, requests)
         notices += _off_the_options(model, picks, requests[0], settings.scoring)
-        for (number, trial), pick in zip(numbered, picks, strict=True):
+        answers = [
+            (number, trial, pick) for (number, trial), pick in zip(numbered, picks, strict=True)
+        ]
+        for number, trial, pick in _one_a_question(answers) if averaged else answers:
             item = _item(model.info.name, number, trial, pick)
             items.append(item)
             if clip := trial.question.clip:
@@ -70,6 +83,12 @@ def choice(
     result.notices[:0] = notices
     result.run["prompts"] = {**asking.prompts}
     return result
+
+
+def _one_a_question(answers: Sequence[Answer]) -> Iterator[Answer]:
+    for number, in_all_orders in grouped(answers, lambda answer: answer[0]).items():
+        _, trials, picks = zip(*in_all_orders, strict=True)
+        yield number, trials[0], mean_pick(trials, picks)
 
 
 def _off_the_options(
@@ -150,9 +169,7 @@ def _notices(items: Sequence[ChoiceItem], settings: ChoiceSettings) -> Iterator[
             text += "name no single option, and count as wrong."
             if cut := sum(item.get("cut_off", False) for item in unreadable):
                 text += f" {cut:,} of them were cut off."
-            many = len(unreadable) > _MANY_UNREADABLE * len(answered)
-            kind = caveat if many else warning
-            yield kind(text, count=len(unreadable), model=model)
+            yield notice("unclear", text, count=len(unreadable), model=model)
         if settings.scoring != "text" and (pile := piled_letter(answered)):
             text = f"$model picked {pile[0]} for {pile[1]:.0%} of the questions, so it may not be"
             advice = "`scoring='text'` weighs the options' own words." if settings.models else ""

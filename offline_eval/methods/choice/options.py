@@ -31,13 +31,14 @@ class ChoiceOptions(RunOptions):
     scoring: Annotated[
         str,
         Option(
-            "How the model's pick is read. letter: its likeliest letter. text: its "
+            "How the model's pick is read. letter: its likeliest letter, over all rotations "
+            "of the options. text: its "
             "likeliest option, in words. generate: its free reply.",
             "NAME",
             among=("letter", "text", "generate"),
         ),
     ] = "letter"
-    rotate: Annotated[bool, Option("Ask each question once per position of the answer.")] = False
+    rotate: Annotated[bool, Option("Count each position of the answer apart.")] = False
     system: SystemPrompt = None
     template: QuestionTemplate = None
     responses: Annotated[

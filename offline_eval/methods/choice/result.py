@@ -31,6 +31,8 @@ class ChoiceSettings(Settings):
     template: Public | None = setting("template", None)
     passages: Public | None = setting("passages", None)
     rotate: bool = setting("rotate", False, condition=True, spell=lambda on: "yes" if on else "")
+    # Each question was asked in every rotation, and has one pick, by the mean.
+    averaged: bool = setting("orders", False, condition=True, spell=lambda on: "mean" if on else "")
     seed: int = setting("seed", 0)
     questions: int = setting("data", 0)
     data_hash: Public = setting("data", "", condition=True)

@@ -4,7 +4,14 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 from offline_eval.values.options import INPUT, File, Lines, Option, Rows
-from offline_eval.values.shared_options import OneModel, Reference, RunOptions, Source, Translations
+from offline_eval.values.shared_options import (
+    Aligned,
+    OneModel,
+    Reference,
+    RunOptions,
+    Source,
+    Translations,
+)
 
 
 @dataclass(frozen=True)
@@ -48,3 +55,4 @@ class FitOptions(RunOptions):
     limit: Annotated[
         int | None, Option("Use N random segments of each file.", "N", least=1, panel=INPUT)
     ] = None
+    aligned: Aligned = False

@@ -8,7 +8,6 @@ from offline_eval.checks.chrf import corpus_chrf
 from offline_eval.checks.linter import Linter
 from offline_eval.errors import InputError
 from offline_eval.judge.judging import Judge
-from offline_eval.judge.prompt import Prompt
 from offline_eval.judge.selection import select, within
 from offline_eval.judge.trust import head_notices
 from offline_eval.methods.gemba.gate import add_coverage
@@ -16,7 +15,6 @@ from offline_eval.methods.gemba.options import GembaOptions
 from offline_eval.methods.gemba.ranking import rank_systems, summarized
 from offline_eval.methods.gemba.result import Gemba, GembaSettings
 from offline_eval.methods.gemba.rounds import in_rounds, with_question
-from offline_eval.results.notice import Notice, warning
 from offline_eval.stats.grouping import grouped
 from offline_eval.values.dataset import Hypothesis, lacking
 from offline_eval.values.deadline import Deadline
@@ -72,18 +70,6 @@ def check_baseline(hypotheses: Sequence[Hypothesis], options: GembaOptions) -> N
         raise InputError(f"The gate has nothing to compare: {baseline} is empty. Check its file.")
 
 
-def as_judged(
-    hypotheses: list[Hypothesis], prompt: Prompt, notices: list[Notice]
-) -> list[Hypothesis]:
-    """A head that was fitted without references must not get any."""
-    if hypotheses[0].reference is None or prompt.uses_reference:
-        return hypotheses
-    notices.append(warning("The prompt has no {reference_seg}: the judge sees none."))
-    if not prompt.head:
-        return hypotheses
-    return [dataclasses.replace(each, reference=None, more_references=()) for each in hypotheses]
-
-
 def ask_again(saved: Gemba, baseline: str | None, worst: int, diff: Sequence[str]) -> Gemba:
     """Put other questions to a saved result. With a `baseline`, it has a new summary."""
     earlier = {row["system"]: row for row in saved.summary}
@@ -128,7 +114,7 @@ def _settings(
         head_learned=head.learned if head else None,
         last_segment=max(each.segment for each in hypotheses),
     )
-    return with_question(settings, options.until, options.tolerance, selected)
+    return with_question(settings, options, selected)
 
 
 def _add_checks(result: Gemba, hypotheses: Sequence[Hypothesis], linter: Linter) -> None:

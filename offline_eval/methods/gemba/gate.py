@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 
 from offline_eval.methods.gemba.ranking import baseline_tests, system_row
-from offline_eval.methods.gemba.result import Coverage, Gemba, SystemRow
+from offline_eval.methods.gemba.result import Coverage, Gemba, GembaSettings, SystemRow
 from offline_eval.results.method import Grounds
 from offline_eval.results.notice import caveat, warning
-from offline_eval.stats.intervals import ALPHA
-from offline_eval.stats.paired import Test, could_reject, finding, sign_flip_p
+from offline_eval.stats.margins import more_to_settle, rules_out_loss
+from offline_eval.stats.paired import Test, could_reject, finding
 from offline_eval.text.words import counted, listing, number
 from offline_eval.values.dataset import Hypothesis
 
@@ -72,10 +72,8 @@ def gate(result: Gemba) -> Grounds:
             against.append(
                 caveat(f"$system {listing(faults)}.", system=row["system"], baseline=baseline)
             )
-    why = "no loss against $baseline was found in $systems"
-    if settings.strict:
-        loss = f"a loss of more than {settings.allowed_loss:g}"
-        why = f"{loss} against $baseline is ruled out for $systems"
+    loss = f"a loss of more than {settings.gate_margin:g}"
+    why = f"{loss} against $baseline is ruled out for $systems"
     if blank := max(row["coverage"]["both_empty"] for row in rivals):
         why += f", ignoring {counted(blank, 'unit')} that both leave empty"
     names = [row["system"] for row in rivals]
@@ -100,10 +98,8 @@ def _faults(row: SystemRow, test: Test | None, rivals: int, result: Gemba) -> It
         yield "shares no scored unit with $baseline"
     elif finding(test) == "worse":
         yield f"is worse than $baseline, by {number(-test.difference)}"
-    elif settings.strict and not _rules_out_loss(row, test.gaps, settings.allowed_loss, rivals):
-        yield (
-            f"may be worse than $baseline by more than the tolerance of {settings.allowed_loss:g}"
-        )
+    elif not _rules_out_loss(row, test.gaps, settings):
+        yield _cannot_tell(test.gaps, settings)
     elif test.difference < -settings.allowed_loss and not could_reject(test.gaps, rivals):
         yield f"scores {number(-test.difference)} lower, with too few changed units to test that"
 
@@ -117,8 +113,22 @@ def _gaps_in_evidence(coverage: Coverage) -> Iterator[str]:
         yield f"has {counted(coverage['failed'], 'unit')} that could not be judged"
 
 
-def _rules_out_loss(row: SystemRow, gaps: np.ndarray, tolerance: float, rivals: int) -> bool:
-    if bounds := row.get("difference_ci"):
-        return bounds[0] >= -tolerance
-    # Gaps that do not vary give no interval, and there must be enough of them.
-    return gaps.min() >= -tolerance and sign_flip_p(np.ones(len(gaps))) * rivals < ALPHA
+def _rules_out_loss(row: SystemRow, gaps: np.ndarray, settings: GembaSettings) -> bool:
+    margin = settings.gate_margin
+    if not rules_out_loss(gaps, margin, settings.span):
+        return False
+    if not settings.strict:
+        return True
+    # A tolerance that the user gave must also lie outside the interval in the table.
+    bounds = row.get("difference_ci")
+    return (bounds[0] if bounds else gaps.min()) >= -margin
+
+
+def _cannot_tell(gaps: np.ndarray, settings: GembaSettings) -> str:
+    margin = settings.gate_margin
+    more = more_to_settle(gaps, margin, settings.span)
+    needed = f"about {counted(more, 'more segment')}" if more else "only a larger tolerance"
+    return (
+        f"may be worse than $baseline by more than {margin:g}: "
+        f"{counted(len(gaps), 'segment')} cannot tell, and {needed} would settle it"
+    )

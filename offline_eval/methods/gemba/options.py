@@ -5,6 +5,7 @@ from typing import Annotated
 
 from offline_eval.values.options import GATES, INPUT, File, Lines, Option
 from offline_eval.values.shared_options import (
+    Aligned,
     Baseline,
     Data,
     GlossaryFile,
@@ -37,6 +38,7 @@ class GembaOptions(JudgeOptions):
         Lines | None, Option("Each segment's domain, one per line.", "FILE", panel=INPUT)
     ] = None
     glossary: GlossaryFile = None
+    aligned: Aligned = False
     segments: Segments = None
     limit: Limit = None
     baseline: Baseline = None
@@ -52,9 +54,9 @@ class GembaOptions(JudgeOptions):
     tolerance: Annotated[
         float | None,
         Option(
-            "A difference too small to matter. With it, a gate must rule out a larger loss.",
-            "POINTS",
-            usual="1% of the scale",
+            "A loss too small to matter, as a percentage of the scale.",
+            "PERCENT",
+            usual="5 for a gate, and 1 for --until",
             panel=GATES,
         ),
     ] = None
@@ -73,5 +75,6 @@ class GembaOptions(JudgeOptions):
         ),
     ] = None
     fail_if_worse: Annotated[
-        bool, Option("Fail, with exit 3, if a system may be worse than --baseline.", panel=GATES)
+        bool,
+        Option("Fail, with exit 3, unless a loss against --baseline is ruled out.", panel=GATES),
     ] = False

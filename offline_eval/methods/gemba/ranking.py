@@ -127,7 +127,9 @@ def system_row(
         row["valid_probability"] = statistics.fmean(valid)
     if any("errors" in item for item in judged):
         errors = [error for item in compared for error in item.get("errors") or []]
-        found = Counter((error["category"], error["severity"]) for error in errors)
+        found = Counter(
+            (error["category"], error["severity"]) for error in errors if not error.get("invented")
+        )
         row["errors"] = {
             category: {severity: found[category, severity] for severity in WEIGHTS}
             for category in sorted({category for category, _ in found})

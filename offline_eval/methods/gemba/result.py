@@ -9,6 +9,7 @@ from offline_eval.results.privacy import DomainName, Public, SystemName
 from offline_eval.results.result import Result
 from offline_eval.results.settings import setting
 from offline_eval.stats.intervals import Interval
+from offline_eval.stats.margins import MARGIN
 
 
 class Stop(TypedDict):
@@ -26,8 +27,9 @@ class Stop(TypedDict):
 class GembaSettings(JudgeSettings):
     baseline: SystemName | None = None
     until: Public | None = setting("until", None, condition=True)
+    # In points of the scale.
     tolerance: float | None = setting("until", None, spell="{:g}".format)
-    # The user has given the tolerance, so a larger loss against the baseline must be ruled out.
+    # The user has given the tolerance, or a gate rests on `until`: a larger loss must be ruled out.
     strict: bool = setting("strict", False, spell=lambda on: "yes" if on else "")
     stop: Stop | None = None
     head_learned: bool | None = None
@@ -36,8 +38,18 @@ class GembaSettings(JudgeSettings):
     diff: list[SystemName] | None = None
 
     @property
+    def span(self) -> int:
+        return self.scale[1] - self.scale[0]
+
+    @property
     def allowed_loss(self) -> float:
-        return (self.scale[1] - self.scale[0]) / 100 if self.tolerance is None else self.tolerance
+        """What is too small to tell two systems apart."""
+        return self.span / 100 if self.tolerance is None else self.tolerance
+
+    @property
+    def gate_margin(self) -> float:
+        """The loss that a gate must rule out."""
+        return MARGIN * self.span if self.tolerance is None else self.tolerance
 
     def heading(self) -> str:
         return self.metric

@@ -9,6 +9,7 @@ import numpy as np
 
 from offline_eval.errors import InputError
 from offline_eval.judge.judging import Judge, Scored, judging_notices
+from offline_eval.methods.gemba.options import GembaOptions
 from offline_eval.methods.gemba.ranking import item_of, summarized, system_row
 from offline_eval.methods.gemba.result import Gemba, GembaSettings, Stop
 from offline_eval.results.notice import notice, warning
@@ -27,19 +28,18 @@ _TIMED_GROWTH = 0.2
 
 
 def with_question(
-    settings: GembaSettings,
-    until: str | None,
-    tolerance: float | None,
-    hypotheses: Sequence[Hypothesis],
+    settings: GembaSettings, options: GembaOptions, hypotheses: Sequence[Hypothesis]
 ) -> GembaSettings:
-    span = settings.scale[1] - settings.scale[0]
-    if tolerance is not None and not 0 <= tolerance < span:
-        raise InputError(
-            f"`tolerance` must be at least 0, and less than the scale's {span} points."
-        )
-    if tolerance is not None and not (until or settings.baseline):
-        raise InputError("`tolerance` is for `until` or `baseline`. Give one of them too.")
-    strict = tolerance is not None and settings.baseline is not None
+    until = options.until
+    tolerance = None
+    if options.tolerance is not None:
+        if not 0 <= options.tolerance < 100:
+            raise InputError("`tolerance` is a percentage of the scale: at least 0, and under 100.")
+        if not (until or settings.baseline):
+            raise InputError("`tolerance` is for `until` or `baseline`. Give one of them too.")
+        tolerance = options.tolerance * settings.span / 100
+    is_gate = bool(until) and options.fail_if_worse
+    strict = is_gate or (tolerance is not None and settings.baseline is not None)
     settings = dataclasses.replace(settings, tolerance=tolerance, strict=strict)
     if until is None:
         return settings

@@ -83,8 +83,7 @@ def conclusions(result: Gemba) -> list[str]:
 
 
 def _measure(settings: GembaSettings) -> Measure:
-    span = settings.scale[1] - settings.scale[0]
-    return Measure(f"{settings.metric} {settings.pair}", "segment", ".2f", span=span)
+    return Measure(f"{settings.metric} {settings.pair}", "segment", ".2f", span=settings.span)
 
 
 def _hold_against_baseline(result: Gemba) -> None:

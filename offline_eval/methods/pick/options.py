@@ -4,7 +4,13 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 from offline_eval.values.options import INPUT, File, Files, Lines, Option, Texts
-from offline_eval.values.shared_options import QuestionTemplate, Reference, RunOptions, SystemPrompt
+from offline_eval.values.shared_options import (
+    Aligned,
+    QuestionTemplate,
+    Reference,
+    RunOptions,
+    SystemPrompt,
+)
 
 
 @dataclass(frozen=True)
@@ -37,3 +43,4 @@ class PickOptions(RunOptions):
     limit: Annotated[int | None, Option("Use N random questions.", "N", least=1, panel=INPUT)] = (
         None
     )
+    aligned: Aligned = False

@@ -45,7 +45,7 @@ def plan_steps(
     for files in grouped(models, lambda m: (m.fingerprint or m.sha256, m.vocabulary_hash)).values():
         # Among the files of one model, the largest is taken for the best.
         best, *others = sorted(files, key=lambda info: -info.size)
-        if others:
+        if others := [each for each in others if each.sha256 != best.sha256]:
             steps[f"divergence from {best.name}"] = Step("divergence", others, {}, against=best)
     return steps
 
@@ -60,7 +60,7 @@ def merged(
     results: Mapping[str, AnyResult], compared: AnyResult, costs: Mapping[ModelInfo, ChatCost]
 ) -> AnyResult:
     """`compared` is the comparison of the `results`."""
-    figures = {row["sha256"]: row["figures"] for row in compared.summary}
+    figures = {row["model"]: row["figures"] for row in compared.summary}
     rows = [
         ModelRow(
             model=info.name,
@@ -69,7 +69,7 @@ def merged(
             quantization=info.quantization,
             tokens_per_second=round(cost.tokens_per_second, 1),
             memory=cost.memory,
-            figures=figures.get(info.sha256, {}),
+            figures=figures.get(info.name, {}),
         )
         for info, cost in costs.items()
     ]
@@ -120,7 +120,7 @@ def _translating(models: Sequence[ModelInfo], options: PickOptions) -> Step:
         raise InputError(
             "To compare translations, give `source`, `languages`, and `reference` or `judge`."
         )
-    names = "source", "languages", "reference", "judge"
+    names = "source", "languages", "reference", "judge", "aligned"
     return Step("translate", models, {name: getattr(options, name) for name in names})
 
 

@@ -129,7 +129,9 @@ def _notices(total: RatesRow, confidences: list[float], samples: int | None) -> 
     size = total["n"]
     if cut := total["cut_off"]:
         text = f"{cut} of {size} answers of $model were cut off, and are graded as far as they go."
-        notices.append(warning(text, "Raise `max_tokens` for longer ones.", cut, model=model))
+        notices.append(
+            notice("unclear", text, "Raise `max_tokens` for longer ones.", cut, model=model)
+        )
     if "calibration" in total and (unreadable := total["calibration"]["unreadable"]):
         text = f"{unreadable} of {size} confidences of $model could not be read, and are left out."
         notices.append(notice("unclear", text, count=unreadable, model=model))

@@ -4,7 +4,14 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 from offline_eval.values.options import File, Lines, Option
-from offline_eval.values.shared_options import Languages, Models, Reference, RunOptions, Scoring
+from offline_eval.values.shared_options import (
+    Aligned,
+    Languages,
+    Models,
+    Reference,
+    RunOptions,
+    Scoring,
+)
 
 
 @dataclass(frozen=True)
@@ -25,3 +32,4 @@ class TranslateOptions(RunOptions):
     judge: Annotated[File | None, Option("The model that scores the translations.", "MODEL")] = None
     scoring: Scoring = None
     template: Annotated[File | None, Option("Your own prompt, with {source_seg}.", "FILE")] = None
+    aligned: Aligned = False

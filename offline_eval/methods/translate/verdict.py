@@ -7,7 +7,7 @@ import statistics
 from collections.abc import Hashable, Sequence
 
 from offline_eval.checks.chrf import corpus_chrf, sentence_chrf
-from offline_eval.judge.judging import Judge, judging_notices
+from offline_eval.judge.judging import Judge, as_judged, judging_notices
 from offline_eval.judge.scores import clusters_of, mean_score
 from offline_eval.judge.trust import head_notices, judge_caveats
 from offline_eval.methods.translate.result import (
@@ -72,6 +72,7 @@ def _hypothesis(item: TranslationItem) -> Hypothesis:
 def _rank_by_judge(
     result: Translation, judge: Judge, hypotheses: list[Hypothesis], models: Sequence[ModelInfo]
 ) -> None:
+    hypotheses = as_judged(hypotheses, judge.prompt, result.notices)
     scored = judge.score(hypotheses)
     prompt = judge.prompt
     info = judge.model.info

@@ -44,6 +44,15 @@ class TriageOptions(RunOptions):
     calibrate: Annotated[
         File | None, Option("Your own ratings, to set the threshold by.", "FILE")
     ] = None
+    major_at: Annotated[
+        float | None,
+        Option(
+            "The best rating in --calibrate that still means a major error.", "RATING", signed=True
+        ),
+    ] = None
+    lower_is_better: Annotated[
+        bool, Option("In --calibrate, the lowest rating is the best.", signed=True)
+    ] = False
     source: Annotated[
         File | None, Option("The source language's file of keys.", "FILE", "--source -s")
     ] = None

@@ -15,7 +15,7 @@ FileName = Annotated[str, Label("file")]
 
 class Calibration(TypedDict):
     ratings: int
-    # The highest rating that counts as a major error, and how many are no higher.
+    # The best rating that counts as a major error, and how many are no better.
     major_rating: float
     major_errors: int
     hash: Public

@@ -10,6 +10,7 @@ import numpy as np
 from offline_eval.errors import InputError
 from offline_eval.judge.judging import Judge
 from offline_eval.judge.prompt import fitted_prompt
+from offline_eval.methods.triage.options import TriageOptions
 from offline_eval.methods.triage.result import Calibration
 from offline_eval.results.notice import Notice, warning
 from offline_eval.text.names import short_hash
@@ -22,7 +23,8 @@ from offline_eval.values.request import Model
 _LONGEST_STRING = 80
 _USUAL_MISS_RATE = 0.1
 _MQM_MAJOR = -5.0
-_LOW_PART_OF_SCALE = 0.4
+_HALF_OF_100 = 50
+_MAJOR_OF_100 = 40.0
 
 
 class Thresholds(NamedTuple):
@@ -74,25 +76,53 @@ def fewest_wrong(miss_rate: float) -> int:
     return math.ceil(round(1 / miss_rate, 9)) - 1
 
 
-def major_error_rating(ratings: Sequence[float]) -> float:
-    """The highest rating that counts as a major error, on the scale that these are on."""
-    if min(ratings) < 0:
-        return _MQM_MAJOR
-    top = next((top for top in (1, 5, 10, 100) if max(ratings) <= top), max(ratings))
-    return _LOW_PART_OF_SCALE * top
+class RatingScale(NamedTuple):
+    """The best rating that counts as a major error, and which way is worse."""
+
+    major_at: float
+    lower_is_better: bool = False
 
 
-def has_major_error(row: Rated, highest_rating: float) -> bool:
+def rating_scale(rows: Sequence[Rated], options: TriageOptions, is_ours: bool) -> RatingScale:
+    """`is_ours` is for our own workbook, which asks for 1 to 5, with 5 as the best."""
+    if options.major_at is not None:
+        return RatingScale(options.major_at, options.lower_is_better)
+    ratings = [row.rating for row in rows]
+    lowest = min(ratings)
+    highest = max(ratings)
+    is_one_to_five = lowest >= 1 and highest <= 5
+    if options.lower_is_better:
+        if is_one_to_five:
+            return RatingScale(4, lower_is_better=True)
+    elif is_ours and is_one_to_five:
+        return RatingScale(2)
+    elif lowest <= _MQM_MAJOR and highest <= 0:
+        return RatingScale(_MQM_MAJOR)
+    elif lowest >= 0 and _HALF_OF_100 < highest <= 100:
+        return RatingScale(_MAJOR_OF_100)
+    direction = "" if options.lower_is_better else f", and `lower_is_better` if {lowest:g} is best"
+    raise InputError(
+        f"The ratings of {options.calibrate} run from {lowest:g} to {highest:g}, which does not "
+        f"tell what a major error is. Give the best rating that means one as "
+        f"`major_at`{direction}."
+    )
+
+
+def has_major_error(row: Rated, scale: RatingScale) -> bool:
     if row.spans and row.by_people:
         return any(span.severity != "minor" for span in row.spans)
-    return row.rating <= highest_rating
+    return row.rating >= scale.major_at if scale.lower_is_better else row.rating <= scale.major_at
 
 
 def calibrated(
-    sets: Sequence[RatedSet], model: Model, head: Head, miss_rate: float, notices: list[Notice]
+    sets: Sequence[RatedSet],
+    scale: RatingScale,
+    model: Model,
+    head: Head,
+    miss_rate: float,
+    notices: list[Notice],
 ) -> tuple[Thresholds, Calibration]:
     every = [row for each in sets for row in each.rows]
-    major_rating = major_error_rating([row.rating for row in every])
     unseen = [row for row in every if not head.was_fitted_on(row.hypothesis)]
     if not unseen:
         raise InputError("The head was fitted on these ratings. Give others as `calibrate`.")
@@ -106,7 +136,7 @@ def calibrated(
         wrong = [
             dataclasses.replace(row.hypothesis, reference=None, more_references=())
             for row in rows
-            if has_major_error(row, major_rating)
+            if has_major_error(row, scale)
             and row.hypothesis.translation
             and not head.was_fitted_on(row.hypothesis)
         ]
@@ -115,7 +145,7 @@ def calibrated(
     threshold = conformal_threshold(scores, miss_rate)
     calibration = Calibration(
         ratings=len(unseen),
-        major_rating=major_rating,
+        major_rating=scale.major_at,
         major_errors=len(scores),
         hash=short_hash(*(f"{row.rating} {row.hypothesis.translation}" for row in unseen)),
     )

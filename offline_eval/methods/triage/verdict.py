@@ -85,10 +85,11 @@ def _risk(result: Triage) -> str:
         )
     if calibration["major_errors"] < fewest_wrong(miss_rate):
         return _too_few(calibration, miss_rate)
+    side = "higher" if "lower-is-better" in result.settings.options else "lower"
     return (
         f"On average at most {miss_rate:.0%} of the strings with a major error ship unread, if "
         f"they are like the {calibration['major_errors']:,} in your ratings "
-        f"(those rated {calibration['major_rating']:g} or lower, or marked as major)."
+        f"(those rated {calibration['major_rating']:g} or {side}, or marked as major)."
     )
 
 

@@ -93,8 +93,7 @@ def read_units(
             )
         original = read_document(source, None, context)
         # A platform's default file names no language, and is nearly always English.
-        original = original._replace(source_language=original.source_language or "en")
-        document = joined(original, document)
+        document = joined(original, document)._replace(usual_source="en")
     elif is_monolingual(path):
         raise InputError(
             f"{path} holds one language. Name the file with the source texts as `source`."

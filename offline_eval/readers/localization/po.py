@@ -66,9 +66,8 @@ def read_po(path: File, context: ReadContext) -> Document:
     stated = dict(re.findall(r"(?m)^([\w-]+): *(.*\S)", header))
     uses = _uses(stated.get("Plural-Forms", ""))
     units = [unit for entry, fields in entries.values() for unit in _forms(entry, fields, uses)]
-    # gettext takes the source to be English.
-    source = stated.get("X-Source-Language", "en")
-    return Document(units, source, stated.get("Language"), functools.partial(_annotated, text))
+    languages = stated.get("X-Source-Language"), stated.get("Language")
+    return Document(units, *languages, functools.partial(_annotated, text), usual_source="en")
 
 
 def _entries(text: str, path: File) -> Iterator[_Entry]:

@@ -84,7 +84,7 @@ def languages_of(
     document: Document, path: File, given: LanguagePair | None, context: ReadContext
 ) -> LanguagePair | None:
     """As the file states them. `given` fills in its source language."""
-    source = document.source_language or (given.source.tag if given else None)
+    source = document.source_language or (given.source.tag if given else document.usual_source)
     if not (source and document.target_language):
         return None
     try:
@@ -132,7 +132,8 @@ def _add_document(
         language = alone.target_language
         if not has_keys_for_sources(alone):
             is_copy = all(unit.target in (unit.source, "") for unit in alone.units)
-            if is_copy and language and same_language(language, alone.source_language or ""):
+            source_language = alone.source_language or alone.usual_source or ""
+            if is_copy and language and same_language(language, source_language):
                 return "the source"
             documents[path] = read_units(path, None, None, context)
             return None

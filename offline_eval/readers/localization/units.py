@@ -36,6 +36,8 @@ class Document(NamedTuple):
     target_language: str | None = None
     # Gives the file's text with these notes, by place. None where the format has no notes.
     annotate: Callable[[Mapping[Any, str]], str] | None = None
+    # Its platform's custom, where neither the file nor the user names the source language.
+    usual_source: str | None = None
 
 
 def declaring(path: File, declaration: re.Pattern[bytes], context: ReadContext) -> ReadContext:

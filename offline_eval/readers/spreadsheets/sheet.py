@@ -11,7 +11,7 @@ MAX_CELLS = 20_000_000
 ERROR = "show an error"
 UNKNOWN_FORMAT = "have a format that could not be followed, and are read as plain values"
 LOCAL_DATE = "show a date in the computer's own format, and are read as year-month-day"
-NO_VALUE = "hold a formula that was never calculated, and are read as empty"
+NO_VALUE = "hold a formula that was never calculated"
 MERGED = "are merged across columns, and count for their first column only"
 HIDDEN = "start hidden rows, which are read too"
 

@@ -2,17 +2,22 @@
 
 import io
 import zipfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from offline_eval.errors import InputError, OfflineEvalError
 from offline_eval.readers.columns import HEADER_SEARCH_ROWS, Columns
 from offline_eval.readers.delimited import NumberedCells, from_header
 from offline_eval.readers.spreadsheets.excel import xls_sheets, xlsx_sheets
 from offline_eval.readers.spreadsheets.ods import ods_sheets
-from offline_eval.readers.spreadsheets.sheet import HIDDEN, LOCAL_DATE, Sheet
+from offline_eval.readers.spreadsheets.sheet import ERROR, HIDDEN, LOCAL_DATE, NO_VALUE, Sheet
 from offline_eval.readers.text import MAX_FILE_BYTES, ReadContext
 from offline_eval.text.words import listing
 from offline_eval.values.options import File
+
+_WAYS_OUT = {
+    ERROR: "Mend them, or clear them.",
+    NO_VALUE: "Open the file in a spreadsheet program, and save it again.",
+}
 
 
 def sheet_tables(
@@ -86,12 +91,20 @@ def _note_doubts(
 
     top, headings = header
     used = {number for number, heading in enumerate(headings, 1) if columns.named(heading)}
+    if columns.keeps_others:
+        # A column that failed as a whole may be a system's, and would pass for an empty one.
+        failed = Counter(
+            column for (_, column), doubt in sheet.doubts.items() if doubt in _WAYS_OUT
+        )
+        used |= {column for column, count in failed.items() if 2 * count >= len(sheet.rows)}
     cells = defaultdict(list)
     for (row, column), doubt in sorted(sheet.doubts.items()):
         if row > top and (column in used or doubt == HIDDEN):
             cells[doubt].append(f"{get_column_letter(column)}{row}")
     for doubt, places in cells.items():
         text = f"{place}: these cells {doubt}: {listing(places)}."
+        if doubt in _WAYS_OUT:
+            raise InputError(f"{text} {_WAYS_OUT[doubt]}")
         if doubt in (HIDDEN, LOCAL_DATE):
             context.note(place, text, count=len(places))
         else:

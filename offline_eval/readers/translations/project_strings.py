@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from offline_eval.errors import InputError
-from offline_eval.readers.languages import parse_pair
+from offline_eval.readers.languages import check_agree, typed_pair
 from offline_eval.readers.localization.project import (
     ProjectFile,
     name_under,
@@ -32,12 +32,14 @@ def read_strings(
     paths = list(dict.fromkeys(map(expanded, given)))
     if not paths:
         raise InputError("Name the project's folder, or its files.")
-    pair = parse_pair(languages, context.notices) if languages else None
+    pair = typed_pair(languages, context.notices) if languages else None
     tables = [path for path in paths if path.suffix.lower() != ".json" and is_table(path, source)]
     others = [path for path in paths if path not in tables]
     original = None if source is None else expanded(source)
     top = _common_folder(paths)
     project = read_project(others, top, original, pair, context, leave_out)
+    for file in project.files:
+        check_agree(file.languages, pair, file.path)
     files = [file._replace(languages=file.languages or pair) for file in project.files]
     for path in tables:
         name = name_under(path, top)
@@ -65,9 +67,9 @@ def read_sample(
     path: File, files: Sequence[ProjectFile], languages: str | None, context: ReadContext
 ) -> list[RatedSet]:
     """A table with no column of languages is of the project's, where that has one pair."""
-    pairs = {file.languages.tag for file in files if file.languages}
+    pairs = {file.languages for file in files if file.languages}
     only = pairs.pop() if len(pairs) == 1 else None
-    sets = read_rated_sets([path], TranslationFiles(), languages or only, context)
+    sets = read_rated_sets([path], TranslationFiles(), languages, context, only)
     if favours_the_doubted(path, context.trial()):
         raise InputError(
             f"{path}: mostly the strings in doubt are rated, which would make the judge look "

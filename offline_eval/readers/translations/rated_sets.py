@@ -3,7 +3,13 @@
 from pathlib import Path
 
 from offline_eval.errors import InputError
-from offline_eval.readers.languages import pair_in, parse_pair
+from offline_eval.readers.languages import (
+    check_agree,
+    may_be_one_language,
+    pair_in,
+    parse_pair,
+    typed_pair,
+)
 from offline_eval.readers.lines import lines_of
 from offline_eval.readers.text import ReadContext
 from offline_eval.readers.translations.parallel import read_parallel
@@ -17,8 +23,14 @@ from offline_eval.values.options import File
 
 
 def read_rated_sets(
-    files: list[File], texts: TranslationFiles, languages: str | None, context: ReadContext
+    files: list[File],
+    texts: TranslationFiles,
+    languages: str | None,
+    context: ReadContext,
+    usual: LanguagePair | None = None,
 ) -> list[RatedSet]:
+    """`usual` serves a file whose languages nothing states."""
+    given = typed_pair(languages, context.notices) if languages else None
     if not files:
         raise InputError("Give at least one file of ratings as `rated`.")
     sets = []
@@ -36,7 +48,8 @@ def read_rated_sets(
         for named in dict.fromkeys(row.languages for row in rows):
             stated = parse_pair(named, context.notices) if named else pair
             of_pair = [row for row in rows if row.languages == named]
-            sets.append(RatedSet(stated or _pair(file, languages, context), of_pair))
+            check_agree(stated, given, file)
+            sets.append(RatedSet(stated or _pair(file, given, usual), of_pair))
     return sets
 
 
@@ -58,12 +71,11 @@ def _with_texts(
     return rated_by(read_scores(file, context), hypotheses, documents or [], context)
 
 
-def _pair(file: File, languages: str | None, context: ReadContext) -> LanguagePair:
+def _pair(file: File, given: LanguagePair | None, usual: LanguagePair | None) -> LanguagePair:
     named = pair_in(Path(file).name)
-    text = languages or named
-    if not text:
-        raise InputError(f"Cannot tell the languages of {file}. Give `languages`, as in de-en.")
-    pair = parse_pair(text, context.notices)
-    if named and parse_pair(named) != pair:
-        context.note(file, f"{file} is named for {named}, and is read as {pair.tag}.")
-    return pair
+    if named and not may_be_one_language(named):
+        check_agree(parse_pair(named), given, f"By its name, {file}")
+        return given or parse_pair(named)
+    if pair := given or usual:
+        return pair
+    raise InputError(f"Cannot tell the languages of {file}. Give `languages`, as in de-en.")

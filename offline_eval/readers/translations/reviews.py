@@ -4,7 +4,6 @@ import contextlib
 import dataclasses
 import math
 import re
-import zipfile
 from pathlib import Path
 
 from offline_eval.errors import InputError
@@ -97,33 +96,9 @@ def rated_rows(rows: list[TableRow], context: ReadContext) -> list[tuple[TableRo
 
 
 def looks_like_review(path: Path) -> bool:
-    return bool(_review_rows(path))
-
-
-def shows_work(path: Path) -> bool:
-    """For a file with no record: it holds ratings, or is a review that was saved again."""
-    if rows := _review_rows(path):
-        is_filled_in = any(row.text("human") or row.text("comment") for row in rows)
-        return is_filled_in or _was_saved_again(path)
     with contextlib.suppress(InputError):
-        rated = path.suffix.lower() == ".xlsx" and read_table(path, _BY_ID, ReadContext())
-        return any(_number(row.text("human")) is not None for row in rated or [])
+        return bool(read_table(path, _OUR_LAYOUT, ReadContext()))
     return False
-
-
-def _review_rows(path: Path) -> list[TableRow]:
-    with contextlib.suppress(InputError):
-        return read_table(path, _OUR_LAYOUT, ReadContext())
-    return []
-
-
-def _was_saved_again(path: Path) -> bool:
-    """As we write a workbook, it has no creator, and was changed when it was made."""
-    with contextlib.suppress(KeyError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
-        about = archive.read("docProps/core.xml")
-        times = set(re.findall(rb"\d{4}-\d\d-\d\dT[\d:]+", about))
-        return len(times) > 1 or b"<dc:creator></dc:creator>" not in about
-    return True
 
 
 def _columns_of_numbers(path: File, context: ReadContext) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 from offline_eval.errors import InputError
 from offline_eval.readers.in_memory import files_or_table, has_columns, is_file, listed, one_or_many
-from offline_eval.readers.languages import parse_pair
+from offline_eval.readers.languages import agree, check_agree, typed_pair
 from offline_eval.readers.localization.files import kind_of, read_units
 from offline_eval.readers.localization.project import (
     ProjectFile,
@@ -21,7 +21,6 @@ from offline_eval.readers.translations.matching import matched, referring, with_
 from offline_eval.readers.translations.parallel import aligned_lines, named_systems, read_parallel
 from offline_eval.readers.translations.tables import read_translation_table
 from offline_eval.stats.grouping import grouped
-from offline_eval.text.locales import same_language
 from offline_eval.text.names import distinct_names
 from offline_eval.text.words import counted, listing
 from offline_eval.values.dataset import Hypothesis, LanguagePair, lacking
@@ -55,7 +54,7 @@ class Translations(NamedTuple):
 def read_by_language(
     given: TranslationFiles, languages: str | None, context: ReadContext
 ) -> list[Translations]:
-    pair = parse_pair(languages, context.notices) if languages else None
+    pair = typed_pair(languages, context.notices) if languages else None
     references = references_in(given.reference)
     systems = _systems(given)
     by_key = [bool(kind_of(each)) or _is_folder(each) for each in systems.values()]
@@ -72,7 +71,7 @@ def read_by_language(
     groups: list[tuple[LanguagePair | None, dict[str, list[Hypothesis]]]] = []
     for name, file in systems.items():
         for hypotheses, stated in _from_file(file, name, given, pair, context):
-            group = next((each for each in groups if _agree(each[0], stated)), None)
+            group = next((each for each in groups if agree(each[0], stated)), None)
             if group:
                 groups[groups.index(group)] = group[0] or stated, group[1] | {f"{file}": hypotheses}
             else:
@@ -87,12 +86,6 @@ def read_by_language(
             hypotheses=with_reference(found[0].hypotheses, reference, file)
         )
     if len(found) == 1 and pair:
-        stated = found[0].languages
-        if stated and not _agree(stated, pair):
-            context.note(
-                None,
-                f"The files state {stated.tag}, and are read as {pair.tag}, as `languages` says.",
-            )
         return [found[0]._replace(languages=pair)]
     return found
 
@@ -192,6 +185,7 @@ def _from_file(
     if not is_table(file, given.source):
         document = read_units(file, given.source, pair, context)
         stated = languages_of(document, file, pair, context)
+        check_agree(stated, pair, file)
         return [Translations(hypotheses_of(document, name), stated)]
     if given.source is not None:
         raise InputError(f"{file} is a table, and brings its own source. Give no `source`.")
@@ -207,7 +201,7 @@ def _from_folder(
     """Its files are the parts of one system."""
     project = read_project([folder], folder, None, pair, context)
     by_pair = grouped(project.files, lambda file: file.languages)
-    wanted = {stated: files for stated, files in by_pair.items() if _agree(stated, pair)}
+    wanted = {stated: files for stated, files in by_pair.items() if agree(stated, pair)}
     others = [file.path.name for file in project.files if file.languages not in wanted]
     if others:
         context.note(folder, f"{folder}: left out, as of other languages: {listing(others)}.")
@@ -230,12 +224,6 @@ def _in_one(files: Sequence[ProjectFile], system: str) -> list[Hypothesis]:
                 dataclasses.replace(each, system=system, segment=number, identifier=identifier)
             )
     return whole
-
-
-def _agree(first: LanguagePair | None, second: LanguagePair | None) -> bool:
-    if first is None or second is None:
-        return True
-    return all(same_language(a.tag, b.tag) for a, b in zip(first, second, strict=True))
 
 
 def _several_languages(found: Sequence[Translations]) -> InputError:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from offline_eval.errors import RunError
+from offline_eval.outputs import sealed, write_output
 from offline_eval.render.views.table import VIEWS, said
 from offline_eval.results.result import AnyResult
 
@@ -50,7 +51,7 @@ def write_workbook(result: AnyResult, path: Path) -> None:
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         for name, table in (tables | {"about": about}).items():
             write_sheet(book, name, table, has_header=name != "about")
-    path.write_bytes(content.getvalue())
+    write_output(path, sealed(content.getvalue()))
 
 
 def write_sheet(

@@ -10,15 +10,19 @@ from offline_eval.errors import InputError
 from offline_eval.judge.scores import score_set
 from offline_eval.methods.gemba.result import Gemba
 from offline_eval.methods.lint.evaluate import Lint
+from offline_eval.outputs import (
+    check_not_somebodys_work,
+    check_place,
+    check_writable,
+    write_output,
+)
 from offline_eval.readers.text import ReadContext
 from offline_eval.readers.translations import accepted
 from offline_eval.render.formats import data_files, documents
-from offline_eval.render.formats.guarding import check_not_somebodys_work
 from offline_eval.render.formats.triaged import write_queue
 from offline_eval.render.layout import harmless, shortened
 from offline_eval.results.notice import sentence
 from offline_eval.results.result import AnyResult
-from offline_eval.storage import check_writable, writing
 from offline_eval.values.dataset import score_file_name
 
 _SEGMENT_SCORES = ".seg.score"
@@ -45,9 +49,12 @@ _TEXT_FORMATS: dict[str, Callable[[AnyResult], str]] = {
 
 def check_output(path: Path, method: str, inputs: Iterable[Path] = ()) -> None:
     endings = [*_TEXT_FORMATS, ".xlsx", *_OWN_FORMATS.get(method, [])]
-    # A list of accepted findings is added to, so it can be an input too.
-    check_writable(path, endings, () if path.suffix.lower() == _ACCEPTED else inputs)
-    check_not_somebodys_work(path)
+    if path.suffix.lower() == _ACCEPTED:  # it is only added to
+        check_place(path, endings)
+        return
+    check_writable(path, endings, inputs)
+    if path.name.lower().endswith(_SEGMENT_SCORES):
+        check_not_somebodys_work(_system_scores_beside(path))
 
 
 def export(result: AnyResult, path: Path) -> None:
@@ -56,8 +63,7 @@ def export(result: AnyResult, path: Path) -> None:
         for each in write_queue(result, path):
             warnings.warn(sentence(each), stacklevel=1)
     elif ending == ".xlsx":
-        with writing(path) as scratch:
-            data_files.write_workbook(result, scratch)
+        data_files.write_workbook(result, path)
     elif ending in _TEXT_FORMATS:
         _write(path, _TEXT_FORMATS[ending](result))
     elif ending == _ACCEPTED:
@@ -67,8 +73,7 @@ def export(result: AnyResult, path: Path) -> None:
 
 
 def _write(path: Path, text: str) -> None:
-    with writing(path) as scratch:
-        scratch.write_bytes(text.encode(errors="backslashreplace"))
+    write_output(path, text.encode(errors="backslashreplace"))
 
 
 def _add_to_accepted(result: Lint, path: Path) -> None:
@@ -91,5 +96,9 @@ def _write_score_files(result: Gemba, path: Path) -> None:
     blocks = sorted(score_set(result, str(path)).segments.items())
     _write(path, "".join(f"{name}\t{score}\n" for name, scores in blocks for score in scores))
     means = sorted((score_file_name(row["system"]), row["score"]) for row in result.summary)
-    beside = path.with_name(path.name[: -len(_SEGMENT_SCORES)] + ".sys.score")
+    beside = _system_scores_beside(path)
     _write(beside, "".join(f"{name}\t{mean}\n" for name, mean in means))
+
+
+def _system_scores_beside(path: Path) -> Path:
+    return path.with_name(path.name[: -len(_SEGMENT_SCORES)] + ".sys.score")

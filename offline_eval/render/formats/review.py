@@ -1,29 +1,28 @@
 """A workbook for a person to rate: the translations most in doubt, and a random sample."""
 
+import contextlib
 import io
 import random
+import zipfile
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from offline_eval.errors import InputError, RunError
+from offline_eval.errors import RunError
 from offline_eval.judge.scores import GembaItem, MarkedSpan, compared_items
 from offline_eval.methods.gemba.result import Gemba
+from offline_eval.outputs import check_writable, free_name, sealed, write_output
+from offline_eval.readers.text import ReadContext
 from offline_eval.render.formats.data_files import write_sheet
-from offline_eval.render.formats.guarding import (
-    FORMAT,
-    REVIEW_PROPERTY,
-    check_not_somebodys_work,
-    free_if_changed,
-    is_review,
-    sealed,
-)
 from offline_eval.render.layout import marked_parts
 from offline_eval.results.notice import Notice, quoting
 from offline_eval.results.result import AnyResult
-from offline_eval.storage import check_writable, writing
 from offline_eval.text.words import listing
 from offline_eval.values.request import stable_seed
+
+FORMAT = 1
+# In a workbook's properties, which editors keep.
+_REVIEW_PROPERTY = "offline-eval review format"
 
 _MOST_DOUBTED = 30
 _RANDOM_SEGMENTS = 30
@@ -57,13 +56,24 @@ class Asked(NamedTuple):
 _RATING = Asked("Rating", "Rate each translation with a number, say from 1 to 5. Higher is better.")
 
 
-def check_review(path: Path) -> None:
-    check_writable(path, [".xlsx"])
-    check_not_somebodys_work(path)
-    if path.exists() and not is_review(path):
-        raise InputError(
-            f"{path} exists, and may hold somebody's work. Give `review` another name."
-        )
+def check_review(path: Path, context: ReadContext) -> None:
+    check_writable(path, [".xlsx"], map(Path, context.sha256))
+
+
+def is_our_workbook(path: Path) -> bool:
+    """Whatever a person has filled in since."""
+    with (
+        contextlib.suppress(OSError, KeyError, zipfile.BadZipFile),
+        zipfile.ZipFile(path) as archive,
+    ):
+        return _REVIEW_PROPERTY.encode() in archive.read("docProps/custom.xml")
+    return False
+
+
+def free_if_changed(path: Path) -> tuple[Path, list[Notice]]:
+    free = free_name(path)
+    text = f"{path} was changed during the run, and stays. The new one is {free}."
+    return free, [] if free == path else [quoting("note", path, text)]
 
 
 def written_or_why_not(
@@ -119,7 +129,7 @@ def write_for_rating(
     ]
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-        book.set_custom_property(REVIEW_PROPERTY, FORMAT)
+        book.set_custom_property(_REVIEW_PROPERTY, FORMAT)
         sheet = write_sheet(book, "review", fitting)
         column = table[0].index(asked.heading)
         sheet.write_comment(0, column, asked.how)
@@ -130,8 +140,7 @@ def write_for_rating(
         for (row, column), spans in marks.items():
             if spans:
                 _write_marked(sheet, row, column, str(fitting[row][column]), spans, fonts)
-    with writing(path) as scratch:
-        scratch.write_bytes(sealed(content.getvalue()))
+    write_output(path, sealed(content.getvalue()))
     if cut := [number for number, row in enumerate(table, 1) if list(row) != fitting[number - 1]]:
         text = (
             f"{path}: a cell is cut to the {_LONGEST_CELL:,} characters that it can hold, "

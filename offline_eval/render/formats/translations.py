@@ -6,13 +6,9 @@ from pathlib import Path
 
 from offline_eval.errors import InputError
 from offline_eval.methods.translate.result import TranslationItem
-from offline_eval.render.formats.guarding import (
-    check_not_somebodys_work,
-    free_if_changed,
-    write_recorded,
-)
+from offline_eval.outputs import check_writable, write_output
+from offline_eval.render.formats.review import free_if_changed
 from offline_eval.results.notice import Notice
-from offline_eval.storage import check_writable
 
 
 def translation_files(models: list[str], folder: Path, inputs: list[Path]) -> dict[str, Path]:
@@ -28,7 +24,6 @@ def translation_files(models: list[str], folder: Path, inputs: list[Path]) -> di
         suffix = f"#{number}" if stems.count(stem) > 1 else ""
         files[model] = folder / f"{stem}{suffix}.txt"
         check_writable(files[model], [".txt"], inputs)
-        check_not_somebodys_work(files[model])
     return files
 
 
@@ -41,5 +36,5 @@ def write_translations(
     texts = {item["segment"]: item["translation"] for item in items}
     path, changed = free_if_changed(path)
     notices += changed
-    write_recorded(path, "".join(f"{texts.get(n + 1, '')}\n" for n in range(lines)).encode())
+    write_output(path, "".join(f"{texts.get(n + 1, '')}\n" for n in range(lines)).encode())
     return str(path)

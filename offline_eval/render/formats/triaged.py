@@ -9,18 +9,13 @@ from pathlib import Path
 from offline_eval.errors import InputError
 from offline_eval.methods.triage.result import StringItem, Triage
 from offline_eval.methods.triage.verdict import queue, reason
+from offline_eval.outputs import check_not_somebodys_work, write_output
 from offline_eval.readers.localization.files import context_for
 from offline_eval.readers.localization.project import ProjectFile
 from offline_eval.readers.localization.units import encoded_like
 from offline_eval.readers.text import ReadContext, read_bytes
 from offline_eval.render.formats.data_files import defused
-from offline_eval.render.formats.guarding import (
-    check_not_somebodys_work,
-    free_if_changed,
-    is_ours,
-    write_recorded,
-)
-from offline_eval.render.formats.review import write_for_rating
+from offline_eval.render.formats.review import free_if_changed, write_for_rating
 from offline_eval.render.layout import harmless
 from offline_eval.results.notice import Notice
 from offline_eval.stats.grouping import grouped
@@ -40,8 +35,6 @@ def check_out_dir(folder: Path, files: Sequence[ProjectFile], given: Sequence[Pa
                     f"{path} is an input, and is never changed. Name another `out_dir`."
                 )
             check_not_somebodys_work(path)
-            if path.exists() and not is_ours(path):
-                raise InputError(f"{path} was not written by triage. Name another `out_dir`.")
     for file in files:
         try:
             (folder / file.name).parent.mkdir(parents=True, exist_ok=True)
@@ -62,7 +55,7 @@ def write_back(
             contents[table] = _as_table(unplaced)
         for wanted, data in contents.items():
             path, changed = free_if_changed(wanted)
-            write_recorded(path, data)
+            write_output(path, data)
             notices += changed
     return notices
 

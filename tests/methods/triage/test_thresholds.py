@@ -1,11 +1,7 @@
 import numpy as np
 import pytest
 
-from offline_eval.methods.triage.thresholds import (
-    conformal_threshold,
-    fewest_wrong,
-    major_error_rating,
-)
+from offline_eval.methods.triage.thresholds import conformal_threshold, fewest_wrong
 
 
 @pytest.mark.parametrize(("miss_rate", "rated"), [(0.1, 12), (0.1, 45), (0.05, 70), (0.3, 20)])
