@@ -3,11 +3,12 @@ DATA ?= ../shared/data
 RUNS ?= 1
 BIN := .venv/bin
 STARTERS := smollm2-135m smollm2-360m
+QUICK := $(addprefix tests/,api checks comparison judge methods readers render stats text)
 EXTRAS := encoder,transcriber,cluster,dev
 # Not torch, whose build depends on the platform.
 FREEZE := $(BIN)/pip freeze --exclude-editable --exclude torch
 
-.PHONY: demo test test-slow test-airgap lint docs bench bench-scale heads starters bytecode constraints
+.PHONY: demo test test-quick test-slow test-airgap lint docs bench bench-scale heads starters bytecode constraints
 
 demo: $(if $(MODEL),.venv/installed,starters)
 	@$(BIN)/offline-eval demo $(if $(MODEL),--model "$(MODEL)")
@@ -17,6 +18,10 @@ test: lint starters
 	$(BIN)/offline-eval models pull -q whisper-tiny minilm
 	$(BIN)/python -m tests.llama_source
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+
+# No model and no compiler.
+test-quick: .venv/light
+	$(BIN)/pytest -q -n auto --maxprocesses 4 -m "not (model or lengthy or slow or airgap)" $(QUICK)
 
 test-slow: .venv/complete starters
 	$(BIN)/offline-eval models pull smollm3-3b granite-3.3-2b olmo-2-1b smollm2-1.7b
@@ -56,6 +61,15 @@ starters: bytecode
 constraints: .venv/complete
 	$(BIN)/pip install -q --upgrade --upgrade-strategy eager -e '.[$(EXTRAS)]' "$$($(BIN)/pip freeze | grep ^torch==)"
 	$(FREEZE) > constraints.txt
+
+# All that the quick tests import: the dependencies and the extra dev, less llama.cpp.
+.venv/light: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -c 'import tomllib; p = tomllib.load(open("pyproject.toml", "rb"))["project"]; \
+		print(*p["dependencies"], *p["optional-dependencies"]["dev"], sep="\n")' | grep -v ^llama > $@.txt
+	$(BIN)/pip install -q -c constraints.txt -r $@.txt
+	$(BIN)/pip install -q --no-deps -e .
+	@touch $@
 
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'

@@ -1,10 +1,12 @@
 """Print docs/commands.md from the commands' help. `make docs` saves it, and `make lint` checks."""
 
-from collections.abc import Iterator
+import inspect
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import typer
 
+import offline_eval
 from offline_eval.cli.main import app
 
 INTRODUCTION = """# Command reference
@@ -18,7 +20,7 @@ def commands(command: Any, words: str) -> Iterator[tuple[str, Any]]:
         yield from commands(inner, own) if hasattr(inner, "commands") else [(own, inner)]
 
 
-def row(parameter: Any) -> str:
+def row(parameter: Any, keywords: Collection[str] = ()) -> str:
     flags = [flag for flag in parameter.opts if flag.startswith("-")]
     value = parameter.metavar or ("" if flags else parameter.name.upper())
     name = " ".join(filter(None, [", ".join(flags), value]))
@@ -32,17 +34,26 @@ def row(parameter: Any) -> str:
         if default is None or default is False
         else str(default)
     )
+    keyword = f"`{parameter.name}`" if parameter.name in keywords else ""
+    if keyword and flags and flags[0].startswith("--no-"):
+        keyword = f"`{parameter.name}=False`"
+    cells = f"`{name}`", keyword, parameter.help or "", shown
+    return "| " + " | ".join(text.replace("|", r"\|") for text in cells) + " |"
+
+
+def table(parameters: list[Any], keywords: Collection[str]) -> str:
+    rows = (row(each, keywords) for each in parameters)
+    return "\n".join(["| Option | In Python | Meaning | Default |", "|---|---|---|---|", *rows])
+
+
+def function_of(words: str) -> Mapping[str, inspect.Parameter]:
+    """The parameters of the command's function, if it has one."""
+    name = words.replace("-", "_")
     return (
-        "| "
-        + " | ".join(
-            text.replace("|", r"\|") for text in (f"`{name}`", parameter.help or "", shown)
-        )
-        + " |"
+        inspect.signature(getattr(offline_eval, name)).parameters
+        if name in offline_eval.__all__
+        else {}
     )
-
-
-def table(parameters: list[Any]) -> str:
-    return "\n".join(["| Option | Meaning | Default |", "|---|---|---|", *map(row, parameters)])
 
 
 def main() -> None:
@@ -59,10 +70,14 @@ def main() -> None:
         links = " and ".join(f"[{name.lower()}](#{name.lower()}-options)" for name in shared)
         blocks += [f"## {words}", command.help + f" It takes the {links} options." * bool(shared)]
         blocks.append(f"```\n{command.epilog.removeprefix('Example: ')}\n```")
+        keywords = function_of(words)
+        if positional := [p.name for p in keywords.values() if p.kind == p.POSITIONAL_OR_KEYWORD]:
+            call = f"{words.replace('-', '_')}({', '.join(positional)})"
+            blocks.append(f"In Python: `offline_eval.{call}`. All else goes by keyword.")
         if own:
-            blocks.append(table(own))
+            blocks.append(table(own, keywords))
     for name, own in panels.items():
-        blocks += [f"## {name} options", table(own)]
+        blocks += [f"## {name} options", table(own, function_of("gemba"))]
     print("\n\n".join(blocks))
 
 

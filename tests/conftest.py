@@ -1,3 +1,4 @@
+import importlib.util
 import io
 import json
 import os
@@ -41,6 +42,15 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("OFFLINE_EVAL_HOME", str(folder))
     return folder
+
+
+@pytest.fixture(autouse=True, scope="session")
+def without_llama():
+    """`make test-quick` does not install llama.cpp, whose version stands in a signature."""
+    with pytest.MonkeyPatch.context() as patch:
+        if importlib.util.find_spec("llama_cpp") is None:
+            patch.setattr("offline_eval.engine.settings.llama_version", lambda: "absent")
+        yield
 
 
 @pytest.fixture

@@ -56,7 +56,16 @@ def every_evaluation(folder, model, second=None):
         "fit": ["fit", rated, *texts[:4], "--no-prompted", "-o", folder / "a.head"],
         "triage": [
             *("triage", ROOT / "offline_eval/examples/recipes.de.po", "-m", model),
-            *("--head", folder / "a.head", "--calibrate", sample, "--out-dir", folder / "triaged"),
+            *(
+                "--head",
+                folder / "a.head",
+                "--calibrate",
+                sample,
+                "--major-at",
+                "2",
+                "--out-dir",
+                folder / "triaged",
+            ),
         ],
         "pick": ["pick", model, second or model, "--questions", quiz, "-q"],
         "qa": ["qa", table, "-m", model, *judge, "--max-tokens", "4"],
