@@ -24,6 +24,7 @@ test-quick: .venv/light
 	$(BIN)/pytest -q -n auto --maxprocesses 4 -m "not (model or lengthy or slow or airgap)" $(QUICK)
 
 test-slow: .venv/complete starters
+	tests/platforms/install.sh
 	$(BIN)/offline-eval models pull smollm3-3b granite-3.3-2b olmo-2-1b smollm2-1.7b
 	$(BIN)/pytest -m slow
 

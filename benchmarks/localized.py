@@ -23,7 +23,7 @@ def translated(data: Path, projects: tuple[str, ...]) -> Iterator[tuple[Linter, 
     for project in projects:
         files = TranslationFiles(data=data / "localized" / project)
         for hypotheses, pair in read_by_language(files, None, ReadContext()):
-            linter = Linter(pair)
+            linter = Linter(pair, skip=["unfinished"])
             yield from (
                 (linter, h) for h in hypotheses if h.translation and h.facts.state != "missing"
             )

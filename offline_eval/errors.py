@@ -23,6 +23,10 @@ class UnusableError(InputError):
         return f"{self.cause}. {self.advice}".strip()
 
 
+class LimitError(InputError):
+    """Input is past a stated limit. That ends a run, even where other files could be read."""
+
+
 class RunError(OfflineEvalError):
     """The input was fine, but the run could not finish. The command line exits with 1."""
 

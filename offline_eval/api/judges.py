@@ -44,7 +44,7 @@ def read_prompt(
 
 
 def chosen_head(wanted: File | None, model: ModelInfo, hypotheses: Sequence[Hypothesis]) -> Head:
-    has_reference = hypotheses[0].reference is not None
+    has_reference = bool(hypotheses) and hypotheses[0].reference is not None
     head = shipped_head(model, has_reference) if wanted is None else read_head(Path(wanted))
     if head is None:
         raise InputError(

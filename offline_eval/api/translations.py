@@ -22,7 +22,7 @@ from offline_eval.methods.triage.thresholds import (
     shipped_thresholds,
 )
 from offline_eval.readers.in_memory import one_or_many
-from offline_eval.readers.localization.project import ProjectFile
+from offline_eval.readers.projects.project import ProjectFile
 from offline_eval.readers.translations import project_strings
 from offline_eval.readers.translations.accepted import read_accepted
 from offline_eval.readers.translations.glossary import read_glossary
@@ -38,7 +38,7 @@ from offline_eval.render.formats.review import (
     write_review,
     written_or_why_not,
 )
-from offline_eval.render.formats.triaged import check_out_dir, write_back
+from offline_eval.render.formats.triaged import check_is_no_input, check_out_dir, write_back
 from offline_eval.results.result import AnyResult
 from offline_eval.storage import expanded
 from offline_eval.values.deadline import Deadline
@@ -53,7 +53,8 @@ def gemba(options: GembaOptions) -> AnyResult:
         hypotheses, pair = read_with_languages(
             TranslationFiles.of(options), options.languages, run.files
         )
-        linter = Linter(pair, read_glossary(options.glossary, pair, run.files))
+        # Whether a file calls a string finished says nothing of how good it is.
+        linter = Linter(pair, read_glossary(options.glossary, pair, run.files), ["unfinished"])
         scoring.check_baseline(hypotheses, options)
         if options.review:
             check_review(expanded(options.review), run.files)
@@ -84,13 +85,15 @@ def check_fits_score_file(options: GembaOptions, path: File) -> None:
 @takes(LintOptions)
 def lint(options: LintOptions) -> AnyResult:
     with Run(options, gated=options.fail_on_findings) as run:
+        run.files.accepted = read_accepted(options.accept, run.files)
         read = read_by_language(TranslationFiles.of(options), options.languages, run.files)
         parts = [
             linting.Part(hypotheses, pair, read_glossary(options.glossary, pair, run.files))
             for hypotheses, pair in read
         ]
-        accepted = read_accepted(options.accept, run.files)
-        return run.finish(linting.lint(parts, one_or_many(options.skip, "skip"), accepted))
+        result = linting.lint(parts, one_or_many(options.skip, "skip"), run.files.accepted)
+        result.run["files"] = run.files.seen()
+        return run.finish(result)
 
 
 @takes(TriageOptions)
@@ -107,19 +110,25 @@ def triage(options: TriageOptions) -> AnyResult:
         miss_rate = checked_miss_rate(options.miss_rate)
         given = [expanded(each) for each in one_or_many(options.files, "files")]
         folder = None if options.out_dir is None else expanded(options.out_dir).resolve()
-        read, unread = project_strings.read_strings(
+        if folder:
+            check_is_no_input(folder, given)
+        run.files.accepted = read_accepted(options.accept, run.files)
+        read = project_strings.read_strings(
             given, options.source, options.languages, folder, run.files
         )
         pairs = dict.fromkeys(file.languages for file in read)
         terms = {pair: read_glossary(options.glossary, pair, run.files) for pair in pairs}
-        accepted = read_accepted(options.accept, run.files)
         if folder and not run.dry_run:
             check_out_dir(folder, read, given)
         judging = _judging(options.model, options, miss_rate, read, run) if options.model else None
         strings = [
-            sorting.FileStrings(f.name, f.hypotheses, f.languages, terms[f.languages]) for f in read
+            sorting.FileStrings(f.name, f.hypotheses, f.languages, terms[f.languages], f.inherited)
+            for f in read
         ]
-        result = sorting.triage(strings, judging, one_or_many(options.skip, "skip"), accepted)
+        skip = one_or_many(options.skip, "skip")
+        result = sorting.triage(strings, judging, skip, run.files.accepted)
+        result.run["files"] = run.files.seen()
+        unread = sum(each["role"] == "unread" for each in result.run["files"])
         result.settings = dataclasses.replace(result.settings, unread=unread)
         if folder and not run.dry_run:
             run.notices += write_back(result, read, folder, run.files)
@@ -130,12 +139,14 @@ def _judging(
     model: File, options: TriageOptions, miss_rate: float, files: list[ProjectFile], run: Run
 ) -> sorting.Judging:
     project_strings.check_languages_are_known(files)
-    head = chosen_head(options.head, run.find_model(model), files[0].hypotheses)
+    head = chosen_head(
+        options.head, run.find_model(model), [h for f in files for h in f.hypotheses]
+    )
     judge = run.model(model)
     if not options.calibrate:
-        return sorting.Judging(judge, head, miss_rate, shipped_thresholds(head, miss_rate))
+        return sorting.Judging(judge, head, miss_rate, shipped_thresholds(head))
     rated = project_strings.read_sample(options.calibrate, files, options.languages, run.files)
     is_ours = is_our_workbook(expanded(options.calibrate))
     scale = rating_scale([row for each in rated for row in each.rows], options, is_ours)
-    thresholds, calibration = calibrated(rated, scale, judge, head, miss_rate, run.notices)
+    thresholds, calibration = calibrated(rated, scale, judge, head, run.notices)
     return sorting.Judging(judge, head, miss_rate, thresholds, calibration)

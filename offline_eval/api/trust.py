@@ -7,7 +7,6 @@ from offline_eval.api.run import Run, takes
 from offline_eval.api.stored import read_results
 from offline_eval.checks.test_set import check_aligned, input_notices
 from offline_eval.errors import InputError
-from offline_eval.judge.features import layers_for
 from offline_eval.judge.judging import Judge
 from offline_eval.judge.scores import hypotheses_of, scores_by_text
 from offline_eval.judge.selection import select, within
@@ -17,7 +16,13 @@ from offline_eval.methods.check_judge import evaluate as checking
 from offline_eval.methods.check_judge.options import CheckJudgeOptions
 from offline_eval.methods.fit import evaluate as fitting
 from offline_eval.methods.fit.options import FitOptions
-from offline_eval.methods.fit.rows import all_have_references, as_fitted, read_states, sampled
+from offline_eval.methods.fit.rows import (
+    Reading,
+    all_have_references,
+    as_fitted,
+    read_states,
+    sampled,
+)
 from offline_eval.methods.fit.verdict import FitSettings
 from offline_eval.methods.meta.evaluate import (
     Evidence,
@@ -108,7 +113,7 @@ def fit(options: FitOptions) -> AnyResult:
         judge = run.model(options.model)
         start = shipped_head(judge.info, has_reference)
         if run.dry_run:
-            read_states(judge, sets, start.layers if start else layers_for(judge.info))
+            read_states(judge, sets, Reading.of(judge.info, start))
             if options.prompted:
                 fitting.prompted_scores(judge, sets, has_reference)
             return run.estimate()

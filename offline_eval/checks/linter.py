@@ -4,22 +4,22 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import TypedDict
 
-from offline_eval.checks.icu import icu_faults, icu_words, is_icu
+from offline_eval.checks.accepted import Accepted
 from offline_eval.checks.numbers import number_faults
-from offline_eval.checks.placeholders import placeholder_faults, without_placeholders
+from offline_eval.checks.syntax.icu import icu_faults, icu_words, is_icu, is_valid_icu
+from offline_eval.checks.syntax.placeholders import placeholder_faults, without_placeholders
 from offline_eval.checks.tags import TAG, code_faults, lost_and_added, tag_faults
 from offline_eval.checks.terms import Glossary
 from offline_eval.checks.untranslated import untranslated_part
 from offline_eval.results.privacy import Public, Text
 from offline_eval.text.locales import base_language, needed_categories
-from offline_eval.text.names import short_hash
 from offline_eval.text.repetition import looping_part
 from offline_eval.values.dataset import GAP, Hypothesis, LanguagePair
 from offline_eval.values.options import check_among
 
 Terms = Mapping[str, Sequence[str]]
 _LINK = re.compile(
-    r"(?:https?://|www\.)[!#-&*-;=?-Z_a-z~]++|(?<![\w.+-])[\w.+-]{1,64}+@[\w-]++\.[\w.-]++",
+    r"(?:https?://|www\.)(?=\w)[!#-&*-;=?-Z_a-z~]++|(?<![\w.+-])[\w.+-]{1,64}+@[\w-]++\.[\w.-]++",
     re.ASCII,
 )
 # Translators are meant to adapt these.
@@ -33,7 +33,7 @@ _FLUENT_SYNTAX = re.compile(r"\{[^{}]*?(?:->|\})|\*?\[[\w.]+\]|\}")
 
 CHECKS = (
     *("number", "tag", "placeholder", "untranslated", "glossary", "empty", "repetition"),
-    *("missing", "extra", "unit", "link", "length"),
+    *("missing", "extra", "unit", "link", "length", "unfinished"),
 )
 
 
@@ -48,14 +48,14 @@ class Linter:
         languages: LanguagePair | None,
         terms: Terms | None = None,
         skip: Collection[str] = (),
-        accepted: Collection[str] = (),
+        accepted: Accepted | None = None,
     ) -> None:
         for check in skip:
             check_among(CHECKS, check, "skip")
         self.checks = [
             check for check in CHECKS if check not in skip and (terms or check != "glossary")
         ]
-        self._accepted = accepted
+        self._accepted = accepted or Accepted()
         self.accepted_count = 0
         self._tags = (languages.source.tag, languages.target.tag) if languages else (None, None)
         source, target = (base_language(tag or "und") for tag in self._tags)
@@ -68,14 +68,15 @@ class Linter:
         for check, details in self._details(hypothesis).items():
             if not details or check not in self.checks:
                 continue
-            if self._is_accepted(check, hypothesis):
-                self.accepted_count += 1
-            else:
+            if not self.accepts(check, hypothesis):
                 faults.append(Fault(check=check, detail="; ".join(details)))
         return faults
 
-    def _is_accepted(self, check: str, hypothesis: Hypothesis) -> bool:
-        return fingerprint(check, hypothesis.source, hypothesis.translation) in self._accepted
+    def accepts(self, check: str, hypothesis: Hypothesis) -> bool:
+        """Whether a person has accepted this finding. It is then counted."""
+        is_accepted = self._accepted.holds(check, hypothesis, self._tags[1])
+        self.accepted_count += is_accepted
+        return is_accepted
 
     def _details(self, hypothesis: Hypothesis) -> dict[str, list[str]]:
         facts = hypothesis.facts
@@ -96,10 +97,13 @@ class Linter:
         target_words = _prose(translation, facts.syntax)
         details = {}
         details["number"], details["unit"] = number_faults(source_words, target_words, self._tags)
-        details["tag"] = tag_faults(source, translation, counted=not has_forms)
+        details["tag"] = tag_faults(source, translation, not has_forms, facts.syntax == "icu")
         if facts.inline:
             details["tag"] += code_faults(facts.inline[0].codes, facts.inline[1].codes)
-        details["placeholder"] = self._placeholders(source, translation, hypothesis)
+        details["placeholder"] = [
+            *facts.faults,
+            *self._placeholders(source, translation, hypothesis),
+        ]
         details["link"] = _link_faults(source, translation)
         length = len(translation.replace(GAP, ""))
         if facts.max_length and length > facts.max_length:
@@ -111,12 +115,20 @@ class Linter:
         loop = None if has_forms or is_list else looping_part(target_words)
         if loop and not looping_part(source_words):
             details["repetition"] = [f"it repeats: {loop}"]
+        if facts.state == "unfinished":
+            details["unfinished"] = ["its file says that it is not finished"]
         return details
 
     def _placeholders(self, source: str, translation: str, hypothesis: Hypothesis) -> list[str]:
         facts = hypothesis.facts
-        if facts.syntax != "plain" and (is_icu(source) or is_icu(translation)):
-            return icu_faults(source, translation, self._tags[1], facts.syntax != "unquoted")
+        if facts.syntax == "fluent":  # its reader has compared the parsed messages
+            return []
+        quoting = facts.syntax in (None, "icu", "java")
+        is_all_icu = facts.syntax in ("icu", "flutter") and is_valid_icu(source, quoting)
+        if is_icu(source) or is_icu(translation) or (is_all_icu and "%" not in source):
+            return icu_faults(source, translation, self._tags[1], quoting)
+        if is_all_icu and (faults := icu_faults(source, translation, self._tags[1], quoting)):
+            return faults
         if facts.plural:
             return placeholder_faults(
                 facts.plural.sources, translation, facts.syntax, facts.plural.one_count
@@ -128,7 +140,7 @@ class Linter:
         forms = translation.split("|")
         usual_words = len(_prose(forms[-1]).split())
         has_zero = "zero" in needed_categories(self._tags[1])
-        faults: list[str] = []
+        faults = []
         for place, form in enumerate(forms):
             # The first form is for one, and may have a word for its count, or for none at all.
             spells_count = place == 0 and (has_zero or len(_prose(form).split()) >= usual_words)
@@ -181,11 +193,6 @@ def _link_faults(source: str, translation: str) -> list[str]:
     )
     wanted = {each for each in wanted if not _SAMPLE_ADDRESS.search(each)}
     return lost_and_added(sorted(wanted), sorted(given)) if wanted - given else []
-
-
-def fingerprint(check: str, source: str, translation: str) -> str:
-    """What a person has accepted. With another text, it is another finding."""
-    return f"{check}:{short_hash(source, translation)}"
 
 
 def by_check(counts: Mapping[str, int]) -> str:

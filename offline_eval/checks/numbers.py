@@ -5,10 +5,16 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 
-from offline_eval.text.numerals import Number, numbers_in, spellings
+from offline_eval.text.numerals import Number, minus_words, numbers_in, plain_digits, spellings
 from offline_eval.text.words import listing
 
-_CLOCK = re.compile(r"(?i)\d ?[ap]\.?m\b|\d[:h]\d\d|\d ?(?:uhr|h\b|[点时時시])")
+# A time of day, or the first of two. A bare "2 h" may as well be a duration.
+_CLOCK = re.compile(
+    r"(?i)\d+(?:\s*(?:[-–~]|\w{1,3})\s*\d+)?(?: ?[ap]\.?m\b|:|h\d\d| ?(?:uhr|o'clock|[点时時시]))"
+)
+_DASH = "[-−–‐‑‒—﹣]"
+# Not a range, a code such as A-20, or the dash of a list.
+_BEFORE_NEGATIVE = re.compile(r"(?:[^\d\s]\s+|[(=:]|^)[-−]$")
 _FULL_HOUR = re.compile(r"(?<=\d[:h])00(?!\d)")
 # These hide in articles, duals and words such as "both" or "none".
 _MOST_HIDDEN = 2
@@ -30,16 +36,23 @@ def number_faults(
     """Those of the numbers, and those of their units."""
     if not re.search(r"\d", source):
         return [], []
+    texts = [plain_digits(_FULL_HOUR.sub("", text)) for text in (source, translation)]
     wanted = numbers_in(_FULL_HOUR.sub("", source), languages[0])
     given = numbers_in(_FULL_HOUR.sub("", translation), languages[1])
     pairs: list[tuple[Number, Number]] = []
     lost, added = _unmatched(wanted, given, lambda number: number.values, pairs)
     lost, added = _unmatched(lost, added, _as_written, pairs)
-    if _CLOCK.search(f"{source} {translation}"):
-        lost, added = _unmatched(lost, added, _hours, [])
+    times = [
+        each
+        for numbers, text in zip((lost, added), texts, strict=True)
+        for each in numbers
+        if _CLOCK.match(text, each.start)
+    ]
+    hours = {hour for each in times for hour in _hours(each)}
+    lost, added = _unmatched(lost, added, lambda number: hours.intersection(_hours(number)), [])
     lost, added = _not_split_otherwise(lost, added), _not_split_otherwise(added, lost)
     if not lost:
-        return [], _unit_faults(pairs)
+        return _sign_faults(pairs, texts, languages), _unit_faults(pairs)
     added = [each for each in added if _is_one(each) or not _is_spelled(each, source, languages[0])]
     # An article can look like the word for 1, so with another number in its place it is none.
     lost = [
@@ -141,9 +154,40 @@ def _is_surely_lost(number: Number, language: str | None) -> bool:
     """With nothing in its place. A round or small number can be said in words that we lack."""
     if len("".join(map(str, number.parts)).strip("0")) >= 3:
         return True
+    # As in 3rd-party. An ordinal's word has too many endings to be looked for.
+    if re.match(r"(?:st|nd|rd|th)\b", number.following):
+        return False
     values = _whole_values(number)
     knows_words = language is not None and spellings(1, language) is not None
     return knows_words and bool(values) and _MOST_HIDDEN < min(values) < 100
+
+
+def _sign_faults(
+    pairs: list[tuple[Number, Number]], texts: list[str], languages: tuple[str | None, str | None]
+) -> list[str]:
+    faults = []
+    for first, second in pairs:
+        if _is_negative(first, texts[0]) and not _may_be_negative(second, texts[1], languages[1]):
+            faults.append(f"-{first.written} became {second.written}")
+        elif _is_negative(second, texts[1]) and not _may_be_negative(first, texts[0], languages[0]):
+            faults.append(f"{first.written} became -{second.written}")
+    # Equal numbers are paired in order, and a translation may turn them around.
+    is_once = len({first.written for first, _ in pairs}) == len(pairs)
+    return faults if is_once else []
+
+
+def _is_negative(number: Number, text: str) -> bool:
+    is_of_list = number.start == 1 and len(text) > _LONG_TEXT // 4
+    start = max(0, number.start - 10)
+    return not is_of_list and bool(_BEFORE_NEGATIVE.search(text, start, number.start))
+
+
+def _may_be_negative(number: Number, text: str, language: str | None) -> bool:
+    end = number.start + len(number.written)
+    if re.search(_DASH, text[max(0, number.start - 4) : end + 3]):
+        return True
+    around = text[max(0, number.start - 30) : end + 30].casefold()
+    return any(word in around for word in minus_words(language))
 
 
 def _unit_faults(pairs: list[tuple[Number, Number]]) -> list[str]:

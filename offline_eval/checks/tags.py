@@ -14,16 +14,17 @@ _FIXED_ATTRIBUTE = re.compile(r"""\b(id|href|src)\s*=\s*["']?([^"'\s>]*)""")
 _HTML = frozenset("a b br code div em h1 h2 h3 hr i img li ol p span strong sub sup u ul".split())
 
 
-def tag_faults(source: str, translation: str, counted: bool) -> list[str]:
+def tag_faults(source: str, translation: str, counted: bool, all_are_markup: bool) -> list[str]:
     """Without `counted`, as in a message with plural forms, a tag may come any number of times."""
     if "<" not in source and "<" not in translation:
         return []
     found = TAG.findall(source + translation)
     markup = _HTML | {name for closing, name, rest, alone in found if closing or rest or alone}
+    if all_are_markup and not any(name not in markup for _, name, _, _ in TAG.findall(source)):
+        markup |= {name for _, name, _, _ in found}
     wanted, given = (_tags(text, markup) for text in (source, translation))
-    if not counted:
-        wanted, given = (list(dict.fromkeys(tags)) for tags in (wanted, given))
-    if faults := lost_and_added(wanted, given):
+    compared = [tags if counted else list(dict.fromkeys(tags)) for tags in (wanted, given)]
+    if faults := lost_and_added(*compared):
         return faults
     return ["the tags are in a broken order"] if _nests(wanted) and not _nests(given) else []
 

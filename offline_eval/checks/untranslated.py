@@ -16,6 +16,9 @@ _GRAMMAR = frozenset(
     """the this that these is are was were be been has have not cannot can will should must you
     your with from to of for and or does please no""".split()
 )
+_OPTION = re.compile(r"\s--?[a-z]")
+# In words. A longer text with capitals is a heading.
+_LONGEST_NAME = 3
 _IN_NAMES = ("of", "and", "for", "the", "de")
 _LATIN = re.compile(r"\b(?:in (?:vitro|vivo|situ|silico)|et al|a priori|ad hoc|de novo|per os)\b")
 
@@ -52,7 +55,13 @@ def _is_phrase(text: str, language: str | None) -> bool:
     ordinary = [word for word in lower_case if len(word) > 1 and word not in _IN_NAMES]
     if _UNSPACED.search(text):
         return script_of(language or "en") not in ("Hans", "Hant", "Jpan")
-    other_script = text.isascii() and script_of(language or "en") not in ("Latn", "")
+    is_plain = text.isascii()
+    # Such as a shell command. A sentence starts with a capital, or has some grammar.
+    if is_plain and (_OPTION.search(text) or text[:1].islower()) and _GRAMMAR.isdisjoint(words):
+        return False
+    other_script = is_plain and script_of(language or "en") not in ("Latn", "")
+    if other_script and sum(word.istitle() for word in words) > _LONGEST_NAME:
+        return True
     return len(ordinary) >= (1 if other_script or not _GRAMMAR.isdisjoint(ordinary) else 2)
 
 

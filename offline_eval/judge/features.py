@@ -1,7 +1,8 @@
 """Judge with a head: it weighs a translation's hidden states, and three measures of its surface."""
 
-import dataclasses
+import functools
 import math
+import tomllib
 
 import numpy as np
 
@@ -9,18 +10,15 @@ from offline_eval.checks.chrf import sentence_chrf
 from offline_eval.errors import InputError
 from offline_eval.judge.scores import Judgement, MarkedSpan
 from offline_eval.judge.spans import marked_spans
-from offline_eval.text.names import short_hash
-from offline_eval.text.templates import built_in, fill
+from offline_eval.text.templates import built_in, fill, placeholders
 from offline_eval.values.dataset import Hypothesis, LanguagePair
-from offline_eval.values.head import Head
+from offline_eval.values.head import Head, HeadPrompt
 from offline_eval.values.request import VECTORS_A_LAYER, Embed, ModelInfo, Probe, States, ask
 
 SURFACE_FEATURES = 3
-# The translation stands in the reply, so that only the cue is decoded after it.
-_OPENING = 'The translation "'
-_CUE = '" is'
 # The middle layers know most about quality, and the later ones need not be decoded.
-_DEPTHS = (0.42, 0.53)
+_DEPTH = 0.42
+_LAYERS_APART = 2
 _UNREADABLE = ("gemma3n", "deepseek4", "qwen4exp", "plamo2")
 
 
@@ -30,7 +28,8 @@ def layers_for(model: ModelInfo) -> tuple[int, ...]:
             f"No head can be fitted on {model.name}: llama.cpp does not give the hidden states of "
             f"a {model.architecture} model in a form that a head reads. Use another model."
         )
-    depths = [int(depth * model.layers) for depth in _DEPTHS]
+    first = int(_DEPTH * model.layers)
+    depths = [first, min(first + _LAYERS_APART, model.layers - 1)]
     # From the last layer with keys of its own, llama.cpp may drop the rows that have no output.
     deepest = model.layers - model.shared_layers - 2 if model.shared_layers else depths[-1]
     lowered_by = max(0, depths[-1] - deepest)
@@ -41,35 +40,41 @@ def feature_count(layers: tuple[int, ...], model: ModelInfo) -> int:
     return VECTORS_A_LAYER * len(layers) * model.width + SURFACE_FEATURES
 
 
-def template(reference: bool) -> str:
-    return built_in("gemba-fitted.txt" if reference else "gemba-fitted-noref.txt")
+def built_in_prompt(name: str = "today") -> HeadPrompt:
+    return HeadPrompt(**tomllib.loads(built_in("head.toml"))[name])
 
 
-def in_full(reference: bool) -> str:
-    return f"{template(reference)}\n\n{_OPENING}{{target_seg}}{_CUE}"
-
-
-def prompt_hash(reference: bool) -> str:
-    return short_hash(template(reference), _OPENING, _CUE)
+def in_full(prompt: HeadPrompt, reference: bool) -> str:
+    whole = f"{prompt.question}\n\n{prompt.opening}{{target_seg}}{prompt.cue}"
+    return whole if reference else _less_lines(whole, ("reference_seg",))
 
 
 def request(
+    prompt: HeadPrompt,
     hypothesis: Hypothesis,
     languages: LanguagePair,
     layers: tuple[int, ...],
     probe: Probe | None = None,
 ) -> Embed:
-    question = fill(
-        template(hypothesis.reference is not None),
-        source_lang=languages.source.name,
-        target_lang=languages.target.name,
-        source_seg=hypothesis.source,
-        reference_seg=hypothesis.reference or "",
-    )
-    if hypothesis.note:
-        question += "\n" + fill(built_in("gemba-fitted-note.txt"), note=hypothesis.note)
+    values = {
+        "source_lang": languages.source.name,
+        "target_lang": languages.target.name,
+        "source_seg": hypothesis.source,
+        "reference_seg": hypothesis.reference,
+        "note": hypothesis.note or None,
+    }
+    given = {name: value for name, value in values.items() if value is not None}
+    absent = tuple(name for name in values if name not in given)
+    question = fill(_less_lines(prompt.question, absent), **given)
+    opening = fill(_less_lines(prompt.opening, absent), **given)
     name = f"segment {hypothesis.identifier or hypothesis.segment} of {hypothesis.system}"
-    return Embed(ask(question), _OPENING, hypothesis.translation, _CUE, layers, name, probe=probe)
+    text = hypothesis.translation
+    return Embed(ask(question), opening, text, prompt.cue, layers, name, probe=probe)
+
+
+@functools.cache
+def _less_lines(template: str, absent: tuple[str, ...]) -> str:
+    return "\n".join(line for line in template.split("\n") if placeholders(line).isdisjoint(absent))
 
 
 def surface(hypothesis: Hypothesis) -> np.ndarray:
@@ -82,10 +87,8 @@ def surface(hypothesis: Hypothesis) -> np.ndarray:
 
 
 def head_request(head: Head, hypothesis: Hypothesis, languages: LanguagePair) -> Embed:
-    if not head.reads_notes:
-        hypothesis = dataclasses.replace(hypothesis, note=None)
     probe = head.marker.probe if head.marker else None
-    return request(hypothesis, languages, head.layers, probe)
+    return request(head.prompt, hypothesis, languages, head.layers, probe)
 
 
 def summed(head: Head, states: States) -> States:

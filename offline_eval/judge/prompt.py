@@ -99,8 +99,6 @@ class Prompt:
     @property
     def in_full(self) -> str:
         """With the start of the reply."""
-        if self.head:
-            return features.in_full(self.head.reference)
         return f"{self.body}\n\n{self.cue}".strip()
 
     def render(
@@ -144,7 +142,9 @@ def build_prompt(
 
 
 def fitted_prompt(head: Head) -> Prompt:
-    return Prompt("fitted", "fitted", features.template(head.reference), "", False, head)
+    return Prompt(
+        "fitted", "fitted", features.in_full(head.prompt, head.reference), "", False, head
+    )
 
 
 def _check_template(template: Template, with_reference: bool) -> None:

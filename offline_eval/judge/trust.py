@@ -23,8 +23,6 @@ def check_head(head: Head, name: str, model: ModelInfo, hypotheses: Sequence[Hyp
             f"{name} was fitted on {head.model}, and {model.name} is another model. "
             "Use that model, or fit a head on this one."
         )
-    if head.prompt_hash != features.prompt_hash(head.reference):
-        raise InputError(f"{name} was fitted with a prompt that this version lacks. Fit it again.")
     lacking = next((each.segment for each in hypotheses if not each.reference), None)
     if head.reference and lacking:
         raise InputError(

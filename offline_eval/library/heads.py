@@ -2,6 +2,7 @@
 
 import dataclasses
 import hashlib
+import tomllib
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -12,10 +13,12 @@ from offline_eval.errors import InputError
 from offline_eval.library.records import library_folder
 from offline_eval.outputs import write_output
 from offline_eval.storage import expanded
-from offline_eval.values.head import FORMAT, Head
+from offline_eval.text.templates import built_in, placeholders
+from offline_eval.values.head import FORMAT, Head, HeadPrompt
 from offline_eval.values.request import ModelInfo
 
 _MOST_BYTES = 20_000_000
+_PLACEHOLDERS = {"source_lang", "target_lang", "source_seg", "reference_seg", "note"}
 
 
 def head_path(wanted: Path) -> Path:
@@ -34,12 +37,13 @@ def read_head(wanted: Path) -> Head:
         stored = msgspec.json.decode(data)
         if (stated := stored["format"]) > FORMAT:
             raise InputError(f"{path} has format {stated}, from a later offline-eval. Upgrade.")
-        stored = upgrade(stored)
-        head = msgspec.convert(stored, Head)
+        # Format 1 has no checksum.
+        if (stated > 1 or stored.get("checksum")) and stored["checksum"] != _checksum(stored):
+            raise ValueError
+        head = msgspec.convert(upgrade(stored), Head)
         if not np.isfinite(head.vector).all() or not head.layers or min(head.layers) < 0:
             raise ValueError
-        if head.checksum != _checksum(stored):
-            raise ValueError
+        _check_prompt(head.prompt)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     except (ValueError, KeyError, TypeError, RecursionError):
@@ -50,10 +54,13 @@ def read_head(wanted: Path) -> Head:
 
 
 def upgrade(stored: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 has no checksum, and what else came with format 2 takes its default."""
-    if stored["format"] > 1 or stored.get("checksum"):
+    """Before format 3, all heads had one prompt. What else a head lacks takes its default."""
+    if stored["format"] >= 3:
         return stored
-    return stored | {"checksum": _checksum(stored)}
+    prompt = tomllib.loads(built_in("head.toml"))["before-format-3"]
+    if not stored.get("reads_notes"):
+        prompt["question"] = prompt["question"].rpartition("\n")[0]
+    return stored | {"prompt": prompt}
 
 
 def write_head(head: Head, path: Path) -> None:
@@ -70,6 +77,11 @@ def shipped_head(model: ModelInfo, reference: bool) -> Head | None:
 def shipped_heads(model: ModelInfo) -> list[Head]:
     heads = map(read_head, sorted(_shipped_folder().glob("*.head")))
     return [head for head in heads if head.is_for(model)]
+
+
+def _check_prompt(prompt: HeadPrompt) -> None:
+    if not placeholders(prompt.question + prompt.opening) <= _PLACEHOLDERS:
+        raise ValueError
 
 
 def _shipped_folder() -> Path:

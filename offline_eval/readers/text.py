@@ -9,10 +9,16 @@ import sys
 import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from offline_eval.checks.accepted import Accepted
 from offline_eval.errors import InputError, UnusableError
 from offline_eval.results.notice import Gap, Notice, quoting
 from offline_eval.values.options import File
+
+# It brings in NumPy, which --help does without.
+if TYPE_CHECKING:
+    from offline_eval.results.record import SeenFile
 
 MAX_FILE_BYTES = 500_000_000
 _NOT_TEXT = (b"PK\x03\x04", b"\x1f\x8b", b"%PDF", b"\xd0\xcf\x11\xe0")
@@ -34,12 +40,19 @@ class ReadContext:
     sha256: dict[str, str] = field(default_factory=dict)
     # Whether a gate rests on what is read.
     gated: bool = False
+    # The files of a project, each with its role, and those that a person has accepted as unread.
+    files: list["SeenFile"] = field(default_factory=list)
+    accepted: Accepted = field(default_factory=Accepted)
 
     def note(self, about: object, text: str, advice: str = "", count: int = 1) -> None:
         self.notices.append(quoting("note", about, text, advice, count))
 
     def gap(self, kind: Gap, about: object, count: int, text: str, advice: str = "") -> None:
         self.notices.append(quoting(kind, about, text, advice, count))
+
+    def seen(self) -> list["SeenFile"]:
+        """Each file once, though several systems may share a source."""
+        return list({each["file"]: each for each in self.files}.values())
 
     def trial(self) -> "ReadContext":
         """For a reading whose notices may not be wanted."""

@@ -28,6 +28,7 @@ TopicName = Annotated[str, Label("topic", (TOTAL,))]
 TaskName = Annotated[str, Label("task", (TOTAL, "speech", "sound", "music"))]
 DomainName = Annotated[str, Label("domain")]
 ColumnName = Annotated[str, Label("column")]
+FileName = Annotated[str, Label("file")]
 ResultName = Annotated[str, Label("result")]
 # Any of those, under the label that it has elsewhere, or else a file that was read.
 InputName = Annotated[str, Label("input", (*BASELINES, *FIT_METRICS, TOTAL))]

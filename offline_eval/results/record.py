@@ -1,8 +1,8 @@
 """How a result was made, and with which models."""
 
-from typing import NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
-from offline_eval.results.privacy import ModelName, Public, Text
+from offline_eval.results.privacy import FileName, ModelName, Public, Text
 from offline_eval.stats.intervals import Interval
 from offline_eval.text.names import short_hash
 from offline_eval.values.request import ModelInfo
@@ -45,6 +45,21 @@ class InputFile(TypedDict):
     sha256: Public
 
 
+Role = Literal["source", "checked", "unread", "other"]
+
+
+class SeenFile(TypedDict):
+    file: FileName
+    language: Public | None
+    role: Role
+
+
+class Trade(TypedDict):
+    miss_rate: float
+    # The share of all strings that would ship.
+    shipped: float
+
+
 class ModelOrigin(TypedDict):
     name: ModelName
     sha256: Public
@@ -60,6 +75,7 @@ class RunFacts(TypedDict, total=False):
     cpu: Public
     build_features: list[Public]
     inputs: list[InputFile]
+    files: list[SeenFile]
     models: list[ModelOrigin]
     prompts: dict[Public, Text]
     seconds: float
@@ -70,6 +86,7 @@ class RunFacts(TypedDict, total=False):
     judge_check: Detection | None
     # The head was held against people's ratings of these languages.
     head_checked: bool
+    trade: list[Trade]
 
 
 def model_facts(model: ModelInfo) -> ModelFacts:

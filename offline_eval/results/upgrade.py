@@ -54,7 +54,19 @@ def _gemba(content: Content) -> None:
             item["empty"] = True
 
 
+def _lint(content: Content) -> None:
+    pair = content["settings"].get("pair") or ""
+    for item in content["items"]:
+        item.setdefault("file", None)
+        item.setdefault("languages", None if "+" in pair else pair or None)
+
+
 def _triage(content: Content) -> None:
+    languages = {row["file"]: row["languages"] for row in content["summary"]}
+    for item in content["items"]:
+        item.setdefault("languages", languages[item["file"]])
+        item.setdefault("threshold", None)
+        item.setdefault("doubted", item["decision"] == "review" and not item["findings"])
     if unread := content["settings"].get("unread"):
         text = f"That leaves out {counted(unread, 'file')} that may hold translations."
         content["notices"].append(notice("unread", text, count=unread))
@@ -113,6 +125,7 @@ def _comparison(content: Content) -> None:
 
 _BY_METHOD = {
     "gemba": _gemba,
+    "lint": _lint,
     "triage": _triage,
     "dispersion": _dispersion,
     "qa": _answers,

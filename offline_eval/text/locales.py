@@ -9,6 +9,8 @@ from babel.core import get_global
 CATEGORIES = ("zero", "one", "two", "few", "many", "other")
 # Zero is left out: a message is seldom shown for it, and French counts it with one.
 COUNTS = range(1, 200)
+# Their nouns stay singular after any number, so "other" alone will do.
+_ONE_FORM_AFTER_NUMBERS = ("az", "bn", "fa", "hi", "hu", "ka", "kk", "mn", "tr", "uz")
 
 
 def base_language(tag: str) -> str:
@@ -44,25 +46,41 @@ def locale_of(tag: str | None) -> Locale | None:
 
 
 @functools.cache
-def plural_counts(tag: str | None) -> dict[str, list[int]]:
+def plural_counts(tag: str | None, ordinal: bool = False) -> dict[str, list[int]]:
     """The counts that each category serves. Empty for an unknown language."""
     counts = defaultdict(list)
     if locale := locale_of(tag):
+        category_of = locale.ordinal_form if ordinal else locale.plural_form
         for count in COUNTS:
-            counts[locale.plural_form(count)].append(count)
+            counts[category_of(count)].append(count)
     return dict(counts)
 
 
-def serves_one_count(category: str, tag: str | None) -> bool:
-    counts = plural_counts(tag)
+def serves_one_count(category: str, tag: str | None, ordinal: bool = False) -> bool:
+    counts = plural_counts(tag, ordinal)
     if not counts or (category not in counts and category != "other"):
         return category in ("zero", "one", "two")
     return len(counts.get(category, COUNTS)) == 1
 
 
-def needed_categories(tag: str | None) -> list[str]:
+def needed_categories(tag: str | None, ordinal: bool = False) -> list[str]:
     """Those that "other" cannot stand in for."""
-    counts = plural_counts(tag)
+    counts = plural_counts(tag, ordinal)
     # Where "other" is for fractions alone, as in Russian, it can be worded as "many".
     spare = "other" if "other" in counts else "many"
     return [category for category in counts if category != spare]
+
+
+def needed_branches(tag: str | None) -> list[str]:
+    """Of a message that holds all its forms, and can word them around its number."""
+    return [] if base_language(tag or "") in _ONE_FORM_AFTER_NUMBERS else needed_categories(tag)
+
+
+def parent_tags(tag: str) -> list[str]:
+    """What a regional language falls back to, the nearest first: es-419 and es for es-MX."""
+    parents = []
+    exceptions = get_global("parent_exceptions")
+    name = tag.replace("-", "_")
+    while name := exceptions.get(name, name.rpartition("_")[0]):
+        parents.append(name.replace("_", "-"))
+    return [parent for parent in parents if same_language(parent, tag)]

@@ -85,6 +85,18 @@ def spellings(value: int, language: str | None) -> frozenset[str] | None:
 
 
 @functools.cache
+def minus_words(language: str | None) -> frozenset[str]:
+    """What can say that a number is below zero, as "minus" does, or "under nul"."""
+    words = {"minus", "negativ", "zero", "零下"}
+    for tag in {language or "en", "en"}:
+        words |= spellings(0, tag) or set()
+        for negative in spellings(-2, tag) or ():
+            positive = [each for each in spellings(2, tag) or () if negative.endswith(each)]
+            words |= {negative.removesuffix(each).strip() for each in positive}
+    return frozenset(filter(None, words))
+
+
+@functools.cache
 def _speller(language: str) -> Any:
     from unicode_rbnf import RbnfEngine
 

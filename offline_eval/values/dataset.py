@@ -7,10 +7,27 @@ from pathlib import Path
 from string import ascii_uppercase
 from typing import Literal, NamedTuple
 
-# "missing": the file has no translation yet. "extra": the source has no such key.
-State = Literal["translated", "signed off", "missing", "extra"]
-# "plain" declares that there are no placeholders. "unquoted" has braces and no ICU apostrophes.
-Syntax = Literal["printf", "python-brace", "qt", "java", "icu", "unquoted", "fluent", "plain"]
+# "missing": the file has no translation yet. "extra": the source has no such key. "fixed": it is
+# no text to translate, such as a reference to another string.
+State = Literal["translated", "signed off", "unfinished", "missing", "extra", "fixed"]
+Syntax = Literal[
+    # The dialects of printf. "printf" is any other, and "no-printf" declares that % is only text.
+    "c",
+    "python",
+    "java-printf",
+    "apple",
+    "printf",
+    "no-printf",
+    "qt",
+    # Braces. In "flutter" and "unquoted", an apostrophe is only text.
+    "python-brace",
+    "java",
+    "icu",
+    "flutter",
+    "i18next",
+    "fluent",
+    "unquoted",
+]
 # Stands in a text for an inline code, or for a placeholder.
 GAP = "\ufffc"
 
@@ -55,6 +72,8 @@ class UnitFacts(NamedTuple):
     # Of the source and of the translation.
     inline: tuple[Inline, Inline] | None = None
     max_length: int | None = None
+    # What the platform would refuse or misprint, where only the file as it is written shows it.
+    faults: tuple[str, ...] = ()
 
 
 _NO_FACTS = UnitFacts()
@@ -92,6 +111,8 @@ class Hypothesis:
     # What the file tells the translator about it.
     note: str | None = None
     facts: UnitFacts = _NO_FACTS
+    # The name of the file that holds it, or should.
+    file: str | None = None
 
 
 def lacking(hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:
@@ -109,8 +130,9 @@ def lacking(hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:
         if 2 * len(present.keys() & rival.keys()) > min(len(present), len(rival)):
             for number in sorted(rival.keys() - present.keys()):
                 facts = UnitFacts("missing")
+                file = next(iter(present.values())).file
                 absent[system, number] = replace(
-                    rival[number], system=system, translation="", facts=facts
+                    rival[number], system=system, translation="", facts=facts, file=file
                 )
     return list(absent.values())
 

@@ -8,13 +8,24 @@ from typing import Literal
 
 import numpy as np
 
-from offline_eval.values.dataset import Hypothesis, LanguagePair
+from offline_eval.values.dataset import Hypothesis, Language, LanguagePair
 from offline_eval.values.request import ModelInfo, Probe
 
-FORMAT = 2
+FORMAT = 3
 # How gently an estimate nears the best rating, which it never passes.
 _SOFTNESS = 0.1
 _ROW_HASH_BYTES = 5
+
+
+@dataclass(frozen=True)
+class HeadPrompt:
+    """A line with a reference or a note is left out where a translation has none."""
+
+    # The user's message.
+    question: str
+    # The reply is written for the model: this, the translation, and the cue.
+    opening: str
+    cue: str
 
 
 @dataclass(frozen=True)
@@ -62,6 +73,7 @@ class Head:
     sha256: str
     fingerprint: str
     quantization: str
+    prompt: HeadPrompt
     prompt_hash: str
     reference: bool
     layers: tuple[int, ...]
@@ -78,10 +90,12 @@ class Head:
     # Little-endian float32: one for each feature.
     weights: bytes
     marker: Marker | None = None
-    reads_notes: bool = False
     wrong_scores: WrongScores | None = None
     # A `row_hash` for each translation that it was fitted on.
     fitted_rows: bytes = b""
+    # The languages where people's ratings show that it tells wrong from right, or that it does not.
+    works_in: tuple[str, ...] = ()
+    fails_in: tuple[str, ...] = ()
     checksum: str = ""
 
     @functools.cached_property
@@ -116,6 +130,11 @@ class Head:
 def row_hash(hypothesis: Hypothesis) -> bytes:
     texts = f"{hypothesis.source}\0{hypothesis.translation}"
     return hashlib.sha256(texts.encode(errors="replace")).digest()[:_ROW_HASH_BYTES]
+
+
+def judged_language(pair: LanguagePair) -> Language:
+    """The one that decides how well a model judges, since every model knows English."""
+    return pair.source if pair.target.tag.partition("-")[0] == "en" else pair.target
 
 
 def is_among(languages: LanguagePair, pairs: Collection[str]) -> bool:

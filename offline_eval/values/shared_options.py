@@ -109,9 +109,7 @@ GlossaryFile = Annotated[
     Option("A table of source and target terms, to check against.", "FILE", panel=INPUT),
 ]
 Skip = Annotated[Texts, Option("Turn a check off. Can be repeated.", "CHECK", repeats=True)]
-Accept = Annotated[
-    File | None, Option("Findings that a person has accepted, from lint -o NAME.accept.", "FILE")
-]
+Accept = Annotated[File | None, Option("What a person has accepted, from -o NAME.accept.", "FILE")]
 Segments = Annotated[
     str | None, Option("Use only these segments, as in 101-200.", "FIRST-LAST", panel=INPUT)
 ]

@@ -24,8 +24,8 @@ def test_doctor_names_the_fix_for_each_problem(cli, home, write, tmp_path):
 
 
 def test_doctor_says_when_the_build_cannot_use_the_gpu():
-    assert "-DGGML_CUDA=ON" in gpu_check({"gpu": False}, "CUDA", "pip").fix
-    assert gpu_check({"gpu": True, "backends": ["CUDA"]}, "CUDA", "pip").fix is None
+    assert "-DGGML_CUDA=ON" in gpu_check({"gpus": []}, "CUDA", "pip").fix
+    assert gpu_check({"gpus": ["CUDA0"]}, "CUDA", "pip").fix is None
 
 
 def test_verify_finds_one_changed_byte(cli):

@@ -2,7 +2,8 @@ import re
 
 import pytest
 
-from offline_eval.checks.test_set import input_notices
+from offline_eval import InputError
+from offline_eval.checks.test_set import check_aligned, input_notices
 from offline_eval.readers.text import ReadContext, read_lines
 from offline_eval.readers.translations.parallel import read_parallel
 from offline_eval.results.notice import sentences
@@ -35,11 +36,14 @@ def files(request, shared_data):
 def shifts(files, names):
     systems = {name: files[name] for name in names if not name.startswith("The")}
     reference = files["The reference"] if "The reference" in names else None
-    found = input_warnings_of(
-        read_parallel(files["The source"], systems, reference, None, ReadContext())
-    )
-    matches = (re.match(r"(.*) looks shifted .* segments (\d+) to (\d+)", text) for text in found)
-    return [(match[1], int(match[2]), int(match[3])) for match in matches if match]
+    try:
+        check_aligned(
+            read_parallel(files["The source"], systems, reference, None, ReadContext()), False
+        )
+    except InputError as refusal:
+        found = re.match(r"(.*) looks shifted .* segments (\d+) to (\d+)", str(refusal))
+        return [(found[1], int(found[2]), int(found[3]))]
+    return []
 
 
 def test_real_files_do_not_look_shifted(files):

@@ -68,6 +68,6 @@ def test_the_first_layers_alone_give_the_states_of_the_whole_model(tmp_path, hom
 
 def test_a_head_reads_only_layers_that_keep_every_row():
     # Gemma 4 E2B has 35 layers, and its last 20 share the keys of earlier ones.
-    assert layers_for(model(layers=35, shared_layers=20)) == (9, 13)
+    assert layers_for(model(layers=35, shared_layers=20)) == (11, 13)
     with pytest.raises(InputError, match="does not give the hidden states of a gemma3n"):
         layers_for(model(architecture="gemma3n"))

@@ -105,7 +105,6 @@ def test_one_malformed_question_is_named_and_the_rest_run(write):
         ("merged-source.xlsx", ["eins", "zwei", "eins", "zwei"], ""),
         ("joined.csv", ["eins", "zwei", "drei"], ""),
         ("table.md", ["Hallo"], ""),
-        ("errors.xlsx", ["Hallo", "Welt", "a\nb"], "show an error: B2"),
     ],
 )
 def test_no_row_is_lost_or_made_up(name, sources, warning):
@@ -115,7 +114,8 @@ def test_no_row_is_lost_or_made_up(name, sources, warning):
 
 
 def test_sheets_and_merged_cells():
-    assert read(read_translation_table, "errors.xlsx")[0][0].translation == "#N/A"
+    with pytest.raises(InputError, match="show an error: B2"):
+        read(read_translation_table, "errors.xlsx")
     assert "old (hidden)" in read(read_questions, "hidden-sheet.xlsx")[1]
     assert [each.topic for each in read(read_questions, "merged-topic.xlsx")[0]] == ["art"] * 3
     (only,), warnings = read(read_translation_table, "two-sheets.xlsx", sheets=["batch2"])
@@ -182,10 +182,9 @@ def test_meta_refuses_domain_scores_and_keeps_scripts_apart(write):
     assert offline_eval.meta(humans[0], bare).summary[0]["pairs_agree"] == 3
 
 
-def test_a_canary_and_a_doubtful_pair_are_named(scripted, tmp_path):
+def test_a_canary_is_named(scripted, tmp_path):
     files = (FILES / "canary" / name for name in ("s.de", "mt.en", "ref.en"))
-    result = offline_eval.gemba("m", *files, languages="zh-tw")
-    assert "zh-tw is read as Chinese to Twi" in result.warnings[0]
+    result = offline_eval.gemba("m", *files, languages="zh:tw")
     assert any("canary" in text and "segment 1" in text for text in result.warnings)
     assert "Chinese to Twi" in result._repr_html_()
 

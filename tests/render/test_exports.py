@@ -80,14 +80,16 @@ def test_a_spreadsheet_holds_text_as_typed_and_no_formula(results, tmp_path):
     assert "<f>" not in content(path)
 
 
-def test_a_failed_export_leaves_the_earlier_file(results, write):
-    path = write("out.xlsx", "earlier")
+def test_a_failed_export_leaves_the_earlier_file(results, tmp_path):
+    path = tmp_path / "out.xlsx"
+    offline_eval.export(results["gemba"], path)
+    earlier = path.read_bytes()
     too_long = dataclasses.replace(
         results["gemba"], items=[results["gemba"].items[0] | {"source": "x" * 40_000}]
     )
     with pytest.raises(RunError, match="Row 2 of the items"):
         offline_eval.export(too_long, path)
-    assert [each.read_text() for each in path.parent.iterdir()] == ["earlier"]
+    assert [each.read_bytes() for each in path.parent.iterdir()] == [earlier]
 
 
 def test_markup_stays_text_in_markdown_and_latex(results, tmp_path):

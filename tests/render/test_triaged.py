@@ -11,7 +11,7 @@ from moz.l10n.model import Entry
 from moz.l10n.resource import parse_resource
 
 import offline_eval
-from tests.conftest import ROOT
+from tests.conftest import FAULTS, ROOT
 
 XLIFF_1 = """<?xml version="1.0" encoding="UTF-8"?>
 <xliff version="1.2" xmlns="urn:oasis:names:tc:xliff:document:1.2">
@@ -129,3 +129,40 @@ def test_with_nothing_to_review_the_bytes_are_the_same(tmp_path):
     offline_eval.triage(project, out_dir=tmp_path / "out")
     for name in files:
         assert (tmp_path / "out" / name).read_bytes() == (project / name).read_bytes()
+
+
+def written_back(name, tmp_path):
+    offline_eval.triage(FAULTS / "projects" / name, out_dir=tmp_path / "out")
+    return next((tmp_path / "out").glob("*de*"))
+
+
+def test_a_mended_entry_waits_until_a_person_clears_its_flag(tmp_path):
+    path = written_back("po-writeback", tmp_path)
+    path.write_text(path.read_text().replace("Warte 30", "Warte 20"))
+    assert offline_eval.triage(path).items[0]["findings"][0]["check"] == "unfinished"
+    path.write_text(path.read_text().replace("#, fuzzy\n", ""))
+    assert offline_eval.triage(path).items[0]["decision"] == "ship"
+
+
+def test_an_empty_entry_is_not_made_fuzzy(tmp_path):
+    offline_eval.triage(saved(tmp_path / "in", {"de.po": PO.format(SOURCE, "")}), out_dir=tmp_path)
+    assert polib.pofile(str(tmp_path / "de.po"))[0].flags == ["c-format"]
+
+
+def test_new_stays_new_and_an_approval_goes(tmp_path):
+    tree = etree.parse(written_back("xliff12-writeback", tmp_path))
+    assert tree.xpath("//@state") == ["new", "needs-review-translation"]
+    assert tree.xpath("//@approved") == []
+
+
+def test_only_the_doubted_segment_changes(tmp_path):
+    segments = etree.parse(written_back("xliff20-writeback", tmp_path)).findall(".//{*}segment")
+    assert [dict(each.attrib) for each in segments] == [
+        {"id": "s1", "state": "final", "subState": "acme:legal"},
+        {"id": "s2", "state": "initial"},
+    ]
+
+
+def test_text_that_looks_like_our_note_stays(tmp_path):
+    path = written_back("note-in-text", tmp_path)
+    assert path.read_bytes() == (FAULTS / "projects/note-in-text" / path.name).read_bytes()

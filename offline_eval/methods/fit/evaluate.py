@@ -13,7 +13,7 @@ from offline_eval.judge import features
 from offline_eval.judge.judging import Judge
 from offline_eval.judge.prompt import build_prompt
 from offline_eval.methods.fit.marker import MarkedText, can_fit_marker, fit_marker
-from offline_eval.methods.fit.rows import laid_out, read_states
+from offline_eval.methods.fit.rows import Reading, laid_out, read_states
 from offline_eval.methods.fit.training import FOLDS, train
 from offline_eval.methods.fit.verdict import (
     HEAD,
@@ -25,6 +25,7 @@ from offline_eval.methods.fit.verdict import (
     has_learned,
 )
 from offline_eval.results.result import Result
+from offline_eval.text.names import short_hash
 from offline_eval.values.dataset import RatedSet, ScoreSet
 from offline_eval.values.head import FORMAT, Head, HeldOut, Marker, row_hash
 from offline_eval.values.request import Model, States
@@ -73,8 +74,8 @@ def fit(
 ) -> Fitted:
     info = model.info
     rated = [row for each in sets for row in each.rows]
-    layers = start.layers if start else features.layers_for(info)
-    states = read_states(model, sets, layers)
+    reading = Reading.of(info, start)
+    states = read_states(model, sets, reading)
     rows, unit = laid_out(sets, states, settings.seed)
     trained = train(rows, start)
     scores: dict[str, Sequence[float | None]] = {HEAD: trained.held_out.tolist()}
@@ -89,9 +90,10 @@ def fit(
         sha256=info.sha256,
         fingerprint=info.fingerprint,
         quantization=info.quantization,
-        prompt_hash=features.prompt_hash(settings.reference),
+        prompt=reading.prompt,
+        prompt_hash=short_hash(features.in_full(reading.prompt, settings.reference)),
         reference=settings.reference,
-        layers=layers,
+        layers=reading.layers,
         scale=scale,
         lowest=float(rows.ratings.min()),
         best=float(rows.ratings.max()),
@@ -103,7 +105,6 @@ def fit(
         bias=trained.bias,
         weights=trained.weights.astype("<f4").tobytes(),
         marker=_marker(sets, states, trained.held_out_roots, rows.folds),
-        reads_notes=True,
         fitted_rows=b"".join(sorted({row_hash(row.hypothesis) for row in rated})),
     )
     result.settings = dataclasses.replace(result.settings, head_hash=head.hash)

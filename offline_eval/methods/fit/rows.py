@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from offline_eval.methods.fit.training import FOLDS, Rows, deal_folds, numbered
 from offline_eval.results.notice import Notice, warning
 from offline_eval.stats.sampling import sample
 from offline_eval.values.dataset import Rated, RatedSet
-from offline_eval.values.request import WHOLE_STATES, Model, States
+from offline_eval.values.head import Head, HeadPrompt
+from offline_eval.values.request import WHOLE_STATES, Model, ModelInfo, States
 
 
 def sampled(ratings: RatedSet, limit: int | None, seed: int) -> RatedSet:
@@ -42,13 +44,28 @@ def _row(row: Rated, with_reference: bool, is_penalty: bool) -> Rated:
     return dataclasses.replace(row, hypothesis=hypothesis, rating=rating)
 
 
-def read_states(model: Model, sets: Sequence[RatedSet], layers: tuple[int, ...]) -> list[States]:
+class Reading(NamedTuple):
+    prompt: HeadPrompt
+    layers: tuple[int, ...]
+
+    @classmethod
+    def of(cls, model: ModelInfo, start: Head | None) -> Self:
+        """A head that starts from another must read the same states."""
+        if start:
+            return cls(start.prompt, start.layers)
+        return cls(features.built_in_prompt(), features.layers_for(model))
+
+
+def read_states(model: Model, sets: Sequence[RatedSet], reading: Reading) -> list[States]:
     """Each token's states are large, so they are read only where spans can be learned."""
     has_spans = can_fit_marker([row for each in sets for row in each.rows])
     probe = WHOLE_STATES if has_spans else None
     states = []
     for languages, rows in sets:
-        requests = [features.request(row.hypothesis, languages, layers, probe) for row in rows]
+        requests = [
+            features.request(reading.prompt, row.hypothesis, languages, reading.layers, probe)
+            for row in rows
+        ]
         states += model.embed(requests, f"reading {languages.tag}", lambda whole: whole)
     return states
 

@@ -1,14 +1,15 @@
 """Run every check on every translation, and say what was found in each system."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, NotRequired, TypedDict
 
+from offline_eval.checks.accepted import Accepted
 from offline_eval.checks.linter import CHECKS, Fault, Linter, Terms, by_check
 from offline_eval.results.method import Grounds, Method
 from offline_eval.results.notice import caveat, warning
-from offline_eval.results.privacy import ColumnName, Public, SystemName, Text
+from offline_eval.results.privacy import ColumnName, FileName, Public, SystemName, Text
 from offline_eval.results.result import Result
 from offline_eval.results.settings import Settings, setting
 from offline_eval.stats.grouping import grouped
@@ -39,6 +40,9 @@ class LintRow(TypedDict):
 
 class FindingItem(Fault):
     system: SystemName
+    # None for texts that came in no file, or languages that are not stated.
+    file: FileName | None
+    languages: Public | None
     segment: int
     id: Text
     source: Text
@@ -57,14 +61,14 @@ class Part(NamedTuple):
     terms: Terms | None
 
 
-def lint(parts: Sequence[Part], skip: Sequence[str] = (), accepted: Collection[str] = ()) -> Lint:
+def lint(parts: Sequence[Part], skip: Sequence[str], accepted: Accepted) -> Lint:
     linters = [Linter(part.languages, part.terms, skip, accepted) for part in parts]
     items = []
     sources: list[str] = []
     systems: dict[str, None] = {}
     for part, linter in zip(parts, linters, strict=True):
         every = part.hypotheses + lacking(part.hypotheses)
-        items += [_item(each, fault) for each in every for fault in linter.faults(each)]
+        items += [_item(h, fault, part.languages) for h in every for fault in linter.faults(h)]
         sources += {each.segment: each.source for each in part.hypotheses}.values()
         systems |= dict.fromkeys(each.system for each in part.hypotheses)
     counts = Counter((item["system"], item["check"]) for item in items)
@@ -81,15 +85,17 @@ def lint(parts: Sequence[Part], skip: Sequence[str] = (), accepted: Collection[s
         data_hash=short_hash(*sources),
         glossary_hash=short_hash(*glossaries) if glossaries else None,
         skip=sorted(set(skip)),
-        accept_hash=short_hash(*sorted(accepted)) if accepted else None,
+        accept_hash=accepted.hash,
         accepted=sum(linter.accepted_count for linter in linters),
     )
     return Result("lint", settings, summary, items)
 
 
-def _item(each: Hypothesis, fault: Fault) -> FindingItem:
+def _item(each: Hypothesis, fault: Fault, languages: LanguagePair | None) -> FindingItem:
     item: FindingItem = {
         "system": each.system,
+        "file": each.file,
+        "languages": languages.tag if languages else None,
         "segment": each.segment,
         "id": each.identifier,
         "check": fault["check"],

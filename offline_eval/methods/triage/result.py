@@ -1,16 +1,14 @@
 """The settings and rows of `triage`."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal, NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from offline_eval.checks.linter import Fault
 from offline_eval.judge.scores import MarkedSpan
-from offline_eval.results.privacy import Label, Public, Text
+from offline_eval.results.privacy import FileName, Public, Text
 from offline_eval.results.record import ModelFacts
 from offline_eval.results.result import Result
 from offline_eval.results.settings import Settings, setting
-
-FileName = Annotated[str, Label("file")]
 
 
 class Calibration(TypedDict):
@@ -36,6 +34,8 @@ class TriageSettings(Settings):
     glossary_hash: Public | None = setting("glossary", None)
     skip: list[Public] = setting("skip", [])
     accept_hash: Public | None = setting("accept", None)
+    # How many findings and doubts a person has accepted.
+    accepted: int = 0
     # Files that may hold translations, and were not read.
     unread: int = 0
 
@@ -49,6 +49,8 @@ class FileRow(TypedDict):
     n: int
     ship: int
     review: int
+    # Beside those: keys that it takes from another language, or that need no translation.
+    inherited: NotRequired[int]
     # Of the sources.
     words: int
     review_words: int
@@ -56,6 +58,7 @@ class FileRow(TypedDict):
 
 class StringItem(TypedDict):
     file: FileName
+    languages: Public | None
     # Its place in the file, from 1.
     segment: int
     id: Text
@@ -64,6 +67,10 @@ class StringItem(TypedDict):
     decision: Literal["ship", "review"]
     # None where the judge did not read it.
     score: float | None
+    # The score to beat. None where no score will do.
+    threshold: float | None
+    # Whether the judge sends it to review.
+    doubted: bool
     spans: list[MarkedSpan]
     findings: list[Fault]
     note: NotRequired[Text]

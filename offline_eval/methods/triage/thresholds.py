@@ -1,8 +1,9 @@
 """The score that a translation must beat to ship, for a share of major errors that may slip."""
 
 import dataclasses
+import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +14,11 @@ from offline_eval.judge.prompt import fitted_prompt
 from offline_eval.methods.triage.options import TriageOptions
 from offline_eval.methods.triage.result import Calibration
 from offline_eval.results.notice import Notice, warning
+from offline_eval.text.locales import base_language
 from offline_eval.text.names import short_hash
 from offline_eval.text.words import counted
-from offline_eval.values.dataset import Hypothesis, Rated, RatedSet
-from offline_eval.values.head import Head
+from offline_eval.values.dataset import Hypothesis, LanguagePair, Rated, RatedSet
+from offline_eval.values.head import Head, judged_language
 from offline_eval.values.request import Model
 
 # In bytes, since a Chinese character says as much as several Latin ones.
@@ -28,14 +30,23 @@ _MAJOR_OF_100 = 40.0
 
 
 class Thresholds(NamedTuple):
-    """None where nothing can ship."""
+    # For a miss rate: the scores to beat, of short strings and of sentences. With None, none ships.
+    at: Callable[[float], tuple[float | None, float | None]]
+    # The languages in which the judge was shown to work, and those in which it was shown not to.
+    tested: Collection[str]
+    blind: Collection[str] = ()
 
-    strings: float | None
-    sentences: float | None
+    def of(self, hypothesis: Hypothesis, pair: LanguagePair, miss_rate: float) -> float | None:
+        strings, sentences = self.at(miss_rate)
+        if self.is_blind_to(pair):
+            return None
+        return strings if is_short(hypothesis) else sentences
 
-    def ships(self, hypothesis: Hypothesis, score: float) -> bool:
-        threshold = self.strings if is_short(hypothesis) else self.sentences
-        return threshold is not None and score > threshold
+    def is_blind_to(self, pair: LanguagePair) -> bool:
+        return any(base_language(each.tag) in self.blind for each in pair)
+
+    def were_tested_on(self, pair: LanguagePair) -> bool:
+        return base_language(judged_language(pair).tag) in self.tested
 
 
 def is_short(hypothesis: Hypothesis) -> bool:
@@ -50,15 +61,19 @@ def checked_miss_rate(miss_rate: float | None) -> float:
     return miss_rate
 
 
-def shipped_thresholds(head: Head, miss_rate: float) -> Thresholds:
-    if head.wrong_scores is None:
+def shipped_thresholds(head: Head) -> Thresholds:
+    wrong = head.wrong_scores
+    if wrong is None:
         raise InputError("This head carries no thresholds. Give rated translations as `calibrate`.")
-    percentiles = np.arange(1, 100)
-    kept = 100 * (1 - miss_rate)
-    return Thresholds(
-        float(np.interp(kept, percentiles, head.wrong_scores.strings)),
-        float(np.interp(kept, percentiles, head.wrong_scores.sentences)),
-    )
+
+    @functools.cache
+    def at(miss_rate: float) -> tuple[float, float]:
+        kept = 100 * (1 - miss_rate)
+        strings = np.interp(kept, np.arange(1, 100), wrong.strings)
+        sentences = np.interp(kept, np.arange(1, 100), wrong.sentences)
+        return float(strings), float(sentences)
+
+    return Thresholds(at, head.works_in, head.fails_in)
 
 
 def conformal_threshold(wrong_scores: Sequence[float], miss_rate: float) -> float | None:
@@ -119,7 +134,6 @@ def calibrated(
     scale: RatingScale,
     model: Model,
     head: Head,
-    miss_rate: float,
     notices: list[Notice],
 ) -> tuple[Thresholds, Calibration]:
     every = [row for each in sets for row in each.rows]
@@ -131,6 +145,7 @@ def calibrated(
         text = f"The threshold leaves out {left_out} that the head was fitted on."
         notices.append(warning(text, count=len(every) - len(unseen)))
     scores = []
+    rated_languages = set()
     for languages, rows in sets:
         # The checks never let an empty translation ship, so it says nothing of the judge.
         wrong = [
@@ -142,11 +157,19 @@ def calibrated(
         ]
         judge = Judge(model, fitted_prompt(head), languages, step="calibrating")
         scores += [each.score for each in judge.score(wrong) if each.score is not None]
-    threshold = conformal_threshold(scores, miss_rate)
+        if wrong:
+            rated_languages.add(base_language(judged_language(languages).tag))
     calibration = Calibration(
         ratings=len(unseen),
         major_rating=scale.major_at,
         major_errors=len(scores),
         hash=short_hash(*(f"{row.rating} {row.hypothesis.translation}" for row in unseen)),
     )
-    return Thresholds(threshold, threshold), calibration
+
+    @functools.cache
+    def at(miss_rate: float) -> tuple[float | None, float | None]:
+        threshold = conformal_threshold(scores, miss_rate)
+        return threshold, threshold
+
+    tested = {*head.works_in, *rated_languages}
+    return Thresholds(at, tested, set(head.fails_in) - rated_languages), calibration

@@ -18,7 +18,10 @@ from offline_eval.text.words import counted, listing
 
 
 def conclusions(result: Triage) -> list[str]:
-    return [_workload(result.summary), _risk(result)]
+    workload = _workload(result.summary)
+    if accepted := result.settings.accepted:
+        workload += f" That leaves out {counted(accepted, 'accepted finding')}."
+    return [workload, _risk(result)]
 
 
 def gate(result: Triage) -> Grounds:
@@ -39,13 +42,15 @@ def queue(result: Triage) -> list[StringItem]:
     return sorted(result.items, key=urgency)
 
 
-def reason(item: StringItem) -> str:
+def reason(item: StringItem, leave_out: str = "") -> str:
     """Why a string goes to review, with the marked words."""
-    parts = [f"{each['check']}: {each['detail'] or 'found'}" for each in item["findings"]]
+    findings = [each for each in item["findings"] if each["check"] != leave_out]
+    parts = [f"{each['check']}: {each['detail'] or 'found'}" for each in findings]
     text = item["translation"] or ""
     marked = [f'"{text[span["start"] : span["end"]]}"' for span in item["spans"] if text]
-    if not parts and item["score"] is not None:
-        parts.append(f"the judge doubts it (score {item['score']:.1f})")
+    if item["doubted"]:
+        needed = "" if item["threshold"] is None else f", and it must beat {item['threshold']:.2f}"
+        parts.append(f"the judge doubts it (score {item['score']:.2f}{needed})")
     if marked:
         parts.append(f"look at {listing(marked, 5)}")
     return "; ".join(parts)

@@ -1,127 +1,108 @@
 """Tell a localization file by its name or its start, and read it."""
 
+import dataclasses
 import json
 import os
 import re
 from pathlib import Path
 
 from offline_eval.errors import InputError
-from offline_eval.readers.localization import line_formats
+from offline_eval.readers.localization import apple
 from offline_eval.readers.localization.android import read_android
-from offline_eval.readers.localization.joining import joined
+from offline_eval.readers.localization.fluent import read_fluent
 from offline_eval.readers.localization.json_messages import read_json_messages
-from offline_eval.readers.localization.naming import named
+from offline_eval.readers.localization.locale_names import is_android_folder
+from offline_eval.readers.localization.naming import absolute, language_of
 from offline_eval.readers.localization.po import CHARSET, read_po
+from offline_eval.readers.localization.properties import read_properties
 from offline_eval.readers.localization.tmx import read_tmx
 from offline_eval.readers.localization.units import Document, declaring
 from offline_eval.readers.localization.xliff import read_xliff
 from offline_eval.readers.localization.xml import DECLARED, XmlFile
-from offline_eval.readers.text import STANDARD_INPUT, ReadContext, check_length, clean, read_bytes
+from offline_eval.readers.text import STANDARD_INPUT, ReadContext, read_bytes
 from offline_eval.values.dataset import LanguagePair
 from offline_eval.values.options import File
 
+CATALOG = "catalog"
+BILINGUAL = ("xml", "po")
 _KINDS = {
     **dict.fromkeys((".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".tmx"), "xml"),
-    **{".po": "po", ".pot": "po", ".json": "json", ".arb": "json"},
-    **{".properties": "properties", ".strings": "strings", ".ftl": "fluent"},
+    **{".po": "po", ".pot": "po", ".json": "json", ".arb": "json", ".ftl": "fluent"},
+    **{".properties": "properties", ".strings": "strings", ".stringsdict": "strings"},
+    ".xcstrings": CATALOG,
 }
 _READERS = {
     "po": read_po,
     "json": read_json_messages,
-    "properties": line_formats.read_properties,
-    "strings": line_formats.read_apple_strings,
-    "fluent": line_formats.read_fluent,
+    "properties": read_properties,
+    "strings": apple.read_strings,
+    "fluent": read_fluent,
 }
+READABLE = (*_READERS, "xml", "android", CATALOG)
+QT = "a Qt Linguist file"
 _UNREAD = {
-    **{".xcstrings": "an Xcode string catalog", ".stringsdict": "an Apple stringsdict"},
     **{".resx": ".NET resources", ".resw": ".NET resources", ".mo": "a compiled gettext catalog"},
     **dict.fromkeys((".srt", ".vtt", ".ass", ".ssa", ".ttml"), "subtitles"),
     **dict.fromkeys((".yml", ".yaml"), "YAML"),
 }
-_XML_START = re.compile(r"\s*+(?:<!--.*?-->\s*+|<[?!][^>]*+>\s*+)*+<(?:\w+:)?(\w+)[\s>]", re.DOTALL)
+_XML_START = re.compile(
+    r"\s*+(?:<!--.*?-->\s*+|<[?!][^>]*+>\s*+)*+<(?:\w+:)?(\w+)[\s>/]", re.DOTALL
+)
 _PO_START = re.compile(r'\s*+(?:#.*+\s++)*+msgid "".*+\s+msgstr "')
-_ROOTS = {"xliff": "xml", "tmx": "xml", "resources": "android", "TS": "a Qt Linguist file"}
-_KEY = re.compile(r"[\w-]+(?:[._][\w-]+)+")
+_PLIST = (b"bplist", b"<?xml")
+_ROOTS = {"xliff": "xml", "tmx": "xml", "resources": "android", "TS": QT}
+# In these formats a file may hold nothing at all. In the others that is a failed export.
+_MAY_BE_BLANK = (".strings", ".properties", ".ftl", ".po", ".pot")
+
+
+def format_of(path: Path) -> str | None:
+    """One of READABLE, or what a format that is not read is called. None for any other file."""
+    suffix = path.suffix.lower()
+    return _KINDS.get(suffix) or _UNREAD.get(suffix) or _kind_by_start(path)
 
 
 def kind_of(given: object) -> str | None:
     """None for anything but a localization file. It refuses the formats that we do not read."""
     if not isinstance(given, str | Path):
         return None
-    suffix = Path(given).suffix.lower()
-    kind = _KINDS.get(suffix) or _UNREAD.get(suffix) or _kind_by_start(Path(given))
-    if kind and kind not in (*_READERS, "xml", "android"):
+    kind = format_of(Path(given))
+    if kind and kind not in READABLE:
         raise InputError(f"{given} is {kind}, which is not read here. Export it as XLIFF or PO.")
     return kind
 
 
 def is_monolingual(given: object) -> bool:
-    return kind_of(given) not in (None, "xml", "po")
+    return kind_of(given) not in (None, CATALOG, *BILINGUAL)
 
 
 def context_for(path: File, context: ReadContext) -> ReadContext:
-    return declaring(path, CHARSET if kind_of(path) == "po" else DECLARED, context)
+    kind = kind_of(path)
+    if kind == "properties":  # Java takes what is not UTF-8 for this
+        return dataclasses.replace(context, encoding=context.encoding or "iso-8859-1")
+    return declaring(path, CHARSET if kind == "po" else DECLARED, context)
 
 
 def read_document(path: File, pair: LanguagePair | None, context: ReadContext) -> Document:
+    """As the file has it: with only the languages that it states, and with no source of keys."""
     kind = kind_of(path) or ""
+    suffix = Path(path).suffix.lower()
     context = context_for(path, context)
+    if suffix in _MAY_BE_BLANK and not context.read(path).strip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"):
+        return Document([])
+    if suffix == ".stringsdict" or (kind == "strings" and read_bytes(path).startswith(_PLIST)):
+        return apple.read_plist(path, context)
     if kind in _READERS:
-        document = _READERS[kind](path, context)
-    else:
-        xml = XmlFile(path, context, comments=kind == "android")
-        if xml.root.tag == "tmx":
-            document = read_tmx(xml, path, pair, context)
-        elif xml.root.tag == "xliff":
-            document = read_xliff(xml, path, context)
-        elif xml.root.tag == "resources":
-            document = read_android(xml)
-        else:
-            raise InputError(f"{path} is XML, but neither XLIFF nor TMX. Export it as one of them.")
-    return document._replace(target_language=document.target_language or named(Path(path)).language)
-
-
-def read_units(
-    path: File, source: File | None, pair: LanguagePair | None, context: ReadContext
-) -> Document:
-    """With its texts cleaned, and with those of `source` in place of its keys."""
-    document = read_document(path, pair, context)
-    if source is not None and (is_monolingual(path) or has_keys_for_sources(document)):
-        if (kind_of(source), is_monolingual(source)) != (kind_of(path), is_monolingual(path)):
-            raise InputError(
-                f"{source} and {path} are of different formats. Give the `source` of this file."
-            )
-        original = read_document(source, None, context)
-        # A platform's default file names no language, and is nearly always English.
-        document = joined(original, document)._replace(usual_source="en")
-    elif is_monolingual(path):
-        raise InputError(
-            f"{path} holds one language. Name the file with the source texts as `source`."
-        )
-    elif source is not None:
-        read_bytes(source)
-        context.note(path, f"{path} has its own source texts, so `source` is not used.")
-    elif has_keys_for_sources(document):
-        advice = "Name the file with their texts as `source`."
-        context.gap(
-            "unclear", path, len(document.units), f"{path}: the sources look like keys.", advice
-        )
-    units = [
-        unit._replace(
-            source=clean(check_length(unit.source, str(path))),
-            target=clean(check_length(unit.target, str(path))),
-        )
-        for unit in document.units
-        if unit.source.strip() or unit.target.strip()
-    ]
-    if not units:
-        raise InputError(f"{path} holds no text to translate. Check that this is the right file.")
-    return document._replace(units=units)
-
-
-def has_keys_for_sources(document: Document) -> bool:
-    keys = [unit for unit in document.units if _KEY.fullmatch(unit.source)]
-    return len(keys) > len(document.units) / 2
+        return _READERS[kind](path, context)
+    xml = XmlFile(path, context, comments=kind == "android")
+    if xml.root.tag == "tmx":
+        return read_tmx(xml, path, pair, context)
+    if xml.root.tag == "xliff":
+        return read_xliff(xml, path, context)
+    if xml.root.tag == "resources":
+        folder = absolute(Path(path)).parent
+        is_compiled = is_android_folder(folder.name) and folder.parent.name != "composeResources"
+        return read_android(xml, is_compiled)
+    raise InputError(f"{path} is XML, but neither XLIFF nor TMX. Export it as one of them.")
 
 
 def _kind_by_start(path: Path) -> str | None:
@@ -131,12 +112,17 @@ def _kind_by_start(path: Path) -> str | None:
         with path.open("rb") as file:
             data = file.read(16_000)
     else:  # a pipe can be read only once
-        return None
+        data = b""
     start = data.decode(json.detect_encoding(data), "ignore")
     is_named_xml = path.suffix.lower() == ".xml"
-    if root := _XML_START.match(start):
-        is_xml = is_named_xml or start.lstrip().startswith("<?xml")
-        return _ROOTS.get(root[1], "XML of another kind" if is_xml else None)
-    if is_named_xml and named(path).language:  # a failed export, which its reader will explain
+    root = _XML_START.match(start)
+    if root and root[1] in _ROOTS:
+        return _ROOTS[root[1]]
+    # A failed export, which its reader will explain.
+    if is_named_xml and is_android_folder(absolute(path).parent.name):
+        return "android"
+    if root:
+        return "XML of another kind" if is_named_xml or start.lstrip().startswith("<?xml") else None
+    if is_named_xml and language_of(path):
         return "xml"
     return "po" if _PO_START.match(start) else None

@@ -1,46 +1,109 @@
-"""A file's language by its name or its folder, as each platform has it."""
+"""The places in a path where a language may be named: a folder, or a part of the file's name."""
 
+import os
 import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from offline_eval.readers.languages import language_by_tag
+from offline_eval.readers.localization.locale_names import (
+    Locale,
+    is_android_folder,
+    is_platform_folder,
+    is_surely_language,
+    locale_named,
+)
 
-_REGION = r"[-_+]r?(?:[A-Z]{2}|\d{3})|[-_](?:cn|tw|br|pt|us|gb)"
-_TAG = rf"[a-z]{{2,3}}(?:[-_+][A-Z][a-z]{{3}})?(?:{_REGION})?(?:@\w+)?"
-_IN_NAME = re.compile(rf"(?:^|[._-])({_TAG})(?=$|\.)")
-_FOLDER = re.compile(rf"(?:values-(?:b\+)?)?({_TAG})(?:\.lproj)?")
-_DEFAULT_FOLDERS = ("values", "Base.lproj")
-# Most three letters are some language's code, as app, res and src are. Only these count.
-_LONG_CODES = ("fil", "ast", "kab", "ckb", "yue")
-
-
-class Named(NamedTuple):
-    language: str | None
-    # The path less its language. A file shares it with its translations.
-    family: str
+_PART = re.compile(r"[^._-]+")
+# As in zh_Hant_HK_formal.
+_MOST_PARTS = 4
 
 
-def named(path: Path) -> Named:
-    folder = path.absolute().parent
-    folder = folder.parent if folder.name == "LC_MESSAGES" else folder
-    # Outside Android, "in" is a folder of inputs, and no old code for Indonesian.
-    in_folder = None if folder.name == "in" else _FOLDER.fullmatch(folder.name)
-    by_folder = Named(in_folder and _known(in_folder[1]), str(folder.parent / "*" / path.name))
-    # These platforms never put the language into a file's name.
-    if folder.name.startswith("values") or folder.suffix == ".lproj":
-        has_family = by_folder.language or folder.name in _DEFAULT_FOLDERS
-        return by_folder if has_family else Named(None, str(path))
-    in_name = [match for match in _IN_NAME.finditer(path.stem) if _known(match[1])]
-    if in_name:
-        rest = path.stem[: in_name[-1].start()] + path.stem[in_name[-1].end() :]
-        return Named(_known(in_name[-1][1]), str(folder / f"{rest}{path.suffix}"))
-    return by_folder if by_folder.language else Named(None, str(folder / path.name))
+class Slot(NamedTuple):
+    """The path is `root`, and then `before`, `written` and `after` with nothing between them."""
+
+    root: Path
+    before: str
+    written: str
+    after: str
+
+    @property
+    def is_folder(self) -> bool:
+        return self.after.startswith("/")
+
+    @property
+    def is_platforms(self) -> bool:
+        return self.is_folder and is_platform_folder(self.written)
+
+    @property
+    def locale(self) -> Locale | None:
+        return locale_named(self.written)
+
+    @property
+    def is_sure(self) -> bool:
+        # In app_pt_BR, BR is no Breton.
+        may_be_code = self.written[:2].islower() or not self.before
+        return may_be_code and is_surely_language(self.written)
+
+    @property
+    def table(self) -> str:
+        """The path less its language and its ending. A file shares it with its translations."""
+        if not self.is_folder:
+            return (self.before[:-1] + self.after).rpartition(".")[0].lstrip("._-")
+        if is_android_folder(self.written):
+            return ""
+        rest = Path(self.after[1:].removeprefix("LC_MESSAGES/"))
+        # As in de/app.de.json.
+        again = [each for each in name_slots(rest) if each.locale == self.locale and each.is_sure]
+        return (rest.parent / (again[0].table if again else rest.stem)).as_posix()
+
+    def path_for(self, written: str) -> Path:
+        return self.root / f"{self.before}{written}{self.after}"
 
 
-def _known(written: str) -> str | None:
-    tag = re.sub(r"[-_+]r(?=[A-Z]{2})|\+", "-", written)
-    language = language_by_tag(tag)
-    code = re.split("[-_@]", tag)[0]
-    is_likely = len(code) == 2 or code in _LONG_CODES
-    return language.tag if language and is_likely else None
+def folder_slots(path: Path, top: Path) -> Iterator[Slot]:
+    """The nearest first, up to `top` itself."""
+    after = f"/{path.name}"
+    for folder in path.parents:
+        if not folder.name:
+            return
+        yield Slot(folder.parent, "", folder.name, after)
+        if folder == top:
+            return
+        after = f"/{folder.name}{after}"
+
+
+def name_slots(path: Path) -> Iterator[Slot]:
+    """The last first, and of those the longest."""
+    name = path.name
+    parts = list(_PART.finditer(path.stem))
+    for last in reversed(range(len(parts))):
+        for first in range(max(0, last + 1 - _MOST_PARTS), last + 1):
+            start, end = parts[first].start(), parts[last].end()
+            if "." not in name[start:end]:
+                yield Slot(path.parent, name[:start], name[start:end], name[end:])
+
+
+def language_of(path: Path, source: Path | None = None) -> str | None:
+    """For a file on its own. A name that it shares with its `source` tells no language."""
+    path = absolute(path)
+    top = path.parents[1] if path.parent.name == "LC_MESSAGES" else path.parent
+    folders = list(folder_slots(path, top))[-1:]
+    if folders and folders[0].is_platforms:
+        return (folders[0].locale or Locale("")).tag or None
+    names = [] if source and source.name == path.name else list(name_slots(path))
+    slots = [each for each in names if each.after.startswith(".")] + folders
+    return next((each.locale.tag for each in slots if each.is_sure and each.locale), None)
+
+
+def absolute(path: Path) -> Path:
+    """Links are not followed: a link's own name tells its language."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
+
+
+def common_folder(paths: Iterable[Path]) -> Path:
+    return Path(os.path.commonpath([absolute(p if p.is_dir() else p.parent) for p in paths]))
+
+
+def name_under(path: Path, top: Path) -> str:
+    return Path(os.path.relpath(path, top)).as_posix()

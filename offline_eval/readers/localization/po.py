@@ -3,7 +3,7 @@
 import functools
 import gettext
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
@@ -26,11 +26,14 @@ _TOKEN = re.compile(
 )
 _ESCAPE = re.compile(r"((?:\\[0-3]?[0-7]{1,2}|\\x[0-9a-fA-F]{1,2})+)|\\([\s\S])")
 _ESCAPED = dict(zip("ntrabfv\n", [*"\n\t\r\a\b\f\v", ""], strict=True))
+# Of an entry's flags, the first here counts.
 _SYNTAXES: dict[str, Syntax] = {
-    **{f"{name}-format": "printf" for name in ("c", "objc", "python", "php", "javascript", "perl")},
+    **{"c-format": "c", "objc-format": "c", "python-format": "python"},
+    **{f"{name}-format": "printf" for name in ("php", "javascript", "perl")},
     **{"python-brace-format": "python-brace", "csharp-format": "python-brace"},
-    **{"qt-format": "qt", "kde-format": "qt", "java-format": "java", "icu-message-format": "icu"},
-    **{"no-c-format": "plain", "no-python-format": "plain"},
+    **{"java-format": "java", "java-printf-format": "java-printf", "icu-message-format": "icu"},
+    **{"qt-format": "qt", "kde-format": "qt"},
+    **{"no-c-format": "no-printf", "no-python-format": "no-printf"},
 }
 
 
@@ -134,12 +137,19 @@ def _forms(entry: _Entry, fields: dict[str, str], uses: Counter[int]) -> Iterato
     """A segment for each plural form."""
     fuzzy = "fuzzy" in entry.flags
     extra = notes_of(entry.comments) + ((("state", "fuzzy"),) if fuzzy else ())
-    facts = UnitFacts(syntax=next(filter(None, map(_SYNTAXES.get, entry.flags)), None))
-    place = entry.start, None if fuzzy else entry.flags_at
+    syntax = next((syntax for flag, syntax in _SYNTAXES.items() if flag in entry.flags), None)
+    facts = UnitFacts("unfinished" if fuzzy else "translated", syntax)
     singular = fields["msgid"]
     name = f"{fields['msgctxt']}|{singular}" if fields.get("msgctxt") else singular
+
+    def unit(identifier: str, source: str, text: str, facts: UnitFacts) -> Unit:
+        # gettext takes an empty entry as not translated, so it needs no flag.
+        place = entry.start, None if fuzzy or not text else entry.flags_at
+        facts = facts._replace(faults=tuple(_line_end_faults(singular, text)))
+        return Unit(identifier, source, text, facts, extra, place)
+
     if "msgid_plural" not in fields:
-        yield Unit(name, singular, fields.get("msgstr", ""), facts, extra, place)
+        yield unit(name, singular, fields.get("msgstr", ""), facts)
         return
     sources = singular, fields["msgid_plural"]
     forms = {int(key[7:-1]): text for key, text in fields.items() if key.startswith("msgstr[")}
@@ -148,15 +158,28 @@ def _forms(entry: _Entry, fields: dict[str, str], uses: Counter[int]) -> Iterato
         source = singular if index == 0 and len(indices) > 1 else sources[1]
         form = facts._replace(plural=Plural(sources, one_count=uses[index] <= 1))
         if forms.get(index) or uses[index] or index == 0:
-            yield Unit(f"{name}[{index}]", source, forms.get(index, ""), form, extra, place)
+            found = unit(f"{name}[{index}]", source, forms.get(index, ""), form)
+            yield found._replace(form=(name, str(index)))
+
+
+def _line_end_faults(source: str, translation: str) -> Iterator[str]:
+    """msgfmt refuses these."""
+    for side, place in (("first", slice(1)), ("last", slice(-1, None))):
+        is_wanted = source[place] == "\n"
+        if translation and is_wanted != (translation[place] == "\n"):
+            yield f"the {side} line break is {'lost' if is_wanted else 'added'}"
 
 
 def _annotated(text: str, notes: Mapping[tuple[int, int | None], str]) -> str:
-    """Each entry with a note becomes fuzzy."""
+    """Each entry with a note and a text becomes fuzzy."""
     flags = []
-    for _, at in notes:
+    by_entry = defaultdict(list)
+    for (start, at), note in notes.items():
+        by_entry[start].append(note)
         if at is not None and text.startswith("#,", at):
             flags.append((at + 2, at + 2, " fuzzy,"))
         elif at is not None:
             flags.append((at, at, "#, fuzzy\n"))
-    return with_comments(text, {start: note for (start, _), note in notes.items()}, "#", more=flags)
+    comment_starts = [each.start("comment") for each in _TOKEN.finditer(text) if each["comment"]]
+    joined = {start: " / ".join(words) for start, words in by_entry.items()}
+    return with_comments(text, comment_starts, joined, "#", more=flags)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
+from offline_eval.errors import InputError
 from offline_eval.readers.text import ReadContext, decode, read_bytes, read_text
 from offline_eval.values.dataset import UnitFacts
 from offline_eval.values.options import File
@@ -28,6 +29,12 @@ class Unit(NamedTuple):
     place: Any = None
     # Its key and its category, where it is one form of a plural.
     form: tuple[str, str] | None = None
+    # What else its platform's check needs, in the adapter's own terms.
+    parsed: Any = None
+
+    @property
+    def key(self) -> str:
+        return self.form[0] if self.form else self.identifier or ""
 
 
 class Document(NamedTuple):
@@ -38,6 +45,24 @@ class Document(NamedTuple):
     annotate: Callable[[Mapping[Any, str]], str] | None = None
     # Its platform's custom, where neither the file nor the user names the source language.
     usual_source: str | None = None
+    # Its platform, where a format serves several and the file tells which.
+    kind: str | None = None
+    # A unit's `form` rests on how its key ends, so only the source can confirm it.
+    may_be_forms: bool = False
+
+
+def keys_in(document: Document | None) -> set[str]:
+    return {unit.key for unit in document.units} if document else set()
+
+
+def is_sentence_key(key: str) -> bool:
+    """Some apps have the source's text itself as its key."""
+    return " " in key.strip() or bool(re.fullmatch(r"[A-Z][a-z]+[.…:!?]*", key))
+
+
+def invalid(path: File, text: str, position: int, cause: str) -> InputError:
+    line = text.count("\n", 0, position) + 1
+    return InputError(f"{path}, line {line}: {cause}. Mend it, or export the file again.")
 
 
 def declaring(path: File, declaration: re.Pattern[bytes], context: ReadContext) -> ReadContext:
@@ -68,11 +93,17 @@ def edited(text: str, edits: Iterable[Edit]) -> str:
 
 
 def with_comments(
-    text: str, notes: Mapping[int, str], start: str, end: str = "", more: Iterable[Edit] = ()
+    text: str,
+    comment_starts: Iterable[int],
+    notes: Mapping[int, str],
+    start: str,
+    end: str = "",
+    more: Iterable[Edit] = (),
 ) -> str:
     """Our comments give way to one before each of these places in the text."""
-    ours = re.compile(rf"{re.escape(start)} {OUR_NOTE}.*{re.escape(end)}\n[ \t]*")
-    edits = [(*match.span(), "") for match in ours.finditer(text)]
+    ours = re.compile(rf"{re.escape(start)} {OUR_NOTE}.*?{re.escape(end)}\n[ \t]*")
+    found = filter(None, (ours.match(text, each) for each in comment_starts))
+    edits = [(*match.span(), "") for match in found]
     for place, note in notes.items():
         before = text[text.rfind("\n", 0, place) + 1 : place]
         # The note must not end its own comment.

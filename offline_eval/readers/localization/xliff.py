@@ -11,6 +11,7 @@ from offline_eval.readers.localization.inline import inline_of, shown_text
 from offline_eval.readers.localization.units import OUR_NOTE, Document, Edit, Unit, notes_of
 from offline_eval.readers.localization.xml import XmlFile
 from offline_eval.readers.text import ReadContext
+from offline_eval.stats.grouping import grouped
 from offline_eval.text.words import counted
 from offline_eval.values.dataset import Inline, Plural, State, UnitFacts
 from offline_eval.values.options import File
@@ -18,6 +19,8 @@ from offline_eval.values.options import File
 _INHERITED = ("translate", "space", "restype", "maxwidth", "size-unit")
 _AFTER_NOTES = ("originalData", "segment", "ignorable")
 _SIGNED_OFF = ("final", "signed-off", "reviewed", "ApprovedSignOff", "ApprovedTranslation")
+# Beside the states of XLIFF 1.2 that start with "needs-". The last three are Trados's.
+_UNFINISHED = ("new", "initial", "Draft", "RejectedTranslation", "RejectedSignOff")
 
 
 class _Segment(NamedTuple):
@@ -25,6 +28,8 @@ class _Segment(NamedTuple):
     source: Element | None
     target: Element | None
     state: str | None
+    # The element whose attribute holds its state.
+    holder: Element | None
 
 
 def read_xliff(xml: XmlFile, path: File, context: ReadContext) -> Document:
@@ -73,22 +78,24 @@ def _segments(unit: Element) -> list[_Segment]:
     if unit.tag == "unit":
         parts = unit.findall("segment")
         return [
-            _Segment(s.get("id"), s.find("source"), s.find("target"), s.get("state")) for s in parts
+            _Segment(s.get("id"), s.find("source"), s.find("target"), s.get("state"), s)
+            for s in parts
         ]
     target = unit.find("target")
     state = None if target is None else target.get("state")
-    if unit.get("approved") == "yes":
+    if unit.get("approved") == "yes" and not _is_unfinished(state):
         state = "final"
     sources = _marked(unit.find("seg-source"))
     targets = _marked(target)
     if not sources or (not targets and shown_text(target).strip()):
-        return [_Segment(None, unit.find("source"), target, state)]
+        return [_Segment(None, unit.find("source"), target, state, target)]
+    own = {each.get("id"): each for each in unit.iter("seg")}
     states = {
-        s.get("id"): "final" if s.get("locked") == "true" else s.get("conf")
-        for s in unit.iter("seg")
+        key: "final" if each.get("locked") == "true" else each.get("conf")
+        for key, each in own.items()
     }
     return [
-        _Segment(key, mark, targets.get(key), states.get(key) or state)
+        _Segment(key, mark, targets.get(key), states.get(key) or state, own.get(key, target))
         for key, mark in sources.items()
     ]
 
@@ -121,7 +128,7 @@ def _read_unit(unit: Element, flags: dict[str, str], path: File) -> Iterator[Uni
         plural = Plural((source, "%d"), one_count=True) if is_plural else None
         facts = UnitFacts(_state(segment.state, source, target), None, plural, inline, limit)
         identifier = f"{name}:{segment.key or number}" if len(segments) > 1 else name
-        yield Unit(identifier, source, target, facts, extra, unit)
+        yield Unit(identifier, source, target, facts, extra, (unit, segment))
 
 
 def _inlines(
@@ -141,7 +148,13 @@ def _inlines(
 def _state(stated: str | None, source: str, target: str) -> State:
     if stated in ("new", "needs-translation") and target == source:
         return "missing"
+    if _is_unfinished(stated):
+        return "unfinished"
     return "signed off" if stated in _SIGNED_OFF else "translated"
+
+
+def _is_unfinished(stated: str | None) -> bool:
+    return stated in _UNFINISHED or (stated or "").startswith("needs-")
 
 
 def _length_limit(unit: Element, flags: dict[str, str]) -> int | None:
@@ -153,22 +166,42 @@ def _length_limit(unit: Element, flags: dict[str, str]) -> int | None:
     return int(limit) if re.fullmatch(r"\d{1,9}", limit) else None
 
 
-def _annotated(xml: XmlFile, notes: Mapping[Any, str]) -> str:
+def _annotated(xml: XmlFile, notes: Mapping[tuple[Any, _Segment], str]) -> str:
     edits: list[Edit] = []
-    for unit, words in notes.items():
-        note = xml.note(unit, words)
-        if unit.tag == "trans-unit":
-            last = [each for each in unit if each.tag in ("source", "seg-source", "target")][-1]
-            targets = unit.findall("target")
-            edits += [xml.with_state(each, "needs-review-translation") for each in targets]
-            at = xml.after(last)
-        else:
-            edits += [xml.with_state(each, "initial") for each in unit.findall("segment")]
-            existing = unit.findall("notes/note")
-            if theirs := [each for each in existing if not shown_text(each).startswith(OUR_NOTE)]:
-                at = xml.after(theirs[-1])
-            else:
-                at = next(each for each in unit if each.tag in _AFTER_NOTES).start_tag
-                note = xml.element(unit, "notes", note)
-        edits.append((at, at, note))
+    for unit, places in grouped(notes, lambda place: place[0]).items():
+        edits.append(_note(xml, unit, " / ".join(dict.fromkeys(notes[each] for each in places))))
+        edits += _reopened(xml, unit, [segment for _, segment in places])
     return xml.replacing_our_notes(edits)
+
+
+def _note(xml: XmlFile, unit: Any, words: str) -> Edit:
+    note = xml.note(unit, words)
+    if unit.tag == "trans-unit":
+        at = xml.after(
+            [each for each in unit if each.tag in ("source", "seg-source", "target")][-1]
+        )
+    elif theirs := [
+        n for n in unit.findall("notes/note") if not shown_text(n).startswith(OUR_NOTE)
+    ]:
+        at = xml.after(theirs[-1])
+    else:
+        at = next(each for each in unit if each.tag in _AFTER_NOTES).start_tag
+        note = xml.element(unit, "notes", note)
+    return at, at, note
+
+
+def _reopened(xml: XmlFile, unit: Any, doubted: list[_Segment]) -> Iterator[Edit]:
+    """Only the doubted segments lose their state. One that is not finished keeps its own."""
+    finished = [s for s in doubted if not _is_unfinished(s.state) and shown_text(s.target).strip()]
+    holders: set[Any] = {each.holder for each in finished}
+    # Where several segments have one state between them, the others' sign-off stays.
+    signed = {s.holder for s in _segments(unit) if s not in doubted and s.state in _SIGNED_OFF}
+    for holder in holders - signed:
+        if holder.tag == "segment":
+            yield xml.with_attributes(holder, state="initial", subState=None)
+        elif holder.tag == "seg":
+            yield xml.with_attributes(holder, conf="Draft")
+        else:
+            yield xml.with_attributes(holder, state="needs-review-translation")
+    if holders and not signed and unit.get("approved") == "yes":
+        yield xml.with_attributes(unit, approved=None)

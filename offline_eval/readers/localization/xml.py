@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Comment, Element, TreeBuilder
 from xml.parsers import expat
 from xml.sax.saxutils import escape
 
-from offline_eval.errors import InputError
+from offline_eval.errors import InputError, LimitError
 from offline_eval.readers.localization.units import OUR_NOTE, Edit, edited
 from offline_eval.readers.text import ReadContext, read_text
 from offline_eval.values.options import File
@@ -14,6 +14,7 @@ from offline_eval.values.options import File
 MAX_DEPTH = 100
 DECLARED = re.compile(rb"""\A\s*<\?xml[^>]*encoding=["']([\w.-]+)""")
 _TAG = re.compile(r"""<(/?)((?:[\w.-]+:)?)[^\s/>]*(?:"[^"]*"|'[^']*'|[^"'>])*>""")
+_ATTRIBUTE = re.compile(r"""\s+([\w:.-]+)\s*=\s*(?:"[^"]*"|'[^']*')""")
 
 
 class Node(Element):
@@ -29,7 +30,9 @@ class XmlFile:
 
     def __init__(self, path: File, context: ReadContext, comments: bool = False) -> None:
         self.text = read_text(path, context)
-        self.root = _parse(self.text, path, comments)
+        # Where each comment starts that stands between the root's children.
+        self.comments: list[int] = []
+        self.root = _parse(self.text, path, comments, self.comments)
 
     def inside(self, node: Node) -> int:
         """Just after its start tag."""
@@ -47,10 +50,12 @@ class XmlFile:
     def note(self, beside: Node, words: str) -> str:
         return self.element(beside, "note", escape(f"{OUR_NOTE} {words}"))
 
-    def with_state(self, node: Node, state: str) -> Edit:
+    def with_attributes(self, node: Node, **values: str | None) -> Edit:
+        """None takes an attribute away."""
         tag = self._tag(node.start_tag)
-        bare = re.sub(r"""\s+(?:state|subState)\s*=\s*("[^"]*"|'[^']*')""", "", tag[0])
-        return *tag.span(), re.sub(r"\s*(/?>)$", rf' state="{state}"\1', bare)
+        kept = _ATTRIBUTE.sub(lambda each: "" if each[1] in values else each[0], tag[0])
+        added = "".join(f' {name}="{value}"' for name, value in values.items() if value)
+        return *tag.span(), re.sub(r"\s*(/?>)$", rf"{added}\1", kept)
 
     def replacing_our_notes(self, edits: list[Edit]) -> str:
         for parent in self.root.iter():
@@ -69,7 +74,7 @@ class XmlFile:
         return tag
 
 
-def _parse(text: str, path: File, comments: bool) -> Element:
+def _parse(text: str, path: File, comments: bool, comment_starts: list[int]) -> Element:
     parser = expat.ParserCreate("utf-8")
     builder = TreeBuilder(Node, comment_factory=Comment, insert_comments=comments)
     data = text.lstrip().encode(errors="replace")
@@ -84,16 +89,19 @@ def _parse(text: str, path: File, comments: bool) -> Element:
         bytes_done = parser.CurrentByteIndex
         return characters_done
 
-    def refuse(cause: str) -> NoReturn:
-        raise InputError(
-            f"{path}, line {parser.CurrentLineNumber}: {cause}. Export the file again."
-        )
+    def refuse(cause: str, kind: type[InputError] = InputError) -> NoReturn:
+        raise kind(f"{path}, line {parser.CurrentLineNumber}: {cause}. Export the file again.")
+
+    def comment(words: str) -> None:
+        if depth == 1:
+            comment_starts.append(position())
+        builder.comment(words)
 
     def start(name: str, attributes: dict[str, str]) -> None:
         nonlocal depth
         depth += 1
         if depth > MAX_DEPTH:
-            refuse(f"elements are nested over {MAX_DEPTH} deep")
+            refuse(f"elements are nested over {MAX_DEPTH} deep", LimitError)
         plain = {key.removeprefix("xml:"): value for key, value in attributes.items()}
         cast(Node, builder.start(name.rpartition(":")[2], plain)).start_tag = position()
 
@@ -105,7 +113,7 @@ def _parse(text: str, path: File, comments: bool) -> Element:
     parser.StartElementHandler = start
     parser.EndElementHandler = end
     parser.CharacterDataHandler = builder.data
-    parser.CommentHandler = builder.comment
+    parser.CommentHandler = comment
     parser.EntityDeclHandler = lambda *_: refuse("it declares an entity, which is not expanded")
     parser.SkippedEntityHandler = lambda name, _: refuse(f"the entity &{name}; is not defined")
     try:

@@ -42,6 +42,7 @@ def matched(files: Mapping[str, list[Hypothesis]]) -> list[Hypothesis]:
                 reference=(first.reference or "") if referenced else None,
                 extra=each.extra,
                 facts=each.facts,
+                file=each.file,
             )
     return list(found.values())
 

@@ -1,21 +1,18 @@
 """Read what `triage` takes: a project's strings, file by file, and a rated sample of them."""
 
 import dataclasses
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from offline_eval.errors import InputError
 from offline_eval.readers.languages import check_agree, typed_pair
-from offline_eval.readers.localization.project import (
-    ProjectFile,
-    name_under,
-    read_project,
-)
+from offline_eval.readers.localization.naming import common_folder, name_under
+from offline_eval.readers.projects.project import ProjectFile, read_project
 from offline_eval.readers.text import ReadContext
 from offline_eval.readers.translations.rated_sets import read_rated_sets
 from offline_eval.readers.translations.ratings import favours_the_doubted
 from offline_eval.readers.translations.test_set import TranslationFiles, is_table, read_test_set
+from offline_eval.results.record import SeenFile
 from offline_eval.storage import expanded
 from offline_eval.values.dataset import RatedSet
 from offline_eval.values.options import File
@@ -27,8 +24,7 @@ def read_strings(
     languages: str | None,
     leave_out: Path | None,
     context: ReadContext,
-) -> tuple[list[ProjectFile], int]:
-    """With the number of files that may hold translations, and are of a format that is not read."""
+) -> list[ProjectFile]:
     paths = list(dict.fromkeys(map(expanded, given)))
     if not paths:
         raise InputError("Name the project's folder, or its files.")
@@ -36,23 +32,26 @@ def read_strings(
     tables = [path for path in paths if path.suffix.lower() != ".json" and is_table(path, source)]
     others = [path for path in paths if path not in tables]
     original = None if source is None else expanded(source)
-    top = _common_folder(paths)
+    top = common_folder(paths)
     project = read_project(others, top, original, pair, context, leave_out)
-    for file in project.files:
+    for file in project:
         check_agree(file.languages, pair, file.path)
-    files = [file._replace(languages=file.languages or pair) for file in project.files]
+    files = [file._replace(languages=file.languages or pair) for file in project]
     for path in tables:
         name = name_under(path, top)
         rows, _ = read_test_set(
-            TranslationFiles(data=path), languages, dataclasses.replace(context, gated=False)
+            TranslationFiles(data=path),
+            languages,
+            dataclasses.replace(context, gated=False, files=[]),
         )
+        context.files.append(SeenFile(file=name, language=pair and pair.target.tag, role="checked"))
         if len({row.system for row in rows}) > 1:
             raise InputError(f"{path} has several systems. Give one column of translations.")
-        bare = [dataclasses.replace(row, system=name, reference=None) for row in rows]
+        bare = [dataclasses.replace(row, system=name, reference=None, file=name) for row in rows]
         files.append(ProjectFile(path, name, bare, pair, None))
     if not files:
         raise InputError(f"{top} holds no translations in a format that is read here.")
-    return files, len(project.unread)
+    return files
 
 
 def check_languages_are_known(files: Sequence[ProjectFile]) -> None:
@@ -76,8 +75,3 @@ def read_sample(
             "better than it is. Rate a random sample of all rows, or every row."
         )
     return sets
-
-
-def _common_folder(paths: Sequence[Path]) -> Path:
-    folders = [os.path.abspath(path if path.is_dir() else path.parent) for path in paths]  # noqa: PTH100
-    return Path(os.path.commonpath(folders))

@@ -9,17 +9,15 @@ from typing import Any, NamedTuple, Self
 from offline_eval.errors import InputError
 from offline_eval.readers.in_memory import files_or_table, has_columns, is_file, listed, one_or_many
 from offline_eval.readers.languages import agree, check_agree, typed_pair
-from offline_eval.readers.localization.files import kind_of, read_units
-from offline_eval.readers.localization.project import (
-    ProjectFile,
-    hypotheses_of,
-    languages_of,
-    read_project,
-)
+from offline_eval.readers.localization.files import CATALOG, is_monolingual, kind_of
+from offline_eval.readers.localization.naming import common_folder, language_of, name_under
+from offline_eval.readers.localization.pairing import hypotheses_of, languages_of, read_units
+from offline_eval.readers.projects.project import ProjectFile, read_project
 from offline_eval.readers.text import ReadContext
 from offline_eval.readers.translations.matching import matched, referring, with_reference
 from offline_eval.readers.translations.parallel import aligned_lines, named_systems, read_parallel
 from offline_eval.readers.translations.tables import read_translation_table
+from offline_eval.results.record import SeenFile
 from offline_eval.stats.grouping import grouped
 from offline_eval.text.names import distinct_names
 from offline_eval.text.words import counted, listing
@@ -51,9 +49,19 @@ class Translations(NamedTuple):
     languages: LanguagePair | None
 
 
+class _Reading(NamedTuple):
+    given: TranslationFiles
+    pair: LanguagePair | None
+    # Files are named by their paths from here.
+    root: Path
+    unique_ids: bool
+    context: ReadContext
+
+
 def read_by_language(
-    given: TranslationFiles, languages: str | None, context: ReadContext
+    given: TranslationFiles, languages: str | None, context: ReadContext, unique_ids: bool = False
 ) -> list[Translations]:
+    """With `unique_ids`, or with several systems, IDs that a folder's files share get a prefix."""
     pair = typed_pair(languages, context.notices) if languages else None
     references = references_in(given.reference)
     systems = _systems(given)
@@ -68,20 +76,23 @@ def read_by_language(
             "Tables and localization files bring their own source and domains, and are matched by "
             "ID. Give them with no plain `source`, `reference` or `docs`."
         )
+    root = common_folder([Path(file) for file in systems.values()])
+    reading = _Reading(given, pair, root, unique_ids or len(systems) > 1, context)
     groups: list[tuple[LanguagePair | None, dict[str, list[Hypothesis]]]] = []
     for name, file in systems.items():
-        for hypotheses, stated in _from_file(file, name, given, pair, context):
-            group = next((each for each in groups if agree(each[0], stated)), None)
-            if group:
-                groups[groups.index(group)] = group[0] or stated, group[1] | {f"{file}": hypotheses}
-            else:
+        for hypotheses, stated in _from_file(file, name, reading):
+            place = _place_among(groups, stated, f"{file}")
+            if place is None:
                 groups.append((stated, {f"{file}": hypotheses}))
+            else:
+                languages_so_far, files = groups[place]
+                groups[place] = languages_so_far or stated, files | {f"{file}": hypotheses}
     found = [Translations(matched(files), stated) for stated, files in groups]
     if len(found) > 1 and references:
         raise _several_languages(found)
     for file in references:
         keyed = TranslationFiles(given.source, reference=file)
-        ((reference, _),) = _from_file(file, "", keyed, pair, context)
+        ((reference, _),) = _from_file(file, "", reading._replace(given=keyed))
         found[0] = found[0]._replace(
             hypotheses=with_reference(found[0].hypotheses, reference, file)
         )
@@ -90,10 +101,24 @@ def read_by_language(
     return found
 
 
+def _place_among(
+    groups: Sequence[tuple[LanguagePair | None, Mapping[str, object]]],
+    stated: LanguagePair | None,
+    origin: str,
+) -> int | None:
+    """Another system's de-DE is a rival of de. One folder's pt-BR is none of its pt."""
+    places = [
+        (languages != stated, place)
+        for place, (languages, files) in enumerate(groups)
+        if agree(languages, stated) and origin not in files
+    ]
+    return min(places)[1] if places else None
+
+
 def read_test_set(
     given: TranslationFiles, languages: str | None, context: ReadContext
 ) -> Translations:
-    found = read_by_language(given, languages, context)
+    found = read_by_language(given, languages, context, unique_ids=True)
     if len(found) > 1:
         raise _several_languages(found)
     hypotheses = found[0].hypotheses
@@ -167,6 +192,8 @@ def _from_lines(
         )
     first, *others = references or [None]
     hypotheses = read_parallel(given.source, systems, first, given.docs, context)
+    files = {name: Path(each).name for name, each in systems.items() if is_file(each)}
+    hypotheses = [dataclasses.replace(each, file=files.get(each.system)) for each in hypotheses]
     count = max(each.segment for each in hypotheses)
     more = [aligned_lines(each, "reference", given.source, count, context) for each in others]
     if not more:
@@ -177,48 +204,60 @@ def _from_lines(
     ]
 
 
-def _from_file(
-    file: File, name: str, given: TranslationFiles, pair: LanguagePair | None, context: ReadContext
-) -> list[Translations]:
-    if _is_folder(file):
-        return _from_folder(Path(file), name, pair, context)
+def _from_file(file: File, name: str, reading: _Reading) -> list[Translations]:
+    given, pair, root, _, context = reading
+    if not is_table(file, given.source) and _is_project(file, given.source):
+        return _from_project(Path(file), name, reading)
+    shown = name_under(Path(file), root)
     if not is_table(file, given.source):
         document = read_units(file, given.source, pair, context)
         stated = languages_of(document, file, pair, context)
         check_agree(stated, pair, file)
-        return [Translations(hypotheses_of(document, name), stated)]
+        language = stated.target.tag if stated else None
+        context.files.append(SeenFile(file=shown, language=language, role="checked"))
+        return [Translations(hypotheses_of(document, name, shown), stated)]
     if given.source is not None:
         raise InputError(f"{file} is a table, and brings its own source. Give no `source`.")
     stem = Path(file).stem
     rows = read_translation_table(file, context, given.systems)
-    renamed = [dataclasses.replace(h, system=name) if h.system == stem else h for h in rows]
-    return [Translations(renamed, None)]
+    rows = [
+        dataclasses.replace(row, system=name if row.system == stem else row.system, file=shown)
+        for row in rows
+    ]
+    language = pair.target.tag if pair else None
+    context.files.append(SeenFile(file=shown, language=language, role="checked"))
+    return [Translations(rows, None)]
 
 
-def _from_folder(
-    folder: Path, name: str, pair: LanguagePair | None, context: ReadContext
-) -> list[Translations]:
+def _is_project(file: File, source: object) -> bool:
+    """Whether it has several languages, or its source is to be found beside it."""
+    if _is_folder(file) or kind_of(file) == CATALOG:
+        return True
+    return source is None and is_monolingual(file) and bool(language_of(Path(file)))
+
+
+def _from_project(path: Path, name: str, reading: _Reading) -> list[Translations]:
     """Its files are the parts of one system."""
-    project = read_project([folder], folder, None, pair, context)
-    by_pair = grouped(project.files, lambda file: file.languages)
-    wanted = {stated: files for stated, files in by_pair.items() if agree(stated, pair)}
-    others = [file.path.name for file in project.files if file.languages not in wanted]
-    if others:
-        context.note(folder, f"{folder}: left out, as of other languages: {listing(others)}.")
-    if not wanted:
+    given, pair, root, unique_ids, context = reading
+    source = None if given.source is None else Path(given.source)
+    files = read_project([path], root, source, pair, context, only_pair=True)
+    if not files:
         raise InputError(
-            f"{folder} holds no translations{f' of {pair.tag}' if pair else ''}. Name the files."
+            f"{path} holds no translations{f' of {pair.tag}' if pair else ''}. Name the files."
         )
-    return [Translations(_in_one(files, name), stated) for stated, files in wanted.items()]
+    by_pair = grouped((file for file in files if file.hypotheses), lambda file: file.languages)
+    top = path if unique_ids else None
+    return [Translations(_in_one(each, name, top), stated) for stated, each in by_pair.items()]
 
 
-def _in_one(files: Sequence[ProjectFile], system: str) -> list[Hypothesis]:
+def _in_one(files: Sequence[ProjectFile], system: str, top: Path | None) -> list[Hypothesis]:
     identifiers = [each.identifier for file in files for each in file.hypotheses]
     clash = len(files) > 1 and len(set(identifiers)) < len(identifiers)
     whole: list[Hypothesis] = []
     for file in files:
+        prefix = f"{name_under(file.path, top)}/" if top and clash else ""
         for each in file.hypotheses:
-            identifier = f"{file.name}/{each.identifier}" if clash else each.identifier
+            identifier = f"{prefix}{each.identifier}" if prefix else each.identifier
             number = len(whole) + 1
             whole.append(
                 dataclasses.replace(each, system=system, segment=number, identifier=identifier)

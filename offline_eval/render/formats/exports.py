@@ -5,29 +5,24 @@ import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from offline_eval.checks.linter import fingerprint
-from offline_eval.errors import InputError
 from offline_eval.judge.scores import score_set
 from offline_eval.methods.gemba.result import Gemba
-from offline_eval.methods.lint.evaluate import Lint
 from offline_eval.outputs import (
     check_not_somebodys_work,
     check_place,
     check_writable,
     write_output,
 )
-from offline_eval.readers.text import ReadContext
-from offline_eval.readers.translations import accepted
 from offline_eval.render.formats import data_files, documents
+from offline_eval.render.formats.accept_file import with_entries_of
 from offline_eval.render.formats.triaged import write_queue
-from offline_eval.render.layout import harmless, shortened
 from offline_eval.results.notice import sentence
 from offline_eval.results.result import AnyResult
 from offline_eval.values.dataset import score_file_name
 
 _SEGMENT_SCORES = ".seg.score"
 _ACCEPTED = ".accept"
-_OWN_FORMATS = {"gemba": [_SEGMENT_SCORES], "lint": [_ACCEPTED]}
+_OWN_FORMATS = {"gemba": [_SEGMENT_SCORES], "lint": [_ACCEPTED], "triage": [_ACCEPTED]}
 
 
 def _html(result: AnyResult) -> str:
@@ -67,28 +62,13 @@ def export(result: AnyResult, path: Path) -> None:
     elif ending in _TEXT_FORMATS:
         _write(path, _TEXT_FORMATS[ending](result))
     elif ending == _ACCEPTED:
-        _add_to_accepted(result, path)
+        _write(path, with_entries_of(result, path))
     else:
         _write_score_files(result, path)
 
 
 def _write(path: Path, text: str) -> None:
     write_output(path, text.encode(errors="backslashreplace"))
-
-
-def _add_to_accepted(result: Lint, path: Path) -> None:
-    if result.settings.no_text:
-        raise InputError(f"{path} knows a finding by its text. Write it with the text left in.")
-    lines = accepted.read_accepted(path if path.exists() else None, ReadContext())
-    for item in result.items:
-        key = fingerprint(item["check"], item["source"] or "", item["translation"] or "")
-        place = shortened(item["id"] or item["source"], 60)
-        lines.setdefault(key, harmless(f"{key}  {place}  ({shortened(item['detail'], 80)})"))
-    header = (
-        f"# offline-eval accepted findings, format {accepted.FORMAT}. "
-        "Delete a line to see it again."
-    )
-    _write(path, "".join(f"{line}\n" for line in [header, *lines.values()]))
 
 
 def _write_score_files(result: Gemba, path: Path) -> None:

@@ -10,9 +10,10 @@ from offline_eval.errors import InputError
 from offline_eval.methods.triage.result import StringItem, Triage
 from offline_eval.methods.triage.verdict import queue, reason
 from offline_eval.outputs import check_not_somebodys_work, write_output
-from offline_eval.readers.localization.files import context_for
-from offline_eval.readers.localization.project import ProjectFile
+from offline_eval.readers.localization.files import context_for, format_of
+from offline_eval.readers.localization.naming import folder_slots
 from offline_eval.readers.localization.units import encoded_like
+from offline_eval.readers.projects.project import ProjectFile
 from offline_eval.readers.text import ReadContext, read_bytes
 from offline_eval.render.formats.data_files import defused
 from offline_eval.render.formats.review import free_if_changed, write_for_rating
@@ -24,6 +25,19 @@ _HEADINGS = (
     *("File", "Languages", "ID", "Source", "Translation", "Note"),
     *("Decision", "Score", "Findings", "Rating", "Comment"),
 )
+
+
+def check_is_no_input(folder: Path, given: Sequence[Path]) -> None:
+    """Inside the project the folder is not read, so it may hold only what we wrote."""
+    projects = [each.resolve() for each in given if each.is_dir()]
+    is_inside = any(map(folder.is_relative_to, projects))
+    slot = next(folder_slots(folder / "_", folder), None)
+    is_language = slot and (slot.is_platforms or slot.is_sure)
+    if folder in projects or (is_inside and is_language):
+        raise InputError(f"{folder} is an input, and is never changed. Name another `out_dir`.")
+    for path in sorted(folder.rglob("*")) if is_inside else []:
+        if format_of(path):
+            check_not_somebodys_work(path)
 
 
 def check_out_dir(folder: Path, files: Sequence[ProjectFile], given: Sequence[Path]) -> None:
@@ -47,9 +61,12 @@ def write_back(
 ) -> list[Notice]:
     doubted = grouped((i for i in result.items if i["decision"] == "review"), lambda i: i["file"])
     notices = []
-    for file in files:
-        content, unplaced = _annotated(file, doubted.get(file.name, []), context)
-        contents = {folder / file.name: content}
+    # A string catalog comes once for each of its languages.
+    for file in {each.name: each for each in files}.values():
+        unplaced = doubted.get(file.name, [])
+        contents = {}
+        if file.path.exists():
+            contents[folder / file.name], unplaced = _annotated(file, unplaced, context)
         table = _table_beside(folder / file.name)
         if unplaced or table.exists():
             contents[table] = _as_table(unplaced)
@@ -62,11 +79,10 @@ def write_back(
 
 def write_queue(result: Triage, path: Path) -> list[Notice]:
     """With every string: a threshold from ratings of the doubted ones alone would be too kind."""
-    languages = {row["file"]: row["languages"] for row in result.summary}
     items = queue(result)
     rows = [
         [
-            *(item["file"], languages[item["file"]], item["id"] or str(item["segment"])),
+            *(item["file"], item["languages"], item["id"] or str(item["segment"])),
             *(item["source"], item["translation"], item.get("note"), item["decision"]),
             None if item["score"] is None else round(item["score"], 2),
             "\n".join(f"{each['check']}: {each['detail'] or ''}" for each in item["findings"]),
@@ -92,8 +108,9 @@ def _annotated(
         place = document.units[item["segment"] - 1].place
         if place is None:
             unplaced.append(item)
-        else:
-            reasons[place].append(harmless(reason(item)).replace("\n", " "))
+        # The file says by itself what is unfinished.
+        elif words := reason(item, leave_out="unfinished"):
+            reasons[place].append(harmless(words).replace("\n", " "))
     notes = {place: " / ".join(dict.fromkeys(texts)) for place, texts in reasons.items()}
     text = document.annotate(notes)
     return encoded_like(file.path, text, context_for(file.path, context)), unplaced
@@ -106,9 +123,9 @@ def _table_beside(path: Path) -> Path:
 def _as_table(items: Sequence[StringItem]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(["id", "source", "translation", "reason"])
+    writer.writerow(["id", "source", "translation", "reason", "languages"])
     for item in items:
         cells = [item["id"] or item["segment"], item["source"], item["translation"], reason(item)]
-        writer.writerow(map(defused, cells))
+        writer.writerow(map(defused, [*cells, item["languages"]]))
     # Excel reads UTF-8 only after a byte order mark.
     return text.getvalue().encode("utf-8-sig", "backslashreplace")

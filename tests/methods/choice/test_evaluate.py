@@ -57,9 +57,10 @@ def test_the_a_of_answer_is_no_pick(write):
 def test_two_options_show_no_third(write):
     model = ScriptedModel(lambda _: {"C": 0.9, "A": 0.1})
     result = choice([model], questions(1, ("right", "b")), ChoiceSettings(), AudioInput())
-    (request,) = model.rounds[0]
-    assert not re.search(r"C\.|None", request.messages[0].content)
-    assert (result.items[0]["picked_letter"], result.summary[0]["chance"]) == ("A", 0.5)
+    asked = [request.messages[0].content for request in model.rounds[0]]
+    assert len(asked) == 2
+    assert not re.search(r"C\.|None", " ".join(asked))
+    assert result.summary[0]["chance"] == 0.5
     padded = score(write, "C", choice_c="None", choice_d="None", answer_gt="dog")
     assert (padded.items[0]["picked"], padded.summary[0]["chance"]) == (None, 0.5)
 

@@ -1,6 +1,7 @@
 import dataclasses
 import json
 import random
+import re
 
 import numpy as np
 import pytest
@@ -102,7 +103,7 @@ def test_shuffled_ratings_teach_nothing_and_gemba_says_so(fit, tmp_path, systems
 
 def test_what_only_tells_documents_apart_earns_no_credit(fit, monkeypatch):
     def document_only(request):
-        chance = random.Random(int(request.messages[0].content.split()[-1].strip('"')) // 4)
+        chance = random.Random(int(re.search(r"\d+", request.reply_start)[0]) // 4)
         return [chance.gauss(0, 1) for _ in range(48)]
 
     monkeypatch.setattr(
@@ -145,7 +146,7 @@ def test_a_head_knows_its_model_its_quantization_and_its_languages(fit, tmp_path
         score(None, scoring="fitted")
     with pytest.raises(InputError, match="its own prompt"):
         score(path, prompt="da")
-    path.write_text(path.read_text().replace('"format": 2', '"format": 3'))
+    path.write_text(path.read_text().replace('"format": 3', '"format": 4'))
     with pytest.raises(InputError, match="later offline-eval"):
         score(path)
 

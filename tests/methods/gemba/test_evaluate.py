@@ -98,14 +98,14 @@ def test_mqm_counts_errors_and_marks_a_span_that_is_not_in_the_translation():
     mqm = judge(lambda _: reply, "mqm")
     result = gemba(mqm, hypotheses(a=["He goed"]), worst=1)
     assert mqm.model.rounds[0][0].grammar
-    assert result.items[0]["score"] == -7
+    assert result.items[0]["score"] == -6
     assert [error["in_translation"] for error in result.items[0]["errors"]] == [False, True, False]
-    assert result.summary[0]["errors"]["fluency/grammar"] == {"critical": 0, "major": 0, "minor": 2}
-    assert "1 of 3 error spans" in result.warnings[0]
+    assert result.summary[0]["errors"]["fluency/grammar"] == {"critical": 0, "major": 0, "minor": 1}
+    assert "1 of 3 errors quote" in result.warnings[0]
     assert '"ghost" (not in the translation)' in tables_of(result)[-1].rows[0][3]
 
 
-@pytest.mark.parametrize(("text", "score"), [("He goed", -1), ("I goed, he goed", -2), ("Go", -1)])
+@pytest.mark.parametrize(("text", "score"), [("He goed", -1), ("I goed, he goed", -2)])
 def test_an_error_that_the_judge_repeats_counts_as_often_as_its_span_occurs(text, score):
     reply = "Minor:\n" + 'fluency/grammar - "goed"\n' * 7
     result = gemba(judge(lambda _: reply, "mqm"), hypotheses(a=[text]))

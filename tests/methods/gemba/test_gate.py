@@ -98,12 +98,12 @@ def test_a_gate_with_nothing_to_compare_is_refused(cli):
 def test_the_files_language_counts(cli):
     judging = ["gemba", "-m", "judge", "--data"]
     assert (
-        "state en-de, and are read as de-en"
-        in cli(*judging, GATES / "old.xlf", "-l", "de-en").stderr
+        "is en-de, and --languages says de-en"
+        in cli(*judging, GATES / "old.xlf", "-l", "de-en", code=2).stderr
     )
     project = FAULTS / "project"
     assert (
-        "differ in their languages"
+        "nimbus.pl.xlf is en-US:pl-PL"
         in cli(*judging, project / "A/*.xlf", "-l", "en-de", code=2).stderr
     )
     rivals = cli.json(*judging, project / "A", project / "B", project / "split", "-l", "en-de")
@@ -194,21 +194,22 @@ def test_failed_judgements_leave_the_question_open():
 
 
 def test_too_few_changes_to_test_fail_where_the_loss_matters():
-    old = [90] * 30
+    old = [90] * 300
     assert "too few changed units" in why(judged({"old": old, "new": [10] * 5 + old[5:]}))
     assert passes(judged({"old": old, "new": [85] * 5 + old[5:]}))
+    assert "cannot tell" in why(judged({"old": old[:30], "new": [85] * 5 + old[5:30]}))
     six = judged({"old": old[:6], "new": [70, 72, 75, 78, 68, 74], "b": [91] * 6})
     assert "Too few segments differ from old to tell" in six.verdict[0]
 
 
 @pytest.mark.parametrize("until", [None, "baseline"])
 def test_a_given_tolerance_must_be_ruled_out(until):
-    noisy = {"old": [50] * 40, "new": [20, 79] * 20}
+    noisy = {"old": [50] * 400, "new": [20, 79] * 200}
     assert passes(judged(noisy, until))
     # Having judged every segment, a run in rounds knows the mean of this test set.
     strict = judged(noisy, until, tolerance=1)
-    assert (passes(strict), len(strict.items)) == (until is not None, 80)
-    assert passes(judged({"old": [50] * 40, "new": [49, 52] * 20}, until, tolerance=1))
+    assert (passes(strict), len(strict.items)) == (until is not None, 800)
+    assert passes(judged({"old": [50] * 400, "new": [49, 52] * 200}, until, tolerance=1))
 
 
 def test_a_unit_that_both_leave_empty_is_counted_and_ignored():

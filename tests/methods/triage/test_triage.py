@@ -10,8 +10,8 @@ import offline_eval
 from offline_eval import InputError
 from offline_eval.api.run import Run
 from offline_eval.engine.model import Usage
-from offline_eval.judge.features import prompt_hash
-from offline_eval.library.heads import write_head
+from offline_eval.judge.features import built_in_prompt
+from offline_eval.library.heads import read_head, write_head
 from offline_eval.values.head import FORMAT, Head, WrongScores
 from tests.conftest import ROOT
 from tests.scripted import ScriptedModel
@@ -34,7 +34,7 @@ def head(judge, tmp_path):
     weights = np.zeros(3 * 8 + 3, "<f4")
     weights[0] = 1
     percentiles = tuple(np.linspace(-20, -2, 99).tolist())
-    model = ("m", judge.info.sha256, "", "F16", prompt_hash(False), False, (1,))
+    model = ("m", judge.info.sha256, "", "F16", built_in_prompt(), "hash", False, (1,))
     fitted = Head(FORMAT, *model, "MQM", -25, 0, 1, (), (), True, 1, 0, weights.tobytes())
     wrong_scores = WrongScores(percentiles, percentiles)
     write_head(dataclasses.replace(fitted, wrong_scores=wrong_scores), tmp_path / "h.head")
@@ -116,7 +116,7 @@ def test_a_copy_is_judged_only_where_there_was_something_to_translate(
 
 @pytest.mark.slow
 def test_the_shipped_judge_finds_the_lost_not_and_ships_what_is_right(pulled):
-    result = offline_eval.triage(PROJECT, pulled("smollm3-3b"))
+    result = offline_eval.triage(PROJECT, pulled("smollm3-3b"), skip="unfinished")
     decisions = {(item["file"][-6:-4], item["id"]): item["decision"] for item in result.items}
     wrong = [("de", "dlg.undo"), ("pl", "dlg.undo"), ("pl", "btn.signout")]
     right = [("de", "btn.ok"), ("pl", "btn.ok"), ("de", "files.count")]
@@ -139,8 +139,8 @@ def test_a_failed_export_passes_no_gate(content, cause, cli, write):
     write("res/values-fr/strings.xml", resources.format("Ouvrir"))
     failed = write("res/values-de/strings.xml", content)
     folder = source.parent.parent
-    assert cause in cli("triage", folder, "--fail-on-review", code=2).stderr
-    assert cause in cli("lint", "--data", folder, "--fail-on-findings", code=2).stderr
+    assert cause in cli("triage", folder, "--fail-on-review", code=3).stderr
+    assert cause in cli("lint", "--data", folder, "--fail-on-findings", code=3).stderr
     assert cause in cli("lint", "--data", failed, "-s", source, code=2).stderr
 
 
@@ -162,6 +162,40 @@ def test_the_gate_passes_only_where_every_file_was_read(cli, app):
     assert "The gate passes" in cli(*gate).stderr
     (app / "it.yml").write_text("open: Apri")
     assert "it.yml" in cli(*gate, code=3).stdout
+
+
+def test_a_person_overrules_the_judge_until_the_text_changes(app, head, tmp_path):
+    known = tmp_path / "known.accept"
+    offline_eval.export(offline_eval.triage(app, "m", head=head), known)
+    assert doubted(offline_eval.triage(app, "m", head=head, accept=known)) == set()
+    german = (app / "de.json").read_text()
+    (app / "it.json").write_text(german.replace("6", "5"))
+    (app / "de.json").write_text(german.replace("Bis bald", "falsch"))
+    result = offline_eval.triage(app, "m", head=head, accept=known)
+    assert doubted(result) == {("de.json", "bye"), ("it.json", "open")}
+
+
+def test_the_trade_is_what_each_miss_rate_would_ship(app, head):
+    wrong = WrongScores(*[tuple(np.linspace(-20, 2, 99).tolist())] * 2)
+    write_head(dataclasses.replace(read_head(head), wrong_scores=wrong), head)
+    trade = offline_eval.triage(app, "m", head=head).run["trade"]
+    assert [each["miss_rate"] for each in trade] == [0.05, 0.1, 0.2, 0.3]
+    assert trade[0]["shipped"] < trade[-1]["shipped"]
+    for each in trade:
+        result = offline_eval.triage(app, "m", head=head, miss_rate=each["miss_rate"])
+        assert each["shipped"] == pytest.approx(1 - len(doubted(result)) / 6)
+
+
+def test_nothing_ships_on_the_judges_word_where_it_does_not_work(app, head, write):
+    write_head(dataclasses.replace(read_head(head), fails_in=("fr",)), head)
+    result = offline_eval.triage(app, "m", head=head)
+    assert [row["ship"] for row in result.summary] == [1, 0]
+    assert "In French the judge cannot tell" in result.verdict[2]
+    assert "not tested on German" in result.verdict[3]
+    rows = "".join(f"Door {n},falsch {n},-10\n" for n in range(10))
+    rated = write("rated.csv", f"source,translation,rating\n{rows}")
+    french = offline_eval.triage(app / "fr.json", "m", head=head, calibrate=rated)
+    assert french.summary[0]["ship"] == 2
 
 
 def rate(path, wrong, rows=None):
@@ -195,7 +229,7 @@ def test_the_rated_workbook_sets_the_threshold_and_fits_a_head(two_languages, he
     assert set(fitted.summary[0]["by_pair"]) == {"en-de", "en-fr"}
     with pytest.raises(InputError, match="fitted on these ratings"):
         offline_eval.triage(two_languages, "m", head=tmp_path / "ours.head", calibrate=book)
-    with pytest.raises(InputError, match="somebody's work"):
+    with pytest.raises(InputError, match="also an input"):
         offline_eval.export(result, book)
 
 
@@ -221,7 +255,8 @@ def test_ratings_of_the_queue_alone_set_no_threshold(two_languages, head, tmp_pa
 
 def test_no_text_leaves_no_word_of_the_project(cli, tmp_path):
     outputs = [tmp_path / "r.html", tmp_path / "r.json"]
-    printed = cli("triage", PROJECT, "--no-text", "-o", outputs[0], "-o", outputs[1]).stdout
+    options = ["--no-text", "--skip", "unfinished", "-o", outputs[0], "-o", outputs[1]]
+    printed = cli("triage", PROJECT, *options).stdout
     for text in (printed, *(path.read_text("utf-8") for path in outputs)):
         assert not any(word in text for word in ("nimbus", "quota", "Dateien", "250 GB"))
     assert offline_eval.show(outputs[1]).summary[0]["review"] == 3

@@ -75,7 +75,6 @@ def test_apple_strings_are_read_by_key():
     ("name", "content", "called"),
     [
         ("de.ts", (FORMATS / "format-hint.ts").read_bytes(), "a Qt Linguist file"),
-        ("a.xcstrings", "{}", "an Xcode string catalog"),
         ("a.resx", "<root/>", ".NET resources"),
         ("a.srt", "1\n00:00:01,000 --> 00:00:02,000\nHi", "subtitles"),
         ("a.xml", "<map><entry/></map>", "XML of another kind"),
@@ -146,7 +145,7 @@ def test_android_keys_plurals_and_escapes(write):
         ANDROID.format("<b>Вы</b>, %1$s", cups, '<string name="b">Чай</string>'),
     )
     assert [each[:2] for each in findings(source, russian)] == [
-        *(("cups[one]", "placeholder"), ("cups[few]", "missing")),
+        *(("cups[one]", "placeholder"), ("cups[few]", "missing"), ("cups[other]", "missing")),
         *(("a", "missing"), ("b", "extra")),
     ]
     (first, *_), pair = read_test_set(TranslationFiles(source, [russian]), None, ReadContext())

@@ -24,9 +24,10 @@ function direction(text) {
   return 3 * count(words, RIGHT_TO_LEFT) > count(words, /\p{L}/gu) ? "rtl" : "ltr";
 }
 
-// The page keeps each control's value with its place in the history, so that Back restores it.
+// The page keeps each control's value, and each table's sort, with its place in the history, so that Back restores it.
 let controlCount = 0;
 const restorers = [];
+const remember = (key, value) => history.replaceState({ ...history.state, [key]: value }, "");
 function control(parent, name, tag, values, onInput) {
   const label = add(parent, "label", { textContent: name });
   const element = add(label, tag, { ...values, autocomplete: "off", ariaLabel: name });
@@ -34,7 +35,7 @@ function control(parent, name, tag, values, onInput) {
   const property = element.type === "checkbox" ? "checked" : "value";
   element.addEventListener("input", () => {
     onInput();
-    history.replaceState({ ...history.state, [key]: element[property] }, "");
+    remember(key, element[property]);
   });
   restorers.push([() => (element[property] = history.state?.[key] ?? element[property]), onInput]);
   return element;
@@ -42,7 +43,7 @@ function control(parent, name, tag, values, onInput) {
 
 addEventListener("pageshow", () => {
   for (const [restore] of restorers) restore();
-  for (const update of new Set(restorers.map(([, onInput]) => onInput))) update();
+  for (const update of new Set(restorers.map(([, onInput]) => onInput))) update?.();
 });
 
 // A link inside the page makes a new place in the history, which starts with no state.
@@ -52,7 +53,9 @@ addEventListener("hashchange", () => history.state || history.replaceState(lastS
 
 function fit(scroller) {
   scroller.classList.remove("cards");
-  scroller.classList.toggle("cards", innerWidth <= PHONE_WIDTH || scroller.scrollWidth > scroller.clientWidth);
+  // Two translations are compared side by side, on anything but a phone.
+  const isTooWide = scroller.scrollWidth > scroller.clientWidth && !scroller.closest(".pair");
+  scroller.classList.toggle("cards", innerWidth <= PHONE_WIDTH || isTooWide);
 }
 
 function picker(parent, name, choices, onInput) {
@@ -81,31 +84,38 @@ function hitsIn(text, terms) {
   return hits;
 }
 
-// Tags and placeholders keep their own direction inside right-to-left text.
-function write(element, text, isolate) {
-  if (!isolate) return element.append(text);
-  text.split(CODES).forEach((piece, index) => {
-    if (index % 2) add(element, "bdi", { textContent: piece, dir: "ltr" });
-    else element.append(piece);
-  });
+// For each UTF-16 unit of the text, the number of the code that it lies in, or 0.
+function codesIn(text) {
+  const codes = new Array(text.length).fill(0);
+  [...text.matchAll(CODES)].forEach((code, index) => codes.fill(index + 1, code.index, code.index + code[0].length));
+  return codes;
 }
 
+// Calls `each` with every stretch between `start` and `stop` in which the values are equal.
+function runs(values, start, stop, each) {
+  while (start < stop) {
+    let end = start + 1;
+    while (end < stop && values[end] === values[start]) end += 1;
+    each(values[start], start, end);
+    start = end;
+  }
+}
+
+// In right-to-left text a tag or placeholder keeps its own direction, whole: marks go inside it.
 function fillText(element, cell, terms = []) {
   const whole = String(plain(cell) ?? "");
   const hits = hitsIn(whole, terms);
+  const severities = (Array.isArray(cell) ? cell : [[whole, ""]]).flatMap(([text, severity]) => new Array(text.length).fill(severity));
   element.dir = direction(whole);
-  let start = 0;
-  for (const [text, severity] of Array.isArray(cell) ? cell : [[whole, ""]]) {
-    const holder = severity ? add(element, "mark", { className: severity, title: severity }) : element;
-    const stop = start + text.length;
-    while (start < stop) {
-      let end = start + 1;
-      while (end < stop && hits[end] === hits[start]) end += 1;
-      const target = hits[start] ? add(holder, "mark", { className: "hit" }) : holder;
-      write(target, whole.slice(start, end), element.dir === "rtl");
-      start = end;
-    }
-  }
+  runs(element.dir === "rtl" ? codesIn(whole) : [], 0, whole.length, (code, start, stop) => {
+    const outer = code ? add(element, "bdi", { dir: "ltr" }) : element;
+    runs(severities, start, stop, (severity, start, stop) => {
+      const inner = severity ? add(outer, "mark", { className: severity, title: severity }) : outer;
+      runs(hits, start, stop, (isHit, start, stop) => {
+        (isHit ? add(inner, "mark", { className: "hit" }) : inner).append(whole.slice(start, stop));
+      });
+    });
+  });
 }
 
 function fill(element, cell, heading, terms) {
@@ -124,6 +134,8 @@ function grid(parent, termsFor = () => []) {
   const table = add(add(parent, "div", { className: "scroll" }), "table");
   const [head, body] = [table.createTHead().insertRow(), table.createTBody()];
   let [headings, rows, start, column, order] = [[], [], 0, -1, 1];
+  const key = controlCount++;
+  restorers.push([() => ([column, order] = history.state?.[key] ?? [column, order]), null]);
 
   function draw(from) {
     start = from;
@@ -153,6 +165,7 @@ function grid(parent, termsFor = () => []) {
       if (index === column) heading.ariaSort = order > 0 ? "ascending" : "descending";
       add(heading, "button", { textContent: name }).onclick = () => {
         [order, column] = [index === column ? -order : 1, index];
+        remember(key, [column, order]);
         show(headings, newRows);
         head.children[index].firstChild.focus();
       };
@@ -171,12 +184,12 @@ function part(box, name, title) {
 // Words, and phrases in quotes.
 const termsOf = (query) => [...folded(query).matchAll(/"([^"]+)"?|[^\s"]+/g)].map((match) => match[1] ?? match[0]);
 
-function allItems(box, { headings, rows, filters, searched, flagged }) {
+function allItems(box, { headings, rows, filters, searched, flagged, marks }) {
   const [own, controls] = part(box, "all", "All items");
   const search = control(controls, "Search", "input", { type: "search", placeholder: 'words or "a phrase"' }, filter);
   const columns = filters.map((index) => {
     const values = [...new Set(rows.map((cells) => String(cells[index] ?? "")))];
-    const isPicked = values.length <= MOST_CHOICES && headings[index] !== "ID";
+    const isPicked = headings[index] === "Languages" || (values.length <= MOST_CHOICES && headings[index] !== "ID");
     const input = isPicked
       ? picker(controls, headings[index], ["", ...values.sort(collator.compare)], filter)
       : control(controls, headings[index], "input", { size: 8 }, filter);
@@ -187,6 +200,10 @@ function allItems(box, { headings, rows, filters, searched, flagged }) {
   });
   const isFlagged = new Set(flagged);
   const onlyFlagged = flagged.length ? control(controls, "Flagged only", "input", { type: "checkbox" }, filter) : {};
+  if (marks.length) {
+    const key = add(own, "p", { className: "note key", textContent: "Words in which the judge sees an error:" });
+    for (const severity of marks) key.append(" ", Object.assign(document.createElement("span"), { className: severity, textContent: severity }));
+  }
   let terms = [];
   const show = grid(own, (index) => (searched.includes(index) ? terms : []));
   const texts = rows.map((cells) => folded(searched.map((index) => plain(cells[index])).join("\n")));

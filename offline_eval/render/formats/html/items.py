@@ -10,6 +10,7 @@ _SEVERITIES = ("minor", "major", "critical")
 # The fields that get a filter, and the texts that all systems share or that each has for itself.
 _FILTERED = (
     "file",
+    "languages",
     "decision",
     "segment",
     "id",
@@ -26,7 +27,17 @@ _FILTERED = (
     "detected",
 )
 # A name is chosen with its filter. In a search it would match all of its rows.
-_NAMES = ("file", "system", "model", "decision", "check", "segment", "score")
+_NAMES = (
+    "file",
+    "languages",
+    "system",
+    "model",
+    "decision",
+    "check",
+    "segment",
+    "score",
+    "threshold",
+)
 _SHARED = ("source", "reference", "id")
 _OWN = ("translation", "errors", "findings")
 
@@ -36,6 +47,9 @@ def item_table(items: Sequence[Mapping[str, Any]], view: ItemColumns) -> dict[st
     fields = [field for field, cells in columns.items() if any(c not in (None, "") for c in cells)]
     if not fields:
         return None
+
+    marked = (cell for cells in columns.values() for cell in cells if isinstance(cell, list))
+    marks = {severity for cell in marked for _, severity in cell}
 
     def places(wanted: Sequence[str]) -> list[int]:
         return [fields.index(field) for field in wanted if field in fields]
@@ -51,6 +65,7 @@ def item_table(items: Sequence[Mapping[str, Any]], view: ItemColumns) -> dict[st
         "pairing": places(view.pairing) if view.pairing and view.pairing[2] in fields else None,
         "shared": places(_SHARED),
         "own": places(_OWN),
+        "marks": [each for each in _SEVERITIES if each in marks],
     }
 
 

@@ -42,7 +42,7 @@ def report_page(results: Sequence[AnyResult]) -> str:
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters["harmless"] = harmless
     sections = [_section(number, each) for number, each in enumerate(results)]
-    words = str([(s.verdict, [(t.title, t.headings, t.notes) for t in s.tables]) for s in sections])
+    words = " ".join(word for section in sections for word in _own_words(section))
     terms = tomllib.loads(_asset("terms.toml"))
     script = _asset("items.js")
     return environment.from_string(_asset("page.html")).render(
@@ -59,6 +59,16 @@ def report_page(results: Sequence[AnyResult]) -> str:
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         version=__version__,
     )
+
+
+def _own_words(section: _Section) -> Iterator[str]:
+    """All that may hold a term of ours."""
+    yield from (section.title, *section.verdict, *section.warnings, section.signature)
+    yield from (caption for caption, _ in section.charts)
+    for table in section.tables:
+        yield from (table.title, *table.headings, *table.notes)
+    if section.items:
+        yield section.items.partition("]")[0]  # the headings
 
 
 def _title(results: Sequence[AnyResult], first: str) -> str:

@@ -1,0 +1,72 @@
+"""Real engines' translations of short sources, with people's labels."""
+
+import random
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.heads.ratings import read_rows
+from offline_eval.readers.languages import parse_pair
+from offline_eval.readers.text import clean
+from offline_eval.values.dataset import Hypothesis, LanguagePair
+from offline_eval.values.request import stable_seed
+
+# The texts to take from each file: of those with a major error, and of all.
+TAKEN = {
+    "bio": (70, 130),
+    "ced21": (150, 220),
+    "mlqe-da": (110, 200),
+    "qrev": (120, 230),
+    "chat22": (1000, 320),
+    "esa24": (1000, 330),
+    "hallucinations": (1000, 0),
+    "mozilla": (60, 100),
+}
+
+
+class Labelled(NamedTuple):
+    hypothesis: Hypothesis
+    rating: float
+    # None where the rating lies between.
+    major: bool | None
+
+
+class ShortSet(NamedTuple):
+    name: str
+    languages: LanguagePair
+    scale: str
+    rows: list[Labelled]
+
+
+def short_sets(data: Path, part: str) -> list[ShortSet]:
+    """`part` is "fit" or "test"."""
+    return [_sample(path) for path in sorted((data / "short-errors" / part).glob("*.jsonl"))]
+
+
+def _sample(path: Path) -> ShortSet:
+    """Errors are rare, so more of them are taken. Each of the two kinds is a fair sample."""
+    name, pair = path.stem.split(".")
+    stored = [row for row in read_rows(path) if clean(row["translation"])]
+    sources = {source: n for n, source in enumerate(dict.fromkeys(r["source"] for r in stored), 1)}
+    rows = [_labelled(row, sources[row["source"]]) for row in stored]
+    texts = list(dict.fromkeys(map(_texts, rows)))
+    random.Random(stable_seed(path.name)).shuffle(texts)
+    wrong = {_texts(row) for row in rows if row.major}
+    wrong_count, any_count = TAKEN[name]
+    wrong_taken = set([text for text in texts if text in wrong][:wrong_count])
+    any_taken = set(texts[:any_count])
+    taken = [row for row in rows if _texts(row) in (wrong_taken if row.major else any_taken)]
+    languages = parse_pair(pair.replace("-", ":", 1))
+    return ShortSet(name, languages, stored[0]["scale"], taken)
+
+
+def _labelled(row: dict, segment: int) -> Labelled:
+    note = clean(row.get("note") or "") or None
+    texts = clean(row["source"]), clean(row["translation"])
+    hypothesis = Hypothesis(row["system"], segment, *texts, note=note)
+    # Mozilla's rows say only whether a localizer corrected the string.
+    major = row["major"] is None if row["scale"] == "edit" else row["major"]
+    return Labelled(hypothesis, row["human"], major)
+
+
+def _texts(row: Labelled) -> tuple[str, str]:
+    return row.hypothesis.source, row.hypothesis.translation

@@ -1,0 +1,1 @@
+"""Placeholders and message syntax, as each platform reads them."""
