@@ -4,6 +4,7 @@ Add to tests/data/format-N, and never change or remove what is there.
 """
 
 import contextlib
+import hashlib
 import json
 import re
 import shutil
@@ -20,10 +21,12 @@ from offline_eval.engine.build import build_name
 from offline_eval.engine.journal import Journal
 from offline_eval.library.heads import read_head
 from offline_eval.library.records import read_record
+from offline_eval.library.verdicts import stored_verdict
 from offline_eval.outputs import is_somebodys_work
 from offline_eval.readers.choices import read_choices
 from offline_eval.readers.questions import read_predictions
 from offline_eval.readers.text import ReadContext
+from offline_eval.text.names import short_hash
 from tests.conftest import ROOT
 from tests.scripted import said
 from tests.tiny_models import write_model
@@ -82,6 +85,24 @@ def test_a_stored_workbook_is_ours_until_a_person_saves_it(name, tmp_path):
     assert not is_somebodys_work(path)
     openpyxl.load_workbook(path).save(path)
     assert is_somebodys_work(path)
+
+
+def test_a_stored_record_still_tells_our_file_from_a_changed_one(home, tmp_path):
+    path = Path(shutil.copy(THIRD_RELEASE / "translated.txt", tmp_path))
+    name = hashlib.sha256(bytes(path.resolve())).hexdigest()[:32]
+    (home / "written").mkdir()
+    shutil.copy(THIRD_RELEASE / "written.json", home / "written" / f"{name}.json")
+    assert not is_somebodys_work(path)
+    path.write_text("mended")
+    assert is_somebodys_work(path)
+
+
+def test_a_stored_verdict_is_found_by_its_subject(home):
+    stored = json.loads((THIRD_RELEASE / "verdict.json").read_bytes())
+    name = short_hash(json.dumps(stored["subject"], sort_keys=True))
+    (home / "verdicts").mkdir()
+    shutil.copy(THIRD_RELEASE / "verdict.json", home / "verdicts" / f"{name}.json")
+    assert stored_verdict(stored["subject"])["detected"] == 0.6
 
 
 def test_a_stored_workbook_gives_its_rows_back():

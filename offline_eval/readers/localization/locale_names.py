@@ -9,8 +9,8 @@ from babel import localedata
 from babel.core import get_global
 
 _SCRIPTS = {"latin": "Latn", "cyrillic": "Cyrl", "devanagari": "Deva", "chs": "Hans", "cht": "Hant"}
-# Beside CLDR's variants. Crowdin writes sr-SP.
-_VARIANTS = ("formal", "informal", "mac", "sp")
+# Beside CLDR's variants. Crowdin writes sr-SP, es-EM and tlh-AA, and also kab-KAB.
+_VARIANTS = ("formal", "informal", "mac", "sp", "em", "aa")
 # Apps ship these groups of languages, which CLDR does not list.
 _GROUPS = ("ber", "nah", "son")
 _NO_LANGUAGES = ("und", "mul", "zxx")
@@ -89,7 +89,7 @@ def _parsed(written: str) -> Locale | None:
             script = _SCRIPTS.get(part, part.title())
         elif not region and part.upper() in english.territories and code in english.languages:
             region = part.upper()
-        elif _is_variant(part):
+        elif _is_variant(part) or part == code:
             variants.append(part)
         else:
             return None

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +13,7 @@ from offline_eval.methods.triage.verdict import queue, reason
 from offline_eval.outputs import check_not_somebodys_work, write_output
 from offline_eval.readers.localization.files import context_for, format_of
 from offline_eval.readers.localization.naming import folder_slots
-from offline_eval.readers.localization.units import encoded_like
+from offline_eval.readers.localization.units import Document, encoded_like
 from offline_eval.readers.projects.project import ProjectFile
 from offline_eval.readers.text import ReadContext, read_bytes
 from offline_eval.render.formats.data_files import defused
@@ -59,15 +60,28 @@ def check_out_dir(folder: Path, files: Sequence[ProjectFile], given: Sequence[Pa
 def write_back(
     result: Triage, files: Sequence[ProjectFile], folder: Path, context: ReadContext
 ) -> list[Notice]:
-    doubted = grouped((i for i in result.items if i["decision"] == "review"), lambda i: i["file"])
+    items = iter(result.items)
+    doubted = [
+        (
+            file,
+            [i for i in itertools.islice(items, len(file.hypotheses)) if i["decision"] == "review"],
+        )
+        for file in files
+    ]
     notices = []
     # A string catalog comes once for each of its languages.
-    for file in {each.name: each for each in files}.values():
-        unplaced = doubted.get(file.name, [])
+    for name, parts in grouped(doubted, lambda each: each[0].name).items():
         contents = {}
-        if file.path.exists():
-            contents[folder / file.name], unplaced = _annotated(file, unplaced, context)
-        table = _table_beside(folder / file.name)
+        unplaced = []
+        for file, of_file in parts:
+            if file.document and file.document.annotate:
+                contents[folder / name], of_file = _annotated(
+                    file.document, file.path, of_file, context
+                )
+            elif file.path.exists():
+                contents.setdefault(folder / name, read_bytes(file.path))
+            unplaced += of_file
+        table = _table_beside(folder / name)
         if unplaced or table.exists():
             contents[table] = _as_table(unplaced)
         for wanted, data in contents.items():
@@ -96,12 +110,10 @@ def write_queue(result: Triage, path: Path) -> list[Notice]:
 
 
 def _annotated(
-    file: ProjectFile, items: Sequence[StringItem], context: ReadContext
+    document: Document, path: Path, items: Sequence[StringItem], context: ReadContext
 ) -> tuple[bytes, list[StringItem]]:
     """With the strings that the file has no place for, such as keys that it lacks."""
-    document = file.document
-    if document is None or document.annotate is None:
-        return read_bytes(file.path), list(items)
+    assert document.annotate
     reasons = defaultdict(list)
     unplaced = []
     for item in items:
@@ -113,7 +125,7 @@ def _annotated(
             reasons[place].append(harmless(words).replace("\n", " "))
     notes = {place: " / ".join(dict.fromkeys(texts)) for place, texts in reasons.items()}
     text = document.annotate(notes)
-    return encoded_like(file.path, text, context_for(file.path, context)), unplaced
+    return encoded_like(path, text, context_for(path, context)), unplaced
 
 
 def _table_beside(path: Path) -> Path:
