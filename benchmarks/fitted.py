@@ -1,9 +1,14 @@
-"""Time and peak memory of judging, whole process, against an earlier release.
+"""Time and peak memory of `triage` on 200 short strings, as whole processes.
 
-python -m benchmarks.fitted DATA [RELEASE'S CHECKOUT, ITS MODEL FILE]
+python -m benchmarks.fitted DATA [CHECKOUT]
+
+With an earlier release's checkout, the two run in turn. Link its `prompts` and `models` into its
+`offline_eval`.
 """
 
+import csv
 import json
+import random
 import statistics
 import sys
 import tempfile
@@ -14,35 +19,27 @@ from pathlib import Path
 import torch
 
 import offline_eval
-from benchmarks import workloads
+from benchmarks.heads.fitted_on import MODEL
+from benchmarks.heads.ratings import read_rows
 from benchmarks.memory import watched
 from offline_eval.engine.cores import cpu_flags
 
-MODEL = "smollm3-3b"
-SEGMENTS = 12
+STRINGS = 200
 RUNS = 3
-# SmolLM3-3B: the widths of its state, its keys and its feed-forward part, and the layers loaded.
+# SmolLM3-3B: the widths of its state, its keys and its feed-forward part, and the layers decoded.
 WIDTH = 2048
 KEY_WIDTH = 512
 INNER_WIDTH = 11008
-LAYERS = 21
+LAYERS = 18
 
 
-def timed(
-    title: str, arguments: list[object], checkout: Path | None = None, count: int = RUNS
-) -> list[float]:
-    """Returns the scores."""
-    with tempfile.TemporaryDirectory() as folder:
-        saved = Path(folder) / "result.json"
-        runs = [watched([*arguments, "--no-cache", "-o", saved], checkout) for _ in range(count)]
-        result = json.loads(saved.read_bytes())
-    tokens = result["run"]["tokens_decoded"]
-    seconds = [each for each, _ in runs]
-    listed = ", ".join(f"{each:.1f}" for each in seconds)
-    peak = max(each for _, each in runs) / 1e6
-    median = statistics.median(seconds)
-    print(f"{title}: {median:.1f} s ({listed}), {peak:.0f} MB, {tokens} tokens", flush=True)
-    return [item["score"] for item in result["items"]]
+def write_strings(data: Path, path: Path) -> None:
+    """Mozilla's interface strings, each with its own source."""
+    rows = read_rows(data / "short-errors/test/mozilla.en-de.jsonl")
+    short = {row["source"]: row["translation"] for row in rows if len(row["source"].encode()) <= 80}
+    with path.open("w", encoding="utf-8", newline="") as file:
+        chosen = random.Random(0).sample(sorted(short.items()), STRINGS)
+        csv.writer(file).writerows([("source", "translation"), *chosen])
 
 
 def int8_limit() -> float:
@@ -62,28 +59,33 @@ def second_call() -> None:
             ("Bitte schließen Sie das Fenster.", "Please close the window."),
         ]:
             started = time.perf_counter()
-            offline_eval.gemba(
-                model, [source], [translation], languages="de-en", scoring="fitted", cache=False
-            )
+            offline_eval.gemba(model, [source], [translation], languages="de-en", cache=False)
             print(f"A call on a loaded model: {time.perf_counter() - started:.2f} s", flush=True)
 
 
 def main() -> None:
     data, *earlier = map(Path, sys.argv[1:])
-    arguments = [*workloads.gemba(data, "meaning", SEGMENTS).arguments[:-2], "--scoring", "fitted"]
     second_call()
-    scores = timed("Fitted", [*arguments, "-m", MODEL])
+    runs = {checkout: [] for checkout in [*earlier, None]}
+    with tempfile.TemporaryDirectory() as folder:
+        strings = Path(folder, "strings.csv")
+        write_strings(data, strings)
+        for number in range(RUNS):
+            for checkout, of_checkout in runs.items():
+                saved = Path(folder, f"{number}-{bool(checkout)}.json")
+                arguments = ["triage", strings, "-l", "en-de", "-m", MODEL, "--no-cache"]
+                of_checkout.append(watched([*arguments, "-o", saved], checkout))
+        facts = json.loads(saved.read_bytes())["run"]
+    for checkout, of_checkout in runs.items():
+        seconds, peaks = zip(*of_checkout, strict=True)
+        listed = ", ".join(f"{each:.1f}" for each in seconds)
+        median = statistics.median(seconds)
+        print(f"{checkout or 'This'}: {median:.1f} s ({listed}), {max(peaks) / 1e6:.0f} MB")
+    (rate,) = facts["tokens_per_second"].values()
+    print(f"{facts['tokens_decoded']} tokens, {rate:.0f} a second")
     # Without VNNI, torch multiplies int8 in a plain loop, which says nothing of the CPU.
     if "avx512_vnni" in (cpu_flags() or []):
-        print(f"The CPU's int8 rate would be {int8_limit():.0f} tokens a second", flush=True)
-    if earlier:
-        checkout, file = earlier
-        timed("Fitted, by the earlier release", [*arguments, "-m", file], checkout)
-        on_earlier_file = timed("Fitted, on the earlier file", [*arguments, "-m", file], count=1)
-        print(f"Its scores correlate at {statistics.correlation(scores, on_earlier_file):.3f}")
-    for title in ("A dry run", "A second one"):
-        seconds, _ = watched([*arguments, "-m", MODEL, "--no-cache", "--dry-run"])
-        print(f"{title}: {seconds:.1f} s")
+        print(f"That is {rate / int8_limit():.0%} of the CPU's int8 rate")
 
 
 if __name__ == "__main__":

@@ -4,79 +4,79 @@ It takes hours. The hidden states are cached, so it resumes, and a second run ta
 """
 
 import dataclasses
+import statistics
 import sys
 from pathlib import Path
 
-import numpy as np
-
-from benchmarks.heads.ratings import rated_sets
-from benchmarks.heads.strings import fitted_strings
+from benchmarks.heads import evidence, ratings
+from benchmarks.heads.fitted_on import MODEL, STRENGTH, fitted_sets
+from benchmarks.heads.short import short_sets
 from offline_eval.api.run import Run
 from offline_eval.cli.output import console
 from offline_eval.cli.progress import progress_display
+from offline_eval.judge.features import prompt_hash
 from offline_eval.library.heads import write_head
 from offline_eval.methods.fit import evaluate
-from offline_eval.methods.fit.verdict import FitSettings
-from offline_eval.methods.triage.thresholds import has_major_error, is_short
+from offline_eval.methods.fit.verdict import HEAD, FitSettings, has_learned
+from offline_eval.methods.triage.thresholds import is_short
 from offline_eval.results.record import model_facts
-from offline_eval.values.dataset import RatedSet
-from offline_eval.values.head import WrongScores
+from offline_eval.stats.grouping import grouped
+from offline_eval.values.head import Head, WrongScores
 from offline_eval.values.request import Model
 from offline_eval.values.shared_options import RunOptions
 
-MODEL = "smollm3-3b"
-# On the WMT23 sample, marking everything does better there.
-SPANS_NOT_CONFIRMED = ("zh-en",)
 HEADS = Path(__file__).parents[2] / "offline_eval" / "heads"
 
 
-def wrong_scores(sets: list[RatedSet], held_out: np.ndarray) -> WrongScores:
-    """Nearly right strings, and sentences in which people marked a major error."""
-    strings = []
-    sentences = []
-    rows = [row for each in sets for row in each.rows]
-    for row, score in zip(rows, held_out, strict=True):
-        hypothesis = row.hypothesis
-        # A plain copy is too easy to stand for the errors that matter.
-        is_copy = hypothesis.translation == hypothesis.source
-        if not has_major_error(row, -5) or hypothesis.reference or is_copy:
-            continue
-        if row.synthetic and is_short(hypothesis):
-            strings.append(score)
-        elif row.by_people and not is_short(hypothesis):
-            sentences.append(score)
-    percentiles = [np.percentile(each, range(1, 100)).round(3) for each in (strings, sentences)]
-    return WrongScores(*(tuple(each.tolist()) for each in percentiles))
-
-
-def make_head(model: Model, sets: list[RatedSet], reference: bool) -> None:
-    settings = FitSettings(model=model_facts(model.info), reference=reference, prompted=False)
-    result, head, held_out = evaluate.fit(model, sets, None, settings, "MQM")
-    assert head.marker
-    shown = tuple(pair for pair in head.marker.pairs if pair not in SPANS_NOT_CONFIRMED)
-    head = dataclasses.replace(
+def make_heads(model: Model, data: Path) -> None:
+    """The two share their weights, and differ in what is known of them."""
+    sets = fitted_sets(data)
+    settings = FitSettings(model=model_facts(model.info), reference=False, prompted=False)
+    _, head, held_out = evaluate.fit(model, sets, None, settings, "MQM", STRENGTH)
+    referenced = dataclasses.replace(settings, reference=True)
+    agreement = evaluate.agreement(sets, {HEAD: held_out.tolist()}, referenced)
+    with_reference = dataclasses.replace(
         head,
-        marker=dataclasses.replace(head.marker, pairs=shown),
-        wrong_scores=None if reference else wrong_scores(sets, held_out),
+        reference=True,
+        prompt_hash=prompt_hash(head.prompt, reference=True),
+        held_out=evaluate.held_out_figures(agreement),
+        learned=has_learned(agreement),
     )
-    path = HEADS / f"{MODEL}{'' if reference else '-noref'}.head"
+    save(with_reference, MODEL)
+    cases = evidence.fitted_cases(sets, held_out, ratings.set_names(), short_sets(data, "fit"))
+    save(with_thresholds(head, list(cases), model, data), f"{MODEL}-noref")
+
+
+def save(head: Head, name: str) -> None:
+    path = HEADS / f"{name}.head"
     write_head(head, path)
     path.chmod(0o644)
-    row = result.summary[0]
-    print(f"{path.name}: {head.rows} rows, cross-validated acc_eq* {row['acc_eq']:.3f}", flush=True)
+    print(f"{path.name}: {head.rows} rows; it marks in {head.marker and head.marker.pairs}")
+
+
+def with_thresholds(head: Head, fitted: list[evidence.Case], model: Model, data: Path) -> Head:
+    """Short errors come from sets of another kind than the weights. Long ones have no such set."""
+    # Most of Mozilla's corrections are of style.
+    shorts = [each for each in short_sets(data, "test") if each.name != "mozilla"]
+    others = [case for each in shorts for case in evidence.short_cases(model, head, each, False)]
+    sentences = [case for case in fitted if not is_short(case.hypothesis)]
+    wrong_scores = WrongScores(evidence.percentiles(others), evidence.percentiles(sentences))
+    strings = (case for case in fitted if case.major and is_short(case.hypothesis))
+    for name, errors in grouped(strings, lambda case: case.name).items():
+        missed = statistics.fmean(case.score > wrong_scores.strings[89] for case in errors)
+        print(f"  {name}, cross-validated: the threshold for 10% misses {missed:.1%}")
+    works_in, fails_in = evidence.languages_shown(fitted + others)
+    return dataclasses.replace(
+        head, wrong_scores=wrong_scores, works_in=works_in, fails_in=fails_in
+    )
 
 
 def main() -> None:
-    data = Path(sys.argv[1])
-    rated = rated_sets(data)
     with (
         progress_display(console(stderr=True), False) as progress,
         Run(RunOptions(progress=progress)) as run,
     ):
-        model = run.model(MODEL)
-        # Each head learns from the rows of both prompts.
-        make_head(model, rated + fitted_strings(data), reference=False)
-        make_head(model, rated, reference=True)
+        make_heads(run.model(MODEL), Path(sys.argv[1]))
 
 
 if __name__ == "__main__":

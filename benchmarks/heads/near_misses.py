@@ -5,10 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from rapidfuzz import fuzz
-from rapidfuzz.distance import Levenshtein
 
 from benchmarks.heads.published import String
-from offline_eval.values.dataset import Span
 
 _OPPOSITES = (
     "add/remove enable/disable enabled/disabled show/hide open/close start/stop first/last "
@@ -25,7 +23,6 @@ _PHRASES = ("log in", "log out"), ("sign in", "sign out"), ("logged in", "logged
 _SWAPS = [*(tuple(pair.split("/")) for pair in _OPPOSITES.split()), *_PHRASES]
 _NEGATION = re.compile(r"(?i)(?<=can)not\b| not\b|(?<=\bdo)n't|(?<=\bdoes)n't|(?<=\bcan)'t")
 _VERB = re.compile(r"\b(is|are|was|were|will|can|could|should|must|may)\b")
-_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\s\u3040-\u30ff\u3400-\u9fff]+")
 
 
 def most_alike(string: String, pool: Sequence[String]) -> String | None:
@@ -44,16 +41,6 @@ def changed_source(source: str, chance: random.Random) -> str | None:
     """It says something else, so that the published translation no longer fits."""
     changes = list(_changes(source, chance))
     return chance.choice(changes) if changes else None
-
-
-def differing_words(wrong: str, right: str) -> tuple[Span, ...]:
-    words = list(_WORD.finditer(wrong))
-    edits = Levenshtein.opcodes([word[0] for word in words], _WORD.findall(right))
-    return tuple(
-        Span(words[edit.src_start].start(), words[edit.src_end - 1].end(), "major")
-        for edit in edits
-        if edit.tag in ("replace", "delete")
-    )
 
 
 def _changes(source: str, chance: random.Random) -> Iterator[str]:

@@ -31,6 +31,7 @@ SEGMENTS = {
     "bio.fr-en": 16,
 }
 TRANSLATIONS_A_SEGMENT = 8
+_DAMAGE_WEIGHT = 0.1
 # What each kind of damage costs, in MQM points.
 PENALTIES = {
     "untranslated": 25,
@@ -80,6 +81,11 @@ def rated_sets(data: Path) -> list[RatedSet]:
     return sets
 
 
+def set_names() -> list[str]:
+    """The kind of text in each of the `rated_sets`."""
+    return [name.partition(".")[0] for name in SEGMENTS for _ in range(2)]
+
+
 def _severity(span: dict) -> str:
     return "minor" if span["severity"] == "minor" else "major"
 
@@ -117,4 +123,6 @@ def _damaged(segment: list[Rated], pool: list[str], name: str) -> list[Rated]:
         return []
     spoiled = dataclasses.replace(best.hypothesis, system=kind, translation=text)
     rating = max(MQM_FLOOR, best.rating - PENALTIES[kind])
-    return [Rated(spoiled, rating, best.document, damaged=True, rater=best.rater)]
+    return [
+        Rated(spoiled, rating, best.document, damaged=True, rater=best.rater, weight=_DAMAGE_WEIGHT)
+    ]

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.heads.near_misses import changed_source, differing_words, most_alike
+from benchmarks.heads.near_misses import changed_source, most_alike
 from benchmarks.heads.published import String, published
 from offline_eval.readers.languages import parse_pair
 from offline_eval.values.dataset import Hypothesis, Rated, RatedSet
@@ -22,6 +22,8 @@ TESTED = {"gnome-calculator": ("de ru ja pl", 50), "fossify-calculator": ("de fr
 RIGHT = "right"
 MAJOR_ERROR = -7.0
 UNTRANSLATED = -25.0
+# Made-up errors are easier than real ones, and must not rule the fit.
+_WEIGHT = 0.3
 _SENTENCE_WORDS = 4
 _WRITTEN = tomllib.loads(Path(__file__).with_name("written.toml").read_text("utf-8"))
 
@@ -61,7 +63,7 @@ def _project_sets(data: Path, projects: dict, fitting: bool) -> Iterator[RatedSe
                 if chance.random() < 0.7:
                     string = string._replace(note=None)
                 versions = _versions(string, pool, chance, fitting)
-                rows += [_row(text, number, kind, project, string) for kind, text in versions]
+                rows += [_row(text, number, kind, project) for kind, text in versions]
             yield RatedSet(parse_pair(f"en-{language}"), rows)
 
 
@@ -97,20 +99,17 @@ def _kept_as_they_are() -> Iterator[RatedSet]:
         for number, name in enumerate([names[0], *chance.sample(names[1:], 9)], 1):
             wrong = name._replace(translation=most_alike(name, names).translation)
             rows.append(_row(name, number, RIGHT, "kept"))
-            rows.append(_row(wrong, number, "another string's", "kept", name))
+            rows.append(_row(wrong, number, "another string's", "kept"))
         yield RatedSet(parse_pair(f"en-{language}"), rows)
 
 
-def _row(
-    string: String, number: int, kind: str, project: str, right: String | None = None
-) -> Rated:
+def _row(string: String, number: int, kind: str, project: str) -> Rated:
     hypothesis = Hypothesis(kind, number, string.source, string.translation, note=string.note)
     if kind == RIGHT:
-        return Rated(hypothesis, 0.0, project, spans=(), synthetic=True)
+        return Rated(hypothesis, 0.0, project, derived=True, weight=_WEIGHT)
     is_whole_sentence = kind == "untranslated" and _is_sentence(string.source)
     rating = UNTRANSLATED if is_whole_sentence else MAJOR_ERROR
-    spans = differing_words(string.translation, right.translation) if right else ()
-    return Rated(hypothesis, rating, project, spans=spans or None, synthetic=True)
+    return Rated(hypothesis, rating, project, derived=True, weight=_WEIGHT)
 
 
 def _is_sentence(text: str) -> bool:

@@ -10,9 +10,10 @@ from offline_eval.checks.chrf import sentence_chrf
 from offline_eval.errors import InputError
 from offline_eval.judge.scores import Judgement, MarkedSpan
 from offline_eval.judge.spans import marked_spans
+from offline_eval.text.names import short_hash
 from offline_eval.text.templates import built_in, fill, placeholders
 from offline_eval.values.dataset import Hypothesis, LanguagePair
-from offline_eval.values.head import Head, HeadPrompt
+from offline_eval.values.head import Head, HeadPrompt, is_among
 from offline_eval.values.request import VECTORS_A_LAYER, Embed, ModelInfo, Probe, States, ask
 
 SURFACE_FEATURES = 3
@@ -47,6 +48,10 @@ def built_in_prompt(name: str = "today") -> HeadPrompt:
 def in_full(prompt: HeadPrompt, reference: bool) -> str:
     whole = f"{prompt.question}\n\n{prompt.opening}{{target_seg}}{prompt.cue}"
     return whole if reference else _less_lines(whole, ("reference_seg",))
+
+
+def prompt_hash(prompt: HeadPrompt, reference: bool) -> str:
+    return short_hash(in_full(prompt, reference))
 
 
 def request(
@@ -98,13 +103,22 @@ def summed(head: Head, states: States) -> States:
     return states._replace(pooled=(weights * states.pooled).sum())
 
 
-def judgement(head: Head, hypothesis: Hypothesis, sums: States) -> tuple[float, Judgement]:
+def root_of(head: Head, hypothesis: Hypothesis, sums: States) -> float:
     surface_weights = head.vector[-SURFACE_FEATURES:]
-    root = float(sums.pooled) + float(np.dot(surface_weights, surface(hypothesis)))
+    return float(sums.pooled) + float(np.dot(surface_weights, surface(hypothesis)))
+
+
+def judgement(
+    head: Head, languages: LanguagePair, hypothesis: Hypothesis, sums: States
+) -> tuple[float, Judgement]:
+    root = root_of(head, hypothesis, sums)
     details: Judgement = {}
     if head.marker:
         text = hypothesis.translation
-        spans = marked_spans(head.marker, text, sums.token_ends, sums.token_rows, root + head.bias)
+        spans = []
+        if is_among(languages, head.marker.pairs):
+            measures = sums.token_ends, sums.token_rows
+            spans = marked_spans(head.marker, text, *measures, root + head.bias)
         details["spans"] = [
             MarkedSpan(start=s.start, end=s.end, severity=s.severity) for s in spans
         ]

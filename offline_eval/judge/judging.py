@@ -107,7 +107,10 @@ class Judge:
     def _read_states(self, hypotheses: Sequence[Hypothesis], head: Head) -> list[Scored]:
         requests = [head_request(head, each, self.languages) for each in hypotheses]
         sums = self.model.embed(requests, self.step, lambda states: summed(head, states))
-        return [Scored(*judgement(head, *each)) for each in zip(hypotheses, sums, strict=True)]
+        return [
+            Scored(*judgement(head, self.languages, *each))
+            for each in zip(hypotheses, sums, strict=True)
+        ]
 
     def _generate_and_parse(self, hypotheses: Sequence[Hypothesis]) -> list[Scored]:
         scored = [Scored(None)] * len(hypotheses)

@@ -32,6 +32,8 @@ def character_ends(text: str, token_ends: Sequence[int]) -> np.ndarray:
 def marked_spans(
     marker: Marker, text: str, token_ends: Sequence[int], measures: np.ndarray, root: float
 ) -> list[Span]:
+    if marker.doubt is not None and root <= marker.doubt:
+        return []
     mixing = np.frombuffer(marker.mixing, "<f4").reshape(2, -1)
     chances = np.einsum("ti,ki->tk", mixing_inputs(measures, root), mixing)
     return spans_above(marker.threshold, text, token_ends, chances)

@@ -10,7 +10,7 @@ from offline_eval.results.notice import Notice, caveat, warning
 from offline_eval.results.record import Detection, RunFacts
 from offline_eval.text.words import counted
 from offline_eval.values.dataset import Hypothesis, LanguagePair
-from offline_eval.values.head import Head, is_among
+from offline_eval.values.head import Head
 from offline_eval.values.request import ModelInfo
 
 FIT_ABOVE = 0.7
@@ -40,12 +40,8 @@ def head_notices(head: Head | None, model: ModelInfo, languages: LanguagePair) -
             caveat("Do not trust these scores: the head learned nothing from its ratings.")
         )
     if not head.was_checked_on(languages) and head.learned:
-        text = f"The head was not checked against people's ratings of {languages.tag}"
-        guess = ", and the words that it marks are a guess" if head.marker else ""
-        advice = "`offline-eval meta` or `offline-eval fit` can check it."
-        notices.append(caveat(f"{text}{guess}.", advice))
-    elif head.marker and not is_among(languages, head.marker.pairs):
-        notices.append(warning(f"In {languages.tag}, the words that the head marks are a guess."))
+        text = f"The head was not checked against people's ratings of {languages.tag}."
+        notices.append(caveat(text, "`offline-eval meta` or `offline-eval fit` can check it."))
     return notices + file_notices(head, model)
 
 

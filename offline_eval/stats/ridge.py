@@ -21,12 +21,10 @@ class Ridge:
         groups: np.ndarray,
         scales: np.ndarray,
         between: float | np.ndarray,
-        strength: float,
     ) -> None:
         self._groups = groups
         self._scales = scales
         self._between = np.broadcast_to(between, len(groups)).astype(features.dtype)
-        self._strength = strength
         self._features = features
         self._rows = features / scales.astype(features.dtype)
         self._rows -= self._between**2 @ self._rows / (self._between**2).sum()
@@ -37,6 +35,7 @@ class Ridge:
         self,
         targets: np.ndarray,
         weights: np.ndarray,
+        strength: float,
         systems: np.ndarray | None = None,
         system_weight: float = 0.0,
     ) -> tuple[np.ndarray, float]:
@@ -59,7 +58,7 @@ class Ridge:
             equations = sparse.vstack([equations, means], format="csr")
             equation_weights = np.append(equation_weights, system_weight * sizes)
         matrix = equations @ (equations @ self._kernel).T
-        matrix[np.diag_indices(len(matrix))] += self._strength / equation_weights
+        matrix[np.diag_indices(len(matrix))] += strength / equation_weights
         wanted = (equations @ centred).astype(matrix.dtype)
         duals = equations.T @ solve(matrix, wanted, assume_a="pos", overwrite_a=True)
         coefficients = (duals @ self._rows / self._scales).astype(self._features.dtype)

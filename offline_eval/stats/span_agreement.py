@@ -1,6 +1,7 @@
-"""Character F1 of marked errors, with half a point for the wrong severity, as at WMT23."""
+"""How well marked errors agree with people's, by characters."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,6 +9,18 @@ from offline_eval.values.dataset import Span
 
 MINOR = 1
 MAJOR = 2
+
+
+class Agreement(NamedTuple):
+    marked: int
+    # Of the marked characters, the share that people marked too.
+    precision: float
+    # Of people's, the share that is marked.
+    recall: float
+    # Of all characters, the share that people marked. Marking at random has this precision.
+    chance: float
+    # Of the texts in which people marked nothing, the share with a mark.
+    false_alarms: float
 
 
 def severities(length: int, spans: Sequence[Span]) -> np.ndarray:
@@ -18,24 +31,17 @@ def severities(length: int, spans: Sequence[Span]) -> np.ndarray:
     return levels
 
 
-def character_counts(length: int, wanted: Sequence[Span], marked: Sequence[Span]) -> list[float]:
-    """The points, and the characters that the two sides mark together. Texts' counts add up."""
-    first = severities(length, wanted)
-    second = severities(length, marked)
-    points = np.where(first == second, 1, 0.5)[(first > 0) & (second > 0)].sum()
-    return [float(points), float(np.count_nonzero(first) + np.count_nonzero(second))]
+def character_counts(length: int, wanted: Sequence[Span], marked: Sequence[Span]) -> list[int]:
+    """A text's characters: all, those that people marked, those marked here, and those of both."""
+    theirs = severities(length, wanted) > 0
+    ours = severities(length, marked) > 0
+    return [length, int(theirs.sum()), int(ours.sum()), int((theirs & ours).sum())]
 
 
-def character_f1(counts: np.ndarray) -> np.ndarray:
-    """Of summed counts, which lie on the last axis."""
-    return np.asarray(2 * counts[..., 0] / np.maximum(counts[..., 1], 1))
-
-
-def marking_everything(lengths: Sequence[int], wanted: Sequence[Sequence[Span]]) -> np.ndarray:
-    """Each text's counts, with the one severity that does better."""
-    texts = list(zip(lengths, wanted, strict=True))
-    ways = [
-        np.array([character_counts(n, spans, [Span(0, n, severity)]) for n, spans in texts])
-        for severity in ("minor", "major")
-    ]
-    return max(ways, key=lambda counts: float(character_f1(counts.sum(axis=0))))
+def agreement(counts: np.ndarray) -> Agreement:
+    """`counts` has a row of `character_counts` for each text."""
+    length, theirs, ours, both = counts.sum(axis=0).tolist()
+    flawless = counts[counts[:, 1] == 0]
+    false_alarms = np.count_nonzero(flawless[:, 2]) / max(1, len(flawless))
+    shares = both / max(1, ours), both / max(1, theirs), theirs / max(1, length)
+    return Agreement(ours, *shares, false_alarms)

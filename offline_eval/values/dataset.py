@@ -157,14 +157,16 @@ class Rated:
     rater: str | None = None
     # None where nobody looked for errors.
     spans: tuple[Span, ...] | None = None
-    # Right or wrong by the way it was made, so its rating holds against other segments' too.
-    synthetic: bool = False
+    # From a label, or from how the text was made. Such a rating holds against other segments' too.
+    derived: bool = False
+    # How much it counts in a fit.
+    weight: float = 1.0
     # As its row names them, where a table has several pairs.
     languages: str | None = None
 
     @property
     def by_people(self) -> bool:
-        return not (self.damaged or self.synthetic)
+        return not (self.damaged or self.derived)
 
 
 class Review(NamedTuple):

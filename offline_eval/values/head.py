@@ -48,8 +48,10 @@ class Marker:
     # From the measures around a token to its chance of lying in an error, and in a major one.
     mixing: bytes
     threshold: float
-    # Where it did better than marking everything, on people's spans that it had not seen.
+    # It marks only in these: there its marks held against people's, in texts that it had not seen.
     pairs: tuple[str, ...]
+    # It marks only a text whose `root_penalty` is estimated to be above this.
+    doubt: float | None = None
 
     @functools.cached_property
     def probe(self) -> Probe:

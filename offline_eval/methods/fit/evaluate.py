@@ -14,7 +14,7 @@ from offline_eval.judge.judging import Judge
 from offline_eval.judge.prompt import build_prompt
 from offline_eval.methods.fit.marker import MarkedText, can_fit_marker, fit_marker
 from offline_eval.methods.fit.rows import Reading, laid_out, read_states
-from offline_eval.methods.fit.training import FOLDS, train
+from offline_eval.methods.fit.training import FOLDS, STRENGTH, train
 from offline_eval.methods.fit.verdict import (
     HEAD,
     PROMPTED,
@@ -25,7 +25,6 @@ from offline_eval.methods.fit.verdict import (
     has_learned,
 )
 from offline_eval.results.result import Result
-from offline_eval.text.names import short_hash
 from offline_eval.values.dataset import RatedSet, ScoreSet
 from offline_eval.values.head import FORMAT, Head, HeldOut, Marker, row_hash
 from offline_eval.values.request import Model, States
@@ -71,13 +70,14 @@ def fit(
     start: Head | None,
     settings: FitSettings,
     scale: Literal["MQM", "rating"] = "rating",
+    strength: float = STRENGTH,
 ) -> Fitted:
     info = model.info
     rated = [row for each in sets for row in each.rows]
     reading = Reading.of(info, start)
     states = read_states(model, sets, reading)
     rows, unit = laid_out(sets, states, settings.seed)
-    trained = train(rows, start)
+    trained = train(rows, start, strength)
     scores: dict[str, Sequence[float | None]] = {HEAD: trained.held_out.tolist()}
     if start:
         scores[SHIPPED] = list(map(start.estimate, rows.features @ start.vector))
@@ -91,7 +91,7 @@ def fit(
         fingerprint=info.fingerprint,
         quantization=info.quantization,
         prompt=reading.prompt,
-        prompt_hash=short_hash(features.in_full(reading.prompt, settings.reference)),
+        prompt_hash=features.prompt_hash(reading.prompt, settings.reference),
         reference=settings.reference,
         layers=reading.layers,
         scale=scale,
@@ -120,7 +120,7 @@ def _marker(
     texts = [
         MarkedText(pair, row, states[index], roots[index], folds[index] % 2)
         for index, (pair, row) in enumerate(rated)
-        if row.spans is not None and row.hypothesis.translation
+        if row.spans is not None and states[index].token_ends and row.hypothesis.translation
     ]
     return fit_marker(texts)
 

@@ -5,20 +5,14 @@ second, small fit mixes those of neighbouring tokens. It and the threshold are c
 by directions that had not seen the text: the texts are dealt into two halves for that.
 """
 
+import statistics
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from offline_eval.judge.spans import character_ends, mixing_inputs, spans_above
-from offline_eval.stats.metric_agreement import resampling_weights
-from offline_eval.stats.span_agreement import (
-    MAJOR,
-    character_counts,
-    character_f1,
-    marking_everything,
-    severities,
-)
+from offline_eval.stats.span_agreement import MAJOR, agreement, character_counts, severities
 from offline_eval.values.dataset import Rated
 from offline_eval.values.head import Marker
 from offline_eval.values.request import States
@@ -26,9 +20,12 @@ from offline_eval.values.request import States
 FEWEST_ERRORS = 50
 # Of each feature's own sum of squares.
 _STRENGTH = 0.3
-_THRESHOLDS = np.arange(0.1, 0.52, 0.03)
-# In F1. Leaving out the spaces between words already gains a little.
-_CLEAR_GAIN = 0.02
+_THRESHOLDS = np.arange(0.14, 0.7, 0.03)
+# What marks must reach on the texts that they were not fitted on. Other text will do less well.
+_LEAST_PRECISION = 0.4
+_LEAST_GAIN_OVER_CHANCE = 1.5
+_MOST_FALSE_ALARMS = 0.07
+_FEWEST_CHARACTERS = 200
 _TEXTS_A_BLOCK = 200
 
 
@@ -46,6 +43,7 @@ def can_fit_marker(rows: Sequence[Rated]) -> bool:
 
 
 def fit_marker(texts: Sequence[MarkedText]) -> Marker | None:
+    """None where no threshold makes its marks precise."""
     halves = [[text for text in texts if text.half == half] for half in (0, 1)]
     if not all(halves):
         return None
@@ -61,18 +59,17 @@ def fit_marker(texts: Sequence[MarkedText]) -> Marker | None:
         inputs.append(mixing_inputs(measures, text.root))
     labels = np.concatenate([_token_labels(text) for text in texts])
     mixing = np.linalg.lstsq(np.concatenate(inputs), labels, rcond=None)[0]
-    rated = [(t, each @ mixing) for t, each in zip(texts, inputs, strict=True) if t.row.by_people]
-    counts = {float(threshold): _counts(rated, threshold) for threshold in _THRESHOLDS}
-    pairs = np.array([text.pair for text, _ in rated])
-    threshold = max(counts, key=lambda each: float(character_f1(counts[each].sum(axis=0))))
-    shown = [
-        pair
-        for pair in dict.fromkeys(text.pair for text, _ in rated)
-        if _beats_marking_everything(
-            [text.row for text, _ in rated if text.pair == pair], counts[threshold][pairs == pair]
-        )
-    ]
-    return Marker(_packed(directions), _packed(mixing.T), round(threshold, 2), tuple(shown))
+    chances = [each @ mixing for each in inputs]
+    doubt = float(np.median([text.root for text in texts]))
+    pairs = np.array([text.pair for text in texts])
+    counts = {each: _counts(texts, chances, each, doubt) for each in _THRESHOLDS.round(2).tolist()}
+    precise = [threshold for threshold in counts if _is_precise(counts[threshold])]
+    if not precise:
+        return None
+    threshold = max(precise, key=lambda each: _f1(counts[each]))
+    named = dict.fromkeys(text.pair for text in texts)
+    shown = tuple(pair for pair in named if _is_precise(counts[threshold][pairs == pair]))
+    return Marker(_packed(directions), _packed(mixing.T), threshold, shown, doubt)
 
 
 def _token_labels(text: MarkedText) -> np.ndarray:
@@ -112,23 +109,29 @@ def _directions(squares: np.ndarray, products: np.ndarray) -> np.ndarray:
     return np.asarray(np.linalg.solve(held_back, products).T)
 
 
-def _counts(rated: Sequence[tuple[MarkedText, np.ndarray]], threshold: float) -> np.ndarray:
+def _counts(
+    texts: Sequence[MarkedText], chances: Sequence[np.ndarray], threshold: float, doubt: float
+) -> np.ndarray:
     counts = []
-    for text, chances in rated:
+    for text, of_text in zip(texts, chances, strict=True):
         translation = text.row.hypothesis.translation
-        marked = spans_above(threshold, translation, text.states.token_ends, chances)
+        marked = []
+        if text.root > doubt:
+            marked = spans_above(threshold, translation, text.states.token_ends, of_text)
         counts.append(character_counts(len(translation), text.row.spans or (), marked))
     return np.array(counts)
 
 
-def _beats_marking_everything(rows: Sequence[Rated], counts: np.ndarray) -> bool:
-    """In 95% of resamples of the sources."""
-    lengths = [len(row.hypothesis.translation) for row in rows]
-    everything = marking_everything(lengths, [row.spans or () for row in rows])
-    sources, places = np.unique([row.hypothesis.source for row in rows], return_inverse=True)
-    weights = resampling_weights(len(sources), 0)[:, places]
-    gains = character_f1(weights @ counts) - character_f1(weights @ everything)
-    return bool(np.quantile(gains, 0.05) > _CLEAR_GAIN)
+def _is_precise(counts: np.ndarray) -> bool:
+    found = agreement(counts)
+    least = max(_LEAST_PRECISION, _LEAST_GAIN_OVER_CHANCE * found.chance)
+    is_enough = found.marked >= _FEWEST_CHARACTERS
+    return is_enough and found.precision >= least and found.false_alarms <= _MOST_FALSE_ALARMS
+
+
+def _f1(counts: np.ndarray) -> float:
+    found = agreement(counts)
+    return statistics.harmonic_mean([found.precision, found.recall])
 
 
 def _packed(matrix: np.ndarray) -> bytes:

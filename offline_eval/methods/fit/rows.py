@@ -59,9 +59,9 @@ class Reading(NamedTuple):
 def read_states(model: Model, sets: Sequence[RatedSet], reading: Reading) -> list[States]:
     """Each token's states are large, so they are read only where spans can be learned."""
     has_spans = can_fit_marker([row for each in sets for row in each.rows])
-    probe = WHOLE_STATES if has_spans else None
     states = []
     for languages, rows in sets:
+        probe = WHOLE_STATES if has_spans and any(row.spans for row in rows) else None
         requests = [
             features.request(reading.prompt, row.hypothesis, languages, reading.layers, probe)
             for row in rows
@@ -89,8 +89,9 @@ def laid_out(sets: Sequence[RatedSet], states: Sequence[States], seed: int) -> t
         ratings=np.array([row.rating for row in rated]),
         segments=segments,
         folds=deal_folds(documents, seed),
-        damaged=np.array([row.damaged for row in rated]),
-        synthetic=np.array([row.synthetic for row in rated]),
+        by_people=np.array([row.by_people for row in rated]),
+        derived=np.array([row.derived for row in rated]),
+        weights=np.array([row.weight for row in rated]),
         systems=numbered([(index, row.hypothesis.system) for index, row in placed]),
         raters=numbered([(sets[index].languages, row.rater) for index, row in placed]),
     )

@@ -84,10 +84,7 @@ def _risk(result: Triage) -> str:
     if miss_rate is None:
         return "Only the checks ran, so meaning was not looked at."
     if calibration is None:
-        return (
-            f"The threshold is set to let {miss_rate:.0%} of the strings with a major error ship. "
-            "That is an estimate from other people's text, and on yours it can be far more."
-        )
+        return f"The threshold is set so that about {miss_rate:.0%} of major errors ship unread."
     if calibration["major_errors"] < fewest_wrong(miss_rate):
         return _too_few(calibration, miss_rate)
     side = "higher" if "lower-is-better" in result.settings.options else "lower"

@@ -74,7 +74,7 @@ def score(path, model="m", languages="de-en", **more):
 def test_without_groups_it_is_scikit_learns_ridge():
     generator = np.random.default_rng(0)
     x, y = generator.normal(size=(20, 50)), generator.normal(size=20)
-    weights, bias = Ridge(x, np.arange(20), np.ones(50), 1, 3.0).fit(y, np.ones(20))
+    weights, bias = Ridge(x, np.arange(20), np.ones(50), 1).fit(y, np.ones(20), 3.0)
     theirs = TheirRidge(3.0).fit(x, y)
     assert (*weights, bias) == pytest.approx((*theirs.coef_, theirs.intercept_))
 

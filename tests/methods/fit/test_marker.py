@@ -6,7 +6,7 @@ import pytest
 
 from offline_eval.judge.spans import marked_spans, spans_above
 from offline_eval.methods.fit.marker import MarkedText, fit_marker
-from offline_eval.stats.span_agreement import character_counts, character_f1
+from offline_eval.stats.span_agreement import agreement, character_counts
 from offline_eval.values.dataset import Hypothesis, Rated, Span
 from offline_eval.values.request import States
 
@@ -24,7 +24,9 @@ def text_with_an_error(seed, signal):
     ends = [len(text[: word.end()].encode()) for word in words]
     span = Span(*words[wrong].span(), "major")
     row = Rated(Hypothesis("a", seed, f"Satz {seed}", text), -5, spans=(span,))
-    return MarkedText("de-en", row, States(np.zeros(1), ends, rows.astype("f2")), 1.0, seed % 2)
+    return MarkedText(
+        "de-en", row, States(np.zeros(1), ends, rows.astype("f2")), seed / 200, seed % 2
+    )
 
 
 def test_it_marks_the_word_that_the_states_tell_of_in_a_text_that_it_has_not_seen():
@@ -33,10 +35,11 @@ def test_it_marks_the_word_that_the_states_tell_of_in_a_text_that_it_has_not_see
     measures = states.token_rows @ np.frombuffer(marker.directions, "<f4").reshape(-1, WIDTH).T
     marked = marked_spans(marker, row.hypothesis.translation, states.token_ends, measures, root)
     assert (marked, marker.pairs) == (list(row.spans), ("de-en",))
+    assert marked_spans(marker, row.hypothesis.translation, states.token_ends, measures, 0.1) == []
 
 
-def test_states_that_tell_nothing_are_not_said_to_beat_marking_everything():
-    assert fit_marker([text_with_an_error(seed, 0) for seed in range(200)]).pairs == ()
+def test_states_that_tell_nothing_give_no_marks():
+    assert fit_marker([text_with_an_error(seed, 0) for seed in range(200)]) is None
 
 
 @pytest.mark.parametrize(
@@ -55,8 +58,7 @@ def test_a_span_is_in_characters_and_whole_words(text, token_ends, expected):
     assert (text[span.start : span.end], span.severity) == (expected, "minor")
 
 
-def test_character_f1_gives_half_a_point_for_the_wrong_severity():
-    wanted = [Span(0, 4, "major"), Span(6, 8, "minor")]
-    counts = character_counts(10, wanted, [Span(2, 8, "major")])
-    # Two characters right and two half right, of six on each side.
-    assert character_f1(np.array(counts)) == 0.5
+def test_agreement_counts_characters_and_flawless_texts():
+    wrong = character_counts(10, [Span(0, 4, "major"), Span(6, 8, "minor")], [Span(2, 8, "major")])
+    flawless = [character_counts(5, [], marked) for marked in ([], [Span(0, 2, "minor")])]
+    assert agreement(np.array([wrong, *flawless])) == (8, 4 / 8, 4 / 6, 6 / 20, 1 / 2)

@@ -70,7 +70,7 @@ def test_the_checks_and_the_judge_each_send_a_string_to_review(app, head):
         "A person should read 3 of 6 strings (10 words): "
         "2 in en-de (7 words) and 1 in en-fr (3 words)."
     )
-    assert "estimate from other people's text" in result.verdict[1]
+    assert "about 10% of major errors ship" in result.verdict[1]
 
 
 def test_with_no_model_it_says_that_meaning_was_not_looked_at(app):
