@@ -89,6 +89,8 @@ class Judge:
         self, hypothesis: Hypothesis, items: Sequence[Mapping[str, Any]]
     ) -> list[Notice]:
         """If these items show that the judge's answers were not valid: was it thinking?"""
+        if self.prompt.head:  # it is asked for no answer
+            return []
         scores = [item["score"] for item in items]
         failed = None in scores or _all_alike(scores) or _mean_valid(items) < _LOW_VALID_PROBABILITY
         return thinking_caveat(self.model, self.weighing(hypothesis)) if failed else []

@@ -19,6 +19,7 @@ from offline_eval import InputError, Result
 from offline_eval.bundle.installer import parse_manifest
 from offline_eval.engine.build import build_name
 from offline_eval.engine.journal import Journal
+from offline_eval.judge.features import head_request
 from offline_eval.library.heads import read_head
 from offline_eval.library.records import read_record
 from offline_eval.library.verdicts import stored_verdict
@@ -27,8 +28,9 @@ from offline_eval.readers.choices import read_choices
 from offline_eval.readers.questions import read_predictions
 from offline_eval.readers.text import ReadContext
 from offline_eval.text.names import short_hash
+from offline_eval.values.dataset import Hypothesis
 from tests.conftest import ROOT
-from tests.scripted import said
+from tests.scripted import GERMAN_ENGLISH, said
 from tests.tiny_models import write_model
 
 DATA = ROOT / "tests" / "data"
@@ -172,6 +174,22 @@ def test_a_stored_head_still_scores_as_it_did(release, small):
     assert {row["system"]: row["score"] for row in again.summary} == pytest.approx(
         {row["system"]: row["score"] for row in stored.summary}, abs=1
     )
+
+
+@pytest.mark.parametrize(("release", "reads_notes"), [(ADDITIONS, False), (THIRD_RELEASE, True)])
+def test_a_stored_head_keeps_the_prompt_of_its_release(release, reads_notes):
+    head = read_head(release / "smollm2-135m.head")
+    hypothesis = Hypothesis("a", 1, "Ja", "Yes", "Aye", note="Short")
+    request = head_request(head, hypothesis, GERMAN_ENGLISH)
+    lines = [
+        "Say whether a translation from German into English is accurate and fluent, or has errors.",
+        "",
+        'German source: "Ja"',
+        'Human translation, for reference: "Aye"',
+        'Note for the translator: "Short"',
+    ]
+    assert request.messages[0].content.split("\n") == (lines if reads_notes else lines[:-1])
+    assert (request.reply_start, request.cue) == ('The translation "', '" is')
 
 
 def test_results_of_format_1_still_give_their_comparisons():

@@ -41,7 +41,7 @@ def test_given_responses_need_no_model_and_long_ones_are_not_cut_in_silence(cli,
     assert (result["summary"][0]["model"], result["summary"][0]["distinct"]) == ("mine", 3)
     assert "center:no" in result["signature"]
     encoder = ["--embedding", "sentence", "--encoder", pulled("minilm")]
-    assert "longer than the encoder" in cli("dispersion", "--responses", path, *encoder).stderr
+    assert "longer than the encoder" in cli("dispersion", "--responses", path, *encoder).stdout
 
 
 @pytest.mark.parametrize(

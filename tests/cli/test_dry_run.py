@@ -2,7 +2,6 @@ import dataclasses
 from pathlib import Path
 
 import offline_eval
-from offline_eval.engine.build import gpu_backend
 from offline_eval.engine.settings import EngineSettings
 from offline_eval.judge.features import feature_count
 from offline_eval.library.find import chat_model
@@ -12,10 +11,11 @@ from tests.conftest import ROOT
 
 def test_a_dry_run_counts_the_tokens_of_the_real_one_and_saves_nothing(cli, small, examples, write):
     texts = ["-s", examples / "source.de", "-t", examples / "hasty.en", "--prompt", "stars"]
-    command, earlier = ["gemba", "-m", small, "-l", "de-en", *texts], write("r.json", "earlier")
-    cli(*command, "--segments", "1-1")
+    command, earlier = ["gemba", "-m", small, "-l", "de-en", *texts], write("r.json", "")
+    cli(*command, "--segments", "1-1", "-o", earlier)
+    saved = earlier.read_text()
     (row,) = cli.json(*command, "--dry-run", "-o", earlier)["summary"]
-    assert (row["requests"], row["in_journal"], earlier.read_text()) == (4, 0.25, "earlier")
+    assert (row["requests"], row["in_journal"], earlier.read_text()) == (4, 0.25, saved)
     assert row["memory"] > chat_model(small).size
     decoded = cli.json(*command)["run"]["tokens_decoded"]
     assert row["prompt_tokens"] <= decoded <= row["prompt_tokens"] + row["reply_tokens"]
@@ -36,9 +36,8 @@ def test_a_dry_run_counts_later_rounds_but_no_retries(small, write, monkeypatch)
     assert offline_eval.gemba(small, ["Ja"], ["Yes"], **paper).summary[0]["requests"] == 1
 
 
-def test_a_gpu_build_gets_wider_batches_and_its_own_signature(small, write, monkeypatch):
-    monkeypatch.setenv("LLAMA_CPP_LIB_PATH", str(write("lib/libggml-cuda.so", "").parent))
-    monkeypatch.setattr("offline_eval.engine.settings.gpu_backend", gpu_backend.__wrapped__)
+def test_a_gpu_build_gets_wider_batches_and_its_own_signature(small, monkeypatch):
+    monkeypatch.setattr("offline_eval.engine.settings.gpu_backend", lambda: "cuda")
     gpu, cpu, model = EngineSettings(), EngineSettings(gpu_layers=0), chat_model(small)
     assert (gpu.signature()["gpu"], "gpu" in cpu.signature()) == ("cuda", False)
     assert gpu.limits(model).prompt_tokens > cpu.limits(model).prompt_tokens

@@ -34,7 +34,7 @@ def test_a_run_killed_at_ten_points_resumes_each_time_to_the_same_scores(cli, jo
 
     def commits():
         """SQLite counts them in its header, which can be read without taking a lock."""
-        before_any_reply = 2  # the table, and the first build's name
+        before_any_reply = 1  # the tables
         counted = int.from_bytes(journal.read_bytes()[24:28]) if journal.exists() else 0
         return counted - before_any_reply
 
@@ -128,7 +128,7 @@ def test_a_fault_in_a_worker_quotes_no_text():
 
 
 def test_a_model_too_large_for_memory_gets_a_warning_before_it_loads(small, monkeypatch, write):
-    assert memory_available(write("cgroup/memory.max", "5000\n").parent) == 5000
+    assert memory_available(write("sys/fs/cgroup/memory.max", "5000\n").parents[3]) == 5000
     monkeypatch.setattr("offline_eval.engine.process.memory_available", lambda: 10**8)
     steps = []
     with pytest.warns(MemoryWarning, match="0.1 GB is free") as caught:

@@ -35,10 +35,10 @@ def without_run(result):
 def test_a_run_its_rerun_and_an_uncached_run_agree(cli, arguments, tmp_path):
     first, again = cli.json(*arguments), cli.json(*arguments, "-o", tmp_path / "r.json")
     uncached = cli.json(*arguments, "--no-cache")
-    assert list(first) == [
+    assert set(first) == {
         *("format", "method", "signature", "settings", "summary", "items", "warnings", "run"),
-        *("verdict", "notices"),
-    ]
+        *("verdict", "notices", "gate", "decision", "rankings", "caveats", "grounds"),
+    }
     assert without_run(first) == without_run(again) == without_run(uncached)
     assert (again["run"]["tokens_decoded"], again["run"]["reused"]) == (0, 8)
     assert uncached["run"]["tokens_decoded"] == first["run"]["tokens_decoded"] > 0

@@ -83,7 +83,7 @@ def test_builds_share_no_replies(small, monkeypatch):
         return offline_eval.choice(QUIZ, small)
 
     runs = [run(name) for name in ("a", "b", "b", "a")]
-    assert [each.run["reused"] for each in runs] == [0, 0, 1, 1]
+    assert [each.run["reused"] for each in runs] == [0, 0, 2, 2]  # a reply for each order
     assert runs[0].signature == runs[3].signature != runs[1].signature
 
 

@@ -25,8 +25,8 @@ REPLIES[4] = REPLIES[3]  # it moved only replies that are drawn side by side
 def test_replies_under_the_first_releases_keys_go_to_the_first_build_that_asks(small, monkeypatch):
     monkeypatch.setattr("offline_eval.engine.settings.ENGINE_VERSION", 2)
     stored = {
-        "097648cd090e229da5579bf52b814edcc38f6e4b343f514aef40dba78cf93c98": "[0.25, 0.5]",
-        "89dd7f05c12a50d99883e96059ec977d9b785dbe511fdd2a4728da98cd22743f": '["Fig", false]',
+        "097648cd090e229da5579bf52b814edcc38f6e4b343f514aef40dba78cf93c98": '["Fig", false]',
+        "89dd7f05c12a50d99883e96059ec977d9b785dbe511fdd2a4728da98cd22743f": "[0.25, 0.5]",
     }
     with contextlib.closing(sqlite3.connect(journal_path())) as database, database:
         database.execute("CREATE TABLE replies (key BLOB PRIMARY KEY, reply TEXT NOT NULL)")

@@ -146,4 +146,5 @@ def test_the_manuals_path_with_a_real_model(cli, small, tmp_path):
     assert fitted["settings"]["rows"] == 90
     nightly = ["gemba", "-m", small, *data, "--head", head, "--fail-if-worse", "--baseline"]
     assert "cedar" in cli(*nightly, "aster", code=3).stderr
-    cli(*nightly, "cedar")
+    assert "30 segments cannot tell" in cli(*nightly, "cedar", code=3).stderr
+    cli(*nightly, "cedar", "--tolerance", "50")
