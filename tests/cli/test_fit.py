@@ -66,4 +66,17 @@ def test_the_shipped_heads_order_the_examples(pulled, examples, reference):
     assert best["system"] == "careful"
     assert all(row["score"] < best["score"] - 2 for row in others)
     assert not any("head" in sentence for sentence in result.verdict)
-    assert any(item["spans"] for item in result.items if item["system"] == "garbled")
+    # Its marks were not shown to hold in this pair.
+    assert not any(item["spans"] for item in result.items)
+
+
+@pytest.mark.slow
+def test_the_shipped_head_marks_only_in_a_translation_that_it_doubts(pulled):
+    source = "The committee approved the new budget for the city's schools on Tuesday."
+    right = "Der Ausschuss hat am Dienstag den neuen Haushalt für die Schulen der Stadt gebilligt."
+    wrong = right.replace("Haushalt", "Kühlschrank").replace("gebilligt", "gebacken")
+    systems = {"right": [right], "wrong": [wrong]}
+    result = offline_eval.gemba(pulled("smollm3-3b"), [source], systems, languages="en-de")
+    spans = {item["system"]: item["spans"] for item in result.items}
+    assert spans["right"] == []
+    assert "Kühlschrank" in " ".join(wrong[each["start"] : each["end"]] for each in spans["wrong"])

@@ -175,7 +175,7 @@ def test_the_recommended_judge_orders_the_examples_and_lists_real_errors(pulled,
     systems = [examples / f"{name}.en" for name in ("garbled", "careful", "hasty")]
     given = pulled("smollm3-3b"), examples / "source.de"
     options = {"reference": examples / "reference.en", "languages": "de-en"}
-    scores = offline_eval.gemba(*given, systems, **options)
+    scores = offline_eval.gemba(*given, systems, **options, scoring="expected")
     assert [row["system"] for row in scores.summary] == ["careful", "hasty", "garbled"]
     assert min(row["valid_probability"] for row in scores.summary) > 0.95
     errors = offline_eval.gemba(*given, systems[:2], **options, prompt="mqm", segments="1-2")

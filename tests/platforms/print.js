@@ -25,6 +25,7 @@ function nested(message, count) {
     lng: "en",
     initAsync: false,
     showSupportNotice: false,
+    interpolation: { maxReplaces: 10 },
     resources: { en: { translation: { brand: "VALUEC", key: message } } },
     missingInterpolationHandler: refuse,
     parseMissingKeyHandler: refuse,

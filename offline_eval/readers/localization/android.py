@@ -20,7 +20,7 @@ _ESCAPE = re.compile(r'\\u([0-9a-fA-F]{4})|\\(.)|"')
 _REFERENCE = re.compile(
     r"@(?:null|empty)|@[*+]?(?:[\w.]+:)?\w+/[\w.]+|\?(?:[\w.]+:)?[\w./]+", re.ASCII
 )
-_SPECIAL = re.compile(r"""\\u(?![0-9a-fA-F]{4})|\\.|["']""", re.DOTALL)
+_SPECIAL = re.compile(r"""\\u[0-9a-fA-F]{4}|\\.|["']""", re.DOTALL)
 _SUBSTITUTION = re.compile(r"%(?:[%n]|(?P<position>\d+\$)?[-#+ ,(<\d]*+(?P<letter>.))", re.DOTALL)
 # With one of these, aapt2 takes the text for a date's format.
 _OF_DATES = "DFKMWZkmwyz"

@@ -61,7 +61,7 @@ def _triage_tables(result: Triage) -> Iterator[Table]:
     yield Table("By language", headings, [[pair, *_sums(rows)] for pair, rows in by_pair.items()])
     if trade := result.run.get("trade"):
         rows = [[f"{each['miss_rate']:.0%}", f"{each['shipped']:.0%}"] for each in trade]
-        yield Table("Other miss rates", [">Errors that ship", ">Strings that ship"], rows)
+        yield Table("At each miss rate", [">Miss rate", ">Would ship"], rows)
     doubted = [item for item in queue(result) if item["decision"] == "review"]
     rows = [
         [

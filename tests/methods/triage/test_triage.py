@@ -115,12 +115,12 @@ def test_a_copy_is_judged_only_where_there_was_something_to_translate(
 
 
 @pytest.mark.slow
-def test_the_shipped_judge_finds_the_lost_not_and_ships_what_is_right(pulled):
+def test_the_shipped_judge_finds_a_lost_not_and_a_wrong_sense(pulled):
     result = offline_eval.triage(PROJECT, pulled("smollm3-3b"), skip="unfinished")
     decisions = {(item["file"][-6:-4], item["id"]): item["decision"] for item in result.items}
-    wrong = [("de", "dlg.undo"), ("pl", "dlg.undo"), ("pl", "btn.signout")]
-    right = [("de", "btn.ok"), ("pl", "btn.ok"), ("de", "files.count")]
-    assert [decisions[each] for each in wrong + right] == ["review"] * 3 + ["ship"] * 3
+    wrong = [("de", "dlg.undo"), ("pl", "dlg.undo"), ("pl", "btn.signout"), ("de", "btn.save")]
+    right = [("pl", "btn.save"), ("de", "share.msg"), ("pl", "help.3")]
+    assert [decisions[each] for each in wrong + right] == ["review"] * 4 + ["ship"] * 3
 
 
 def test_a_model_with_no_head_is_refused_before_it_runs(app, judge):

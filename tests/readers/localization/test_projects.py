@@ -231,6 +231,22 @@ def test_what_a_region_inherits_is_counted():
     }
 
 
+@pytest.mark.parametrize(
+    ("text", "is_right"),
+    [
+        (r"l\'a\u2026", True),
+        ('"l\'a"', True),
+        (r"\"a\"", True),
+        (r"a\u20", False),
+        ('„a" b', False),
+    ],
+)
+def test_androids_escapes(text, is_right, project):
+    string = '<resources><string name="a">{}</string></resources>'
+    files = {"values/s.xml": string.format("x"), "values-fr/s.xml": string.format(text)}
+    assert gated(project(files))[1].gate["passes"] == is_right
+
+
 def test_java_reads_latin_1(project):
     files = {"m.properties": "a=5 doors", "m_de.properties": "a=5 Türen".encode("latin-1")}
     assert offline_eval.triage(project(files)).items[0]["translation"] == "5 Türen"
