@@ -94,6 +94,7 @@ def decided(content):
 
 @settings(max_examples=4, phases=[Phase.generate])  # shrinking would take minutes
 @given(DRAWN)
+@pytest.mark.lengthy
 def test_no_text_saving_and_loading_change_nothing(drawn):
     cli = CommandLine()
     with tempfile.TemporaryDirectory() as name, pytest.MonkeyPatch.context() as patch:

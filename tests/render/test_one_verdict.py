@@ -111,6 +111,7 @@ def marks(result, names):
 @pytest.mark.parametrize("method", [of_gemba, of_choice, of_grade, of_dispersion, of_meta])
 @settings(max_examples=25)
 @given(drawn=st.lists(_SCORES, min_size=2, max_size=3))
+@pytest.mark.lengthy
 def test_one_verdict_whatever_the_view_the_names_and_the_order(method, drawn):
     scores = dict(zip(["ant", "bee", "cow"], drawn, strict=False))
     names = dict(zip(["zebu", "yak", "xerus"], scores, strict=False))

@@ -74,6 +74,7 @@ def test_a_cluster_ends_only_where_all_above_beat_all_below():
     assert clusters(np.array([0 * level + 9, 5 + level, 0 * level + 5, 0 * level])) == [1, 2, 2, 3]
 
 
+@pytest.mark.lengthy
 def test_the_intervals_of_meta_cover(monkeypatch):
     monkeypatch.setattr(metric_agreement, "RESAMPLES", 200)
     monkeypatch.setattr(metric_agreement, "_TAU_RESAMPLES", 30)
@@ -103,6 +104,7 @@ def test_the_intervals_of_meta_cover(monkeypatch):
 
 @pytest.mark.parametrize(("titles", "frame"), [(8, "{}"), (300, "My favourite is {}.")])
 @pytest.mark.parametrize("size", [50, 200])
+@pytest.mark.lengthy
 def test_the_dispersion_interval_covers_the_mean_count(titles, frame, size, monkeypatch):
     # At the larger size it works on a fifth of the rows, as it does for 5,000 responses.
     monkeypatch.setattr("offline_eval.stats.spectrum._MOST_ROWS", 50 if size == 50 else 40)

@@ -44,6 +44,7 @@ def run(folder, pairs, metrics, exclude=()):
     ("setting", "exclude"),
     [("paper", ["refA", "refB", "en-de:M2M100_1.2B-B4"]), ("with_refB_and_outlier", ["refA"])],
 )
+@pytest.mark.lengthy
 def test_the_figures_of_mt_metrics_eval_on_wmt22(shared_data, setting, exclude):
     folder = shared_data / "wmt22-scores"
     expected = json.loads((folder / "expected.json").read_bytes())
