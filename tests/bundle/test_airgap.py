@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+import offline_eval
 from offline_eval.bundle.wheels import built_wheels_folder
 from tests.conftest import ROOT
 from tests.evaluations import every_evaluation, internet_calls
@@ -38,9 +39,14 @@ def test_a_bundle_installs_and_evaluates_with_no_network(cli, pulled, builds_onc
     (tools / "strace").symlink_to(shutil.which("strace"))
     bare = {"HOME": str(far), "PATH": str(tools)}
     cut_off = [shutil.which("unshare"), "--net", *["--map-root-user"] * bool(os.geteuid())]
+    # Every earlier release has installed itself here.
+    earlier = far / ".local/share/offline-eval/program-0.1.0/pyvenv.cfg"
+    earlier.parent.mkdir(parents=True)
+    earlier.write_text("earlier")
     said = run(*cut_off, PYTHON, bundle, env=bare, cwd=far)
     program = said.rpartition("with: ")[2].removesuffix(" doctor\n")
-    assert program.startswith(str(far))
+    assert program.startswith(str(earlier.parents[1] / f"program-{offline_eval.__version__}"))
+    assert earlier.read_text() == "earlier"
     for name, arguments in every_evaluation(tmp_path, *MODELS[:2]).items():
         assert internet_calls([program, *arguments], tmp_path, cut_off, bare) == [], name
     scores, counts = (
