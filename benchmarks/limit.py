@@ -4,6 +4,7 @@ import contextlib
 import time
 
 from benchmarks.workloads import Workload
+from offline_eval.engine.cores import FreeCores
 from offline_eval.engine.llama.backend import STEP_TOKENS, Run
 from offline_eval.engine.llama.bindings import LlamaBackend
 from offline_eval.engine.planner import cells_needed
@@ -14,7 +15,7 @@ from offline_eval.values.request import ModelInfo
 
 def best_rate(model: ModelInfo, threads: int) -> float:
     """Tokens a second for one batch into an empty cache, as llama-bench takes it."""
-    backend = LlamaBackend(model.path, threads, gpu_layers=0)
+    backend = LlamaBackend(model.path, FreeCores(threads), gpu_layers=0)
     backend.reserve(STEP_TOKENS, 1)
     rates = []
     for size in (16, 64, 128, 256):

@@ -39,6 +39,7 @@ def rerun(folder: Path) -> None:
     project = write_project(folder / "app", STRINGS)
     saved = folder / "result.json"
     arguments = ["triage", project, "-m", MODEL, "--head", head, "--calibrate", sample, "-o", saved]
+    arguments += ["--major-at", "2"]
     watched(arguments)
     messages = json.loads((project / "de.json").read_bytes())
     (project / "de.json").write_text(json.dumps(messages | {"key7": f"Ordner {time.time()}"}))
