@@ -25,6 +25,7 @@ LEVELS = 4
 # What a model gets that answers with any code of the passage.
 GUESSING = 0.05
 _FACTS_BY_LEVEL = (2, 4, 6, 4)
+_FACTS_BESIDE_AN_ABSENT_ONE = (2, 4, 7, 7)
 _LINES_OF_A_LONG_PASSAGE = (30, 45, 75)
 _CONSONANTS = "bdfgklmnprstvz"
 _VOWELS = "aeiou"
@@ -75,7 +76,7 @@ class _Writer:
 
     def _absent(self, level: int) -> Task:
         thing, other_thing = self._chance.sample(_words()["things"], 2)
-        codes = {self._name(): self._code() for _ in range(2 + level)}
+        codes = {self._name(): self._code() for _ in range(_FACTS_BESIDE_AN_ABSENT_ONE[level])}
         name = self._chance.choice(list(codes))
         passage = self._mixed(_facts(thing, codes))
         word = _words()["absent"]
@@ -86,12 +87,12 @@ class _Writer:
             return self._case(ABSENT, text, passage, _only(wanted, [*codes.values(), word]))
 
         # A stranger is easier to notice than a known person's other code.
-        lacking = (thing, self._name()) if level < 2 else (other_thing, name)
+        lacking = (thing, self._name()) if level < LEVELS - 1 else (other_thing, name)
         return case(thing, name, codes[name]), case(*lacking, word)
 
     def _fields(self, level: int) -> Task:
         age, other_age = self._chance.sample(range(21, 80), 2)
-        gold = {"name": self._name(), "age": age, "town": self._name(), "order": self._code()}
+        gold = {"name": self._name(), "age": age, "town": self._name(), "order_code": self._code()}
         decoys = {"other": self._name(), "other_town": self._name(), "other_order": self._code()}
         template = _words()["notes"][level]
         facts = {name: str(value) for name, value in (gold | decoys).items()}
@@ -140,7 +141,7 @@ class _Writer:
             # One from each quarter, the last first.
             start = (LEVELS - 1 - level) * size // LEVELS
             name = self._chance.choice(names[start : start + size // LEVELS])
-            if level % 2:
+            if level == LEVELS - 1:
                 question = fill(_words()["question_backwards"], thing=thing, code=codes[name])
                 checks = _only(name, names)
             else:
