@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
-from babel import Locale
 
 from offline_eval.judge.replies import thinking_caveat
 from offline_eval.methods.asking import is_unanswerable
@@ -22,6 +21,7 @@ from offline_eval.methods.qa.inquiry import (
     log_odds,
     scale_of,
 )
+from offline_eval.methods.qa.language import LANGUAGE_PROMPT, named_languages
 from offline_eval.methods.qa.matching import (
     echoes_question,
     is_exact,
@@ -40,7 +40,6 @@ from offline_eval.methods.qa.result import (
     UNSURE,
     WEAK_JUDGE,
 )
-from offline_eval.methods.qa.values.quantities import groups_thousands
 from offline_eval.methods.qa.values.ruling import Ruling, rule
 from offline_eval.results.notice import Notice, caveat
 from offline_eval.text.names import short_hash
@@ -60,7 +59,6 @@ _CANDIDATES = (*_LABELS, *map(str.lower, _LABELS))
 _PRUNE = 0.05
 _PROMPT = "qa-grade.txt"
 _EXAMPLES = "qa-grader-examples.toml"
-_LANGUAGE_PROMPT = "qa-language.txt"
 # Raise this with any change to the rules, or to the constants here and in support.py.
 _RULES_VERSION = "3"
 # From the judge's evidence, and the words shared with the gold, to the log-odds that people call
@@ -69,8 +67,6 @@ _WEIGHTS = 0.297, 1.43
 _OFFSET = 0.18
 _LEAST_CERTAINTY = 0.58
 _OBJECTIONS = echoes_question, offers_rival, lacks_a_part
-_LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl", "da", "tr", "id")
-_SURE_OF_LANGUAGE = 0.8
 
 
 class Grade(NamedTuple):
@@ -101,7 +97,7 @@ class Grader:
 
     @property
     def hash(self) -> str:
-        files = _PROMPT, _EXAMPLES, INQUIRIES, _LANGUAGE_PROMPT
+        files = _PROMPT, _EXAMPLES, INQUIRIES, LANGUAGE_PROMPT
         return short_hash(*map(built_in, files), _RULES_VERSION)
 
     def grade(self, predictions: Sequence[Prediction]) -> list[Grade]:
@@ -138,7 +134,8 @@ class Grader:
         if self.judge is None:
             reasons = [NEEDS_LANGUAGE if r.needs_language else NO_JUDGE for r in rulings.values()]
             return [grades.get(index) or Grade(None, why) for index, why in enumerate(reasons)]
-        for index, language in _languages(self.judge, predictions, rulings).items():
+        unread = {i: predictions[i] for i in rulings if rulings[i].needs_language}
+        for index, language in named_languages(self.judge, unread).items():
             question = replace(predictions[index].question, language=language)
             rulings[index] = rule(replace(predictions[index], question=question))
             if rulings[index].grade:
@@ -238,34 +235,6 @@ def _by_declining(judge: Model, predictions: Sequence[Prediction]) -> list[Grade
     return [Grade(*grades[each.declines], certainty=each.certainty) for each in found]
 
 
-def _languages(
-    judge: Model, predictions: Sequence[Prediction], rulings: dict[int, Ruling]
-) -> dict[int, str]:
-    """Where a grade hangs on the language, and the judge can name it.
-
-    That is trusted only to read 1.000 as a thousand: three decimals are far rarer, and a table
-    is often kept in another country's way than its questions.
-    """
-    asked = {
-        index: predictions[index]
-        for index, ruling in rulings.items()
-        if ruling.needs_language and not predictions[index].question.language
-    }
-    names = tuple(f" {Locale(code).english_name}" for code in _LANGUAGES)
-    requests = []
-    for each in asked.values():
-        text = fill(built_in(_LANGUAGE_PROMPT), text=each.question.text)
-        requests.append(Weigh(ask(text), names, "This text is in", _PRUNE, _name(each)))
-    replies = judge.weigh(requests, "naming languages") if requests else []
-    found = {}
-    for (index, each), weights in zip(asked.items(), replies, strict=True):
-        language = _LANGUAGES[int(np.argmax(weights))]
-        texts = "\n".join([each.text, *each.question.answers])
-        if max(weights) > _SURE_OF_LANGUAGE and groups_thousands(texts, language):
-            found[index] = language
-    return found
-
-
 def _weighed(judge: Model, predictions: Sequence[Prediction], step: str) -> np.ndarray:
     replies = np.array(judge.weigh(list(map(_request, predictions)), step))
     return np.asarray(replies.reshape(len(predictions), -1, len(GRADES)).sum(axis=1))
@@ -283,11 +252,7 @@ def _request(prediction: Prediction) -> Weigh:
         gold=" | ".join(question.answers),
         prediction=prediction.text,
     )
-    return Weigh(ask(text), _CANDIDATES, "Grade:", _PRUNE, _name(prediction))
-
-
-def _name(prediction: Prediction) -> str:
-    return f"grading question {prediction.question.number}"
+    return Weigh(ask(text), _CANDIDATES, "Grade:", _PRUNE, f"grading question {question.number}")
 
 
 @functools.cache
