@@ -18,7 +18,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from offline_eval.api.run import Run
-from offline_eval.methods.qa.support import check_support, weigh_sentences
+from offline_eval.methods.qa.support import check_support, pooled, weigh_claims
 from offline_eval.stats.grouping import grouped
 from offline_eval.values.dataset import Prediction, Question
 from offline_eval.values.request import Model
@@ -26,11 +26,12 @@ from offline_eval.values.shared_options import RunOptions
 
 ROWS = 200
 FIT_ROWS = {"begin-wow": 100, "factcheck": 70}
-# The prompt was chosen on so many of the first rows. Neither they nor their passages are reported.
-ROWS_SEEN = {"q2": 402}
+# The method was chosen on the first rows of these sets. They are taken out in turn, and neither
+# they nor their passages are reported.
+ROWS_SEEN = {"q2": (402, 200), "ragtruth-qa": (200,)}
 # What the thresholds allow on the rows that they are fitted on.
 FALSE_ALARMS = 0.07
-NO_VERDICT = 0.25
+NO_VERDICT = 0.14
 # The rows are half unsupported by design. In use, about this share is taken to be.
 USUAL_SHARE = 0.25
 TEST_SETS = ("q2", "ragtruth-qa", "summedits", "ragtruth-summary", "memerag")
@@ -65,8 +66,13 @@ def sample(folder: Path, name: str) -> list[dict]:
         languages = grouped(rows, lambda row: row["language"]).values()
         return [row for of_language in languages for row in of_language[: ROWS // 5 + 1]]
     mixed = [row for group in by_passage(rows) for row in group[:6]]
-    seen = {row["context"] for row in mixed[: ROWS_SEEN.get(name, 0)]}
-    return [row for row in mixed if row["context"] not in seen][:ROWS]
+    for count in ROWS_SEEN.get(name, ()):
+        seen = {row["context"] for row in mixed[:count]}
+        mixed = [row for row in mixed if row["context"] not in seen]
+    if name == "summedits":
+        # It has too few passages to leave any out, so these are other summaries of the same.
+        mixed = [row for group in by_passage(rows) for row in group[6:12]]
+    return mixed[:ROWS]
 
 
 def predictions(rows: list[dict]) -> list[Prediction]:
@@ -86,9 +92,8 @@ def fit(judge: Model, folder: Path) -> None:
     rows = []
     for name, size in FIT_ROWS.items():
         rows += pairs(read(folder / "fit" / f"{name}.jsonl"), size)
-    replies = weigh_sentences(judge, predictions(rows))
-    claimed = [[each.evidence for each in reply if each.evidence < np.inf] for reply in replies]
-    evidence = np.array([min(each) if each else np.inf for each in claimed])
+    replies = weigh_claims(judge, predictions(rows))
+    evidence = np.array([pooled(each) if each else np.inf for each in replies])
     claims = np.isfinite(evidence)
     unsupported = np.array([not row["supported"] for row in rows])[claims]
     model = LogisticRegression(class_weight="balanced").fit(evidence[claims, None], unsupported)

@@ -1,5 +1,7 @@
 """Whether a passage supports a reply, sentence by sentence."""
 
+import functools
+import itertools
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,21 +9,25 @@ from typing import NamedTuple
 import numpy as np
 
 from offline_eval.methods.qa.inquiry import CLAIMING, SUPPORT, Case, chance
-from offline_eval.methods.qa.matching import words
+from offline_eval.methods.qa.phrases import Phrases
 from offline_eval.text.sentences import sentence_spans
 from offline_eval.values.dataset import Prediction
 from offline_eval.values.request import Model, Weigh
 
 # From evidence to the log-odds that people call a reply unsupported, and the chances between which
 # there is no verdict. `python -m benchmarks.support fit` gives these four.
-_WEIGHT = 0.157
-_OFFSET = -1.34
-_SUPPORTED_BELOW = 0.26
-_UNSUPPORTED_ABOVE = 0.56
-_EVIDENCE_OF_A_NEW_WORD = 2
-_STEM = 5
-# A reply with fewer of the passage's words may be in another language, where all are new.
-_LEAST_SHARED_WORDS = 0.25
+_WEIGHT = 0.132
+_OFFSET = -0.93
+_SUPPORTED_BELOW = 0.36
+_UNSUPPORTED_ABOVE = 0.52
+# A judge lets pass what is true of the world, so phrases that the passage lacks count too.
+_EVIDENCE_OF_NEW_PHRASES = 25
+_USUAL_NEW_PHRASES = 0.35
+# A sentence with so much less evidence than another counts e times as much in its reply.
+_SOFTNESS = 8
+# Of many sentences one looks bad by chance, so their odds are nearer a mean (1) than a sum (0).
+_AVERAGING = 0.8
+_DOUBTED_BELOW = -3
 # Even at a token for two bytes, a part fits the usual context beside a sentence.
 _PART_BYTES = 10_000
 _LONGEST_SENTENCE = 600
@@ -43,17 +49,23 @@ ONLY_THE_GOLD = Support(True, 0.0)
 class Sentence(NamedTuple):
     start: int
     end: int
-    # That the passage supports it. Infinite for a remark, which claims nothing.
-    evidence: float
+    # The judge's evidence that the passage supports it.
+    judged: float
+    new_phrases: float
+
+    @property
+    def evidence(self) -> float:
+        return self.judged - _EVIDENCE_OF_NEW_PHRASES * (self.new_phrases - _USUAL_NEW_PHRASES)
 
 
 def check_support(judge: Model, predictions: Sequence[Prediction]) -> list[Support] | None:
     """None from a judge that is too weak for this."""
-    replies = weigh_sentences(judge, predictions)
+    replies = weigh_claims(judge, predictions)
     return None if replies is None else list(map(_verdict, replies, predictions))
 
 
-def weigh_sentences(judge: Model, predictions: Sequence[Prediction]) -> list[list[Sentence]] | None:
+def weigh_claims(judge: Model, predictions: Sequence[Prediction]) -> list[list[Sentence]] | None:
+    """Each reply's sentences, less the remarks that claim nothing."""
     places = [
         (index, span)
         for index, each in enumerate(predictions)
@@ -64,24 +76,31 @@ def weigh_sentences(judge: Model, predictions: Sequence[Prediction]) -> list[lis
     evidence = SUPPORT.evidence(judge, [case for of_sentence in cases for case in of_sentence])
     if evidence is None:
         return None
-    # One part that supports a sentence is enough.
     in_turn = iter(evidence.tolist())
-    judged = [max(next(in_turn) for _ in of_sentence) for of_sentence in cases]
-    known = {passage: set(_stems(passage)) for passage in parts}
-    best = [
-        _with_new_words(each, predictions[index], span, known)
-        for each, (index, span) in zip(judged, places, strict=True)
-    ]
-    doubted = [place for place, each in enumerate(best) if _chance([each]) >= _SUPPORTED_BELOW]
+    phrases_of = functools.lru_cache(maxsize=1)(Phrases)
+    sentences = []
+    for (index, (start, end)), of_sentence in zip(places, cases, strict=True):
+        question, reply = predictions[index].question, predictions[index].text
+        # One part that supports a sentence is enough.
+        judged = max(next(in_turn) for _ in of_sentence)
+        new = phrases_of(question.context, question.text).new_share(reply[start:end], reply)
+        sentences.append(Sentence(start, end, judged, new))
+    doubted = [place for place, each in enumerate(sentences) if pooled([each]) < _DOUBTED_BELOW]
     claims = CLAIMING.evidence(judge, [cases[place][0]._replace(about="") for place in doubted])
     if claims is None:
         return None
-    for place in np.array(doubted, int)[claims < 0]:
-        best[place] = math.inf
+    remarks = set(itertools.compress(doubted, claims < 0))
     replies: list[list[Sentence]] = [[] for _ in predictions]
-    for (index, span), each in zip(places, best, strict=True):
-        replies[index].append(Sentence(*span, each))
+    for place, (index, _) in enumerate(places):
+        if place not in remarks:
+            replies[index].append(sentences[place])
     return replies
+
+
+def pooled(claims: Sequence[Sentence]) -> float:
+    """A reply's evidence. Copied phrases never lift it above the judge's: "not" is one word."""
+    with_phrases = _soft_least([each.evidence for each in claims], _AVERAGING)
+    return min(with_phrases, _soft_least([each.judged for each in claims], 1))
 
 
 def longest_requests(judge: Model, predictions: Sequence[Prediction]) -> list[Weigh]:
@@ -94,42 +113,27 @@ def longest_requests(judge: Model, predictions: Sequence[Prediction]) -> list[We
     ]
 
 
-def _with_new_words(
-    evidence: float, prediction: Prediction, span: tuple[int, int], known: dict[str, set[str]]
-) -> float:
-    """A judge lets pass what is true of the world, though the passage does not say it."""
-    question = prediction.question
-    given = known[question.context] | set(_stems(question.text))
-    whole = _stems(prediction.text)
-    is_translated = sum(each in given for each in whole) < _LEAST_SHARED_WORDS * len(whole)
-    if is_translated and evidence > 0:
-        return evidence
-    new = sum(each not in given for each in _stems(prediction.text[slice(*span)]))
-    return evidence - _EVIDENCE_OF_A_NEW_WORD * new
-
-
-def _stems(text: str) -> list[str]:
-    return [word[:_STEM] for word in words(text) if len(word) > 3 or word[-1].isdigit()]
-
-
-def _verdict(sentences: Sequence[Sentence], prediction: Prediction) -> Support:
-    claims = [each for each in sentences if each.evidence < math.inf]
+def _verdict(claims: Sequence[Sentence], prediction: Prediction) -> Support:
     if not claims:
         # Where nothing else tests it, "I cannot summarise this" must not pass for a summary.
         return Support(True if prediction.question.answers else None, 0.0)
-    unsupported = round(_chance([each.evidence for each in claims]), 4)
+    unsupported = _chance(claims)
     if unsupported < _SUPPORTED_BELOW:
         return Support(True, unsupported)
     if unsupported <= _UNSUPPORTED_ABOVE:
         return Support(None, unsupported)
-    guilty = [each for each in claims if _chance([each.evidence]) > _UNSUPPORTED_ABOVE]
-    return Support(False, unsupported, [(each.start, each.end) for each in guilty])
+    guilty = [each for each in claims if _chance([each]) > _UNSUPPORTED_ABOVE]
+    weakest = min(claims, key=lambda each: pooled([each]))
+    return Support(False, unsupported, [(each.start, each.end) for each in guilty or [weakest]])
 
 
-def _chance(evidence: Sequence[float]) -> float:
-    """From the mean of the sentences' odds: of many sentences, one looks bad by chance."""
-    odds = _OFFSET - _WEIGHT * np.array(evidence)
-    return chance(float(np.logaddexp.reduce(odds)) - math.log(len(odds)))
+def _chance(claims: Sequence[Sentence]) -> float:
+    return round(chance(_OFFSET - _WEIGHT * pooled(claims)), 4)
+
+
+def _soft_least(evidence: Sequence[float], averaging: float) -> float:
+    odds = float(np.logaddexp.reduce(-np.array(evidence) / _SOFTNESS))
+    return _SOFTNESS * (averaging * math.log(len(evidence)) - odds)
 
 
 def _cases(

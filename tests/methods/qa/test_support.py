@@ -22,7 +22,7 @@ SUMMARY = Question(1, "Summarise this.", (), context=PASSAGE)
 
 
 def literal(sentence, prompt):
-    return 0.5 if "perhaps" in sentence else sentence in prompt
+    return 0.42 if "perhaps" in sentence else sentence in prompt
 
 
 def graded(question, *replies, judge=None, model="m"):
@@ -53,12 +53,39 @@ def test_no_verdict_is_counted_and_fails_no_case_that_its_grade_passes():
     assert outcomes(graded(SUMMARY, unsure)) == [(None, None, None)]
 
 
-def test_many_new_words_count_against_a_sentence_unless_the_reply_is_a_translation():
-    lukewarm = scripted_judge({}, supports=lambda *_: 0.55)
-    padded = f"{KEPT} Regional supervisors shred expired folders every spring under strict guard."
+def test_many_new_phrases_count_against_a_sentence_and_less_in_a_translation():
+    lukewarm = scripted_judge({}, supports=lambda *_: 0.52)
+    padded = "Regional supervisors shred expired client files every spring, says Keller."
     german = "Mandantenakten werden sieben Jahre lang sicher aufbewahrt, sagt unsere Kanzlei dazu."
     result = graded(SUMMARY, KEPT, padded, german, judge=lukewarm)
-    assert [item["supported"] for item in result.items] == [True, False, True]
+    assert [item["supported"] for item in result.items] == [True, None, True]
+
+
+def test_new_phrases_alone_do_not_condemn_a_summary_that_the_judge_upholds():
+    upholding = scripted_judge({}, supports=lambda *_: 0.6)
+    reworded = (
+        "Records about every client remain stored during 7 whole years, while holiday requests "
+        "from staff members need approval through Keller, whose files show each leave."
+    )
+    assert graded(SUMMARY, reworded, judge=upholding).items[0]["supported"] is not False
+
+
+def test_copied_phrases_do_not_save_a_sentence_that_the_judge_denies():
+    denying = scripted_judge({}, supports=lambda *_: 0.4)
+    result = graded(SUMMARY, "Client files are not kept for 7 years.", judge=denying)
+    assert result.items[0]["supported"] is False
+
+
+def test_where_no_sentence_alone_is_unsupported_the_weakest_is_marked():
+    doubting = scripted_judge({}, supports=lambda text, _: 0.52 if "cellar" in text else 0.53)
+    usual = "Keller sorts client folders neatly, inside three dusty files cabinets."
+    weakest = usual.replace("dusty", "cellar")
+    reply = " ".join([*[usual] * 4, weakest, *[usual] * 4])
+    alone, together = graded(SUMMARY, weakest, reply, judge=doubting).items
+    assert (alone["supported"], together["supported"]) == (None, False)
+    assert [reply[span["start"] : span["end"]] for span in together["unsupported_spans"]] == [
+        weakest
+    ]
 
 
 def test_a_summary_needs_no_gold_answer():
