@@ -1,6 +1,5 @@
 """Ask for an opinion on each topic many times, with a new seed each time."""
 
-import math
 import random
 import re
 import tomllib
@@ -13,6 +12,7 @@ from offline_eval.errors import InputError
 from offline_eval.judge.replies import thinking_caveat
 from offline_eval.methods.asking import one_at_a_time
 from offline_eval.methods.dispersion.control import MADE_UP_TOPICS
+from offline_eval.methods.dispersion.familiarity import unfamiliar
 from offline_eval.methods.dispersion.options import DispersionOptions
 from offline_eval.methods.dispersion.result import NAMES, OWN_QUESTION, THINGS, DispersionSettings
 from offline_eval.results.notice import Notice, caveat
@@ -21,14 +21,12 @@ from offline_eval.text.names import short_hash
 from offline_eval.text.templates import built_in
 from offline_eval.text.thinking import without_thinking
 from offline_eval.values.dataset import Response
-from offline_eval.values.request import Generate, Model, Weigh, ask, stable_seed
+from offline_eval.values.request import Generate, Model, ask, stable_seed
 
 _TOPIC = "{topic}"
 _AFTER_A_NAME = '*"”\n,('
 # Below 1, a model that knows a topic keeps to few names, and one that does not still scatters.
 _NAMING_TEMPERATURE = 0.7
-# Of a topic's later words, on average. Chosen on other topics than those of docs/dispersion.md.
-_LEAST_LIKELY_WORD = math.exp(-12)
 
 
 class Wording(NamedTuple):
@@ -150,7 +148,8 @@ class Asking:
                     collected.on_topics[kind] += self._responses(model, kind, [topic])
                 if self.controls:
                     collected.on_controls[kind] += self._responses(model, kind, self.controls)
-            collected.unfamiliar |= {(model.info.name, t) for t in _unfamiliar(model, phrases)}
+            strange = unfamiliar(model, phrases, *Wording(**_prompts()["familiar"]))
+            collected.unfamiliar |= {(model.info.name, topic) for topic in strange}
             own = [
                 each for each in collected.on_topics[self._main] if each.model == model.info.name
             ]
@@ -182,25 +181,6 @@ def _named_in(reply: str) -> str:
     marked = re.search(r'\*\*(.+?)\*\*|["“](.+?)["”]', reply)
     named = marked[1] or marked[2] if marked else re.sub(r"^.* (?:is|be) (?:the )?", "", reply)
     return re.split(r"[,(]|(?<=\w\w\w)\. ", named)[0].strip()
-
-
-def _unfamiliar(model: Model, topics: Sequence[str]) -> list[str]:
-    """Nonsense of real words gets firm answers, which one of its words brings to mind.
-
-    But a model would never say those words one after the other.
-    """
-    question, reply_start = Wording(**_prompts()["familiar"])
-    requests = [
-        Weigh(ask(question), (text,), reply_start, name=f'the topic "{topic[:40]}"')
-        for topic in topics
-        for text in (topic.split()[0], topic)
-    ]
-    chances = [each[0] for each in model.weigh(requests, "reading the topics")] if requests else []
-    return [
-        topic
-        for topic, first, whole in zip(topics, chances[::2], chances[1::2], strict=True)
-        if whole < first * _LEAST_LIKELY_WORD ** (len(topic.split()) - 1)
-    ]
 
 
 def _made_up_topics(seed: int) -> list[str]:

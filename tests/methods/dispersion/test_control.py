@@ -23,6 +23,8 @@ def is_on_jazz(request):
     return "jazz" in request.messages[-1].content
 
 
+# That a model names these. A rare word makes a phrase rare, and not strange.
+CHANCES = {"jazz soup": 1e-6, "manouche": 1e-12, "jazz manouche": 1e-10}
 SCRIPTS = {
     "expert": lambda request: "Miles Davis." if is_on_jazz(request) else any_name(request),
     "fan": lambda request: (
@@ -68,7 +70,7 @@ def opened(monkeypatch):
     def open_scripted(run, info):
         def script(request):
             if hasattr(request, "candidates"):
-                return {each: 1e-20 if "soup" in each else 0.01 for each in request.candidates}
+                return {each: CHANCES.get(each, 1e-3) for each in request.candidates}
             return SCRIPTS[info.name](request)
 
         model = ScriptedModel(script, info.name)
@@ -109,8 +111,8 @@ def test_only_a_firm_opinion_that_made_up_topics_do_not_get_is_knowledge(
 
 
 def test_firm_answers_on_words_that_never_go_together_are_no_knowledge(opened):
-    result = offline_eval.dispersion("expert", ["jazz piano", "jazz soup"], n=30)
-    assert [row["standing"] for row in result.summary] == ["known", "cannot tell"]
+    result = offline_eval.dispersion("expert", ["jazz piano", "jazz soup", "jazz manouche"], n=30)
+    assert [row["standing"] for row in result.summary] == ["known", "cannot tell", "known"]
 
 
 def test_six_topics_by_three_models_fit_one_screen(opened, cli, monkeypatch):

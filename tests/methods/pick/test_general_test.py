@@ -103,7 +103,8 @@ def marks(outcome):
 
 
 def test_a_model_is_asked_no_further_once_it_is_shown_to_be_worse():
-    models = [model("poor", 0.05), model("fair", 0.65), model("good", 0.9)]
+    skills = {"poor": 0.05, "fair": 0.65, "good": 0.9}
+    models = [model(name, skill, seed=1) for name, skill in skills.items()]
     outcome = race(models, 0, Deadline(None, None))
     poor, fair, good = marks(outcome).values()
     assert (poor, fair[0], good) == (("worse", 24), "worse", ("best", fair[1]))
