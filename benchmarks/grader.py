@@ -15,7 +15,7 @@ from offline_eval.api.run import Run
 from offline_eval.methods.qa.grading import Grader, as_shown, odds_of_correct
 from offline_eval.methods.qa.matching import is_exact, shared_words
 from offline_eval.methods.qa.values.ruling import rule
-from offline_eval.values.dataset import Prediction, Question
+from offline_eval.values.questions import Prediction, Question
 from offline_eval.values.shared_options import RunOptions
 
 EVOUNA_ROWS = 200

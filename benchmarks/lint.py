@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks.memory import watched
 from offline_eval.checks.linter import Linter
 from offline_eval.readers.text import clean
-from offline_eval.values.dataset import Hypothesis
+from offline_eval.values.translations import Hypothesis
 
 TAGS = [("<b>", "</b>"), ('<a href="x.html">', "</a>"), ('<g id="1">', "</g>")]
 PLACEHOLDERS = ["%s", "%1$d", "{0}", "{name}", "%(n)s", "{n, plural, one {# x} other {# xs}}"]

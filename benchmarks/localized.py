@@ -11,7 +11,7 @@ from pathlib import Path
 from offline_eval.checks.linter import Linter
 from offline_eval.readers.text import ReadContext
 from offline_eval.readers.translations.test_set import TranslationFiles, read_by_language
-from offline_eval.values.dataset import Hypothesis
+from offline_eval.values.translations import Hypothesis
 
 TUNING = ("gnome-calculator", "flutter-gallery", "orcid", "part-db")
 HELD_OUT = ("symfony-validator", "localsend", "fossify-calculator", "monitorcontrol")

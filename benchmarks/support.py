@@ -20,7 +20,7 @@ from sklearn.metrics import roc_auc_score
 from offline_eval.api.run import Run
 from offline_eval.methods.qa.support import check_support, pooled, weigh_claims
 from offline_eval.stats.grouping import grouped
-from offline_eval.values.dataset import Prediction, Question
+from offline_eval.values.questions import Prediction, Question
 from offline_eval.values.request import Model
 from offline_eval.values.shared_options import RunOptions
 

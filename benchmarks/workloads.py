@@ -15,8 +15,8 @@ from offline_eval.readers.languages import parse_pair
 from offline_eval.readers.text import ReadContext
 from offline_eval.readers.translations.parallel import read_parallel
 from offline_eval.text.templates import built_in
-from offline_eval.values.dataset import Hypothesis
 from offline_eval.values.request import Request
+from offline_eval.values.translations import Hypothesis
 
 SEGMENTS = 25
 SAMPLED = "What is your favourite thing in the field of music? Name just one, in a few words."

@@ -13,9 +13,9 @@ from offline_eval.methods.gemba import evaluate
 from offline_eval.methods.gemba.options import GembaOptions
 from offline_eval.render.views.table import tables
 from offline_eval.results.notice import sentence
-from offline_eval.values.dataset import Hypothesis, Language, LanguagePair
 from offline_eval.values.deadline import Deadline
 from offline_eval.values.request import Generation, ModelInfo, States
+from offline_eval.values.translations import Hypothesis, Language, LanguagePair
 
 GERMAN_ENGLISH = LanguagePair(Language("German", "de"), Language("English", "en"))
 

@@ -16,8 +16,8 @@ from offline_eval.judge.features import SURFACE_FEATURES
 from offline_eval.methods.fit.rows import Reading, laid_out, read_states
 from offline_eval.methods.fit.training import Problem, Rows
 from offline_eval.text.locales import base_language
-from offline_eval.values.dataset import RatedSet
 from offline_eval.values.head import judged_language
+from offline_eval.values.ratings import RatedSet
 from offline_eval.values.shared_options import RunOptions
 
 LEFT_OUT = ("de", "zh")

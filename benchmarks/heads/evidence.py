@@ -12,9 +12,10 @@ from offline_eval.methods.fit.rows import Reading
 from offline_eval.methods.triage.thresholds import RatingScale, has_major_error
 from offline_eval.stats.grouping import grouped
 from offline_eval.text.locales import base_language
-from offline_eval.values.dataset import Hypothesis, LanguagePair, RatedSet
 from offline_eval.values.head import Head, judged_language
+from offline_eval.values.ratings import RatedSet
 from offline_eval.values.request import Model
+from offline_eval.values.translations import Hypothesis, LanguagePair
 
 MQM = RatingScale(-5)
 # An AUC below this is too near to guessing to ship anything by.

@@ -5,7 +5,7 @@ from pathlib import Path
 from benchmarks.heads import short
 from benchmarks.heads.ratings import rated_sets
 from benchmarks.heads.strings import fitted_strings
-from offline_eval.values.dataset import RatedSet
+from offline_eval.values.ratings import RatedSet
 
 MODEL = "smollm3-3b"
 # How hard the weights are held back. `python -m benchmarks.heads.choose` chose it.

@@ -19,8 +19,8 @@ from offline_eval.methods.fit.training import numbered
 from offline_eval.stats import metric_agreement as agreement
 from offline_eval.stats import span_agreement
 from offline_eval.stats.span_agreement import character_counts
-from offline_eval.values.dataset import Rated, RatedSet, Span
 from offline_eval.values.head import Head
+from offline_eval.values.ratings import Rated, RatedSet, Span
 from offline_eval.values.request import WHOLE_STATES, Model
 from offline_eval.values.shared_options import RunOptions
 

@@ -19,8 +19,8 @@ from offline_eval.api.run import Run
 from offline_eval.library.heads import read_head
 from offline_eval.methods.triage.thresholds import has_major_error, is_short, shipped_thresholds
 from offline_eval.stats.grouping import grouped
-from offline_eval.values.dataset import RatedSet
 from offline_eval.values.head import Head
+from offline_eval.values.ratings import RatedSet
 from offline_eval.values.request import Model
 from offline_eval.values.shared_options import RunOptions
 

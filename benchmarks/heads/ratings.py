@@ -12,8 +12,9 @@ from offline_eval.judge.mqm import MQM_FLOOR
 from offline_eval.methods.check_judge.damage import DAMAGES
 from offline_eval.readers.languages import parse_pair
 from offline_eval.readers.text import clean
-from offline_eval.values.dataset import Hypothesis, Rated, RatedSet, Span
+from offline_eval.values.ratings import Rated, RatedSet, Span
 from offline_eval.values.request import stable_seed
+from offline_eval.values.translations import Hypothesis
 
 # The segments to take from each file of the pool.
 SEGMENTS = {

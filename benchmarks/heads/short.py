@@ -11,8 +11,9 @@ from benchmarks.heads.ratings import read_rows
 from offline_eval.readers.languages import parse_pair
 from offline_eval.readers.text import clean
 from offline_eval.stats.grouping import grouped
-from offline_eval.values.dataset import Hypothesis, LanguagePair, Rated, RatedSet
+from offline_eval.values.ratings import Rated, RatedSet
 from offline_eval.values.request import stable_seed
+from offline_eval.values.translations import Hypothesis, LanguagePair
 
 # The texts to take from each file: of those with a major error, and of all.
 TAKEN = {

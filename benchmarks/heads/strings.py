@@ -8,8 +8,9 @@ from pathlib import Path
 from benchmarks.heads.near_misses import changed_source, most_alike
 from benchmarks.heads.published import String, published
 from offline_eval.readers.languages import parse_pair
-from offline_eval.values.dataset import Hypothesis, Rated, RatedSet
+from offline_eval.values.ratings import Rated, RatedSet
 from offline_eval.values.request import stable_seed
+from offline_eval.values.translations import Hypothesis
 
 # Each project's languages, and the strings to take from each. Polish is left out for the test.
 FITTED = {

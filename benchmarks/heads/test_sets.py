@@ -7,7 +7,7 @@ from offline_eval.readers.languages import parse_pair
 from offline_eval.readers.text import ReadContext
 from offline_eval.readers.translations.parallel import read_parallel
 from offline_eval.readers.translations.scores import read_scores
-from offline_eval.values.dataset import Rated, RatedSet
+from offline_eval.values.ratings import Rated, RatedSet
 
 TUNING = range(1, 101)
 TESTING = range(101, 201)

@@ -13,8 +13,9 @@ from offline_eval.methods.dispersion.result import NAMES
 from offline_eval.readers.languages import parse_pair
 from offline_eval.text.templates import built_in, fill
 from offline_eval.text.thinking import without_thinking
-from offline_eval.values.dataset import ChoiceQuestion, Hypothesis
+from offline_eval.values.questions import ChoiceQuestion
 from offline_eval.values.request import Generate, ask
+from offline_eval.values.translations import Hypothesis
 
 _CAPITAL = "What is the capital of France?"
 _LEAST_GAP = 20

@@ -9,7 +9,8 @@ import numpy as np
 from offline_eval.errors import InputError
 from offline_eval.results.notice import Notice, warning
 from offline_eval.text.words import listing
-from offline_eval.values.dataset import Hypothesis, ScoreSet
+from offline_eval.values.ratings import ScoreSet
+from offline_eval.values.translations import Hypothesis
 
 UNKNOWN_PAIR = "unnamed pair"
 

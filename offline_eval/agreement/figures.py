@@ -25,7 +25,7 @@ from offline_eval.stats.intervals import ALPHA, Interval, Z, clipped
 from offline_eval.stats.metric_agreement import Estimate
 from offline_eval.text.names import short_hash
 from offline_eval.text.words import counted
-from offline_eval.values.dataset import ScoreSet
+from offline_eval.values.ratings import ScoreSet
 from offline_eval.values.request import stable_seed
 
 _FEW_SEGMENTS = 20

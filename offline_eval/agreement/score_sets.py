@@ -8,7 +8,8 @@ import numpy as np
 
 from offline_eval.agreement.alignment import Aligned, Scores, from_matrix
 from offline_eval.checks.chrf import sentence_chrf
-from offline_eval.values.dataset import Hypothesis, ScoreSet
+from offline_eval.values.ratings import ScoreSet
+from offline_eval.values.translations import Hypothesis
 
 # Where each segment has one translation, those of this many segments are compared with each other.
 _GROUP = 4

@@ -14,11 +14,11 @@ from offline_eval.library.verdicts import stored_verdict
 from offline_eval.readers.text import read_text
 from offline_eval.results.notice import sentence
 from offline_eval.results.record import Detection, RunFacts
-from offline_eval.values.dataset import Hypothesis
 from offline_eval.values.head import Head
 from offline_eval.values.options import File
 from offline_eval.values.request import ModelInfo, needs_its_file
 from offline_eval.values.shared_options import JudgeOptions
+from offline_eval.values.translations import Hypothesis
 
 
 def read_prompt(

@@ -41,8 +41,8 @@ from offline_eval.storage import expanded
 from offline_eval.text.names import short_hash
 from offline_eval.text.templates import built_in
 from offline_eval.text.words import listing
-from offline_eval.values.dataset import Response
 from offline_eval.values.options import File, Lines, Rows, check_among
+from offline_eval.values.questions import Response
 from offline_eval.values.request import needs_its_file
 from offline_eval.values.shared_options import JudgeOptions
 

@@ -33,7 +33,7 @@ from offline_eval.results.record import model_facts
 from offline_eval.results.result import AnyResult, Result
 from offline_eval.stats.sampling import sample
 from offline_eval.storage import expanded, write_whole
-from offline_eval.values.dataset import Labelled, Phrasing
+from offline_eval.values.questions import Labelled, Phrasing
 
 _MOST_ANSWERS = 2_000_000
 

@@ -46,7 +46,7 @@ from offline_eval.readers.translations.test_set import (
 from offline_eval.results.record import model_facts
 from offline_eval.results.result import AnyResult
 from offline_eval.storage import expanded
-from offline_eval.values.dataset import ScoreSet
+from offline_eval.values.ratings import ScoreSet
 from offline_eval.values.request import needs_its_file
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from offline_eval.text.names import short_hash
-from offline_eval.values.dataset import Hypothesis
+from offline_eval.values.translations import Hypothesis
 
 JUDGE = "judge"
 FILE = "file:"

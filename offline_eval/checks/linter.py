@@ -14,8 +14,8 @@ from offline_eval.checks.untranslated import untranslated_part
 from offline_eval.results.privacy import Public, Text
 from offline_eval.text.locales import base_language, needed_categories
 from offline_eval.text.repetition import looping_part
-from offline_eval.values.dataset import GAP, Hypothesis, LanguagePair
 from offline_eval.values.options import check_among
+from offline_eval.values.translations import GAP, Hypothesis, LanguagePair
 
 Terms = Mapping[str, Sequence[str]]
 _LINK = re.compile(

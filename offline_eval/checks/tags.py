@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from offline_eval.values.dataset import Code
+from offline_eval.values.translations import Code
 
 TAG = re.compile(
     r"<(/?)([A-Za-z][\w:.-]*+|\d{1,3})((?:\s++[\w:.-]++\s*+=\s*+(?:\"[^\"<]*+\"|'[^'<]*+'|[^\s<>\"']++))*+)\s*+(/?)>"

@@ -10,7 +10,7 @@ from rapidfuzz.process import cpdist
 from offline_eval.errors import InputError
 from offline_eval.results.notice import Kind, Notice, quoting
 from offline_eval.text.words import listing
-from offline_eval.values.dataset import Hypothesis
+from offline_eval.values.translations import Hypothesis
 
 _NO_SOURCE = "The source is empty"
 _OFFSETS = (1, -1, 2, -2, 3, -3)

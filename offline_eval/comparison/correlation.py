@@ -14,7 +14,7 @@ from offline_eval.stats.grouping import grouped
 from offline_eval.stats.intervals import Interval
 from offline_eval.stats.rank_agreement import right_picks, spearman
 from offline_eval.text.words import counted, number
-from offline_eval.values.dataset import TOTAL
+from offline_eval.values.questions import TOTAL
 
 LIKE_SIZE = 2
 _FEWEST_TOPICS = 3

@@ -30,7 +30,7 @@ from offline_eval.results.table import carried_caveats, sources
 from offline_eval.stats.grouping import grouped
 from offline_eval.stats.intervals import clustered_share_interval, mean_interval
 from offline_eval.stats.rank_agreement import right_picks, spearman, spearman_interval
-from offline_eval.values.dataset import TOTAL
+from offline_eval.values.questions import TOTAL
 
 METHODS_USED = ("dispersion", "qa", "grade", "choice")
 TOLERANCES = (0, 5, 10)

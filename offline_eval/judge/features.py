@@ -12,9 +12,9 @@ from offline_eval.judge.scores import Judgement, MarkedSpan
 from offline_eval.judge.spans import marked_spans
 from offline_eval.text.names import short_hash
 from offline_eval.text.templates import built_in, fill, placeholders
-from offline_eval.values.dataset import Hypothesis, LanguagePair
 from offline_eval.values.head import Head, HeadPrompt, is_among
 from offline_eval.values.request import VECTORS_A_LAYER, Embed, ModelInfo, Probe, States, ask
+from offline_eval.values.translations import Hypothesis, LanguagePair
 
 SURFACE_FEATURES = 3
 # The middle layers know most about quality, and the later ones need not be decoded.

@@ -13,7 +13,6 @@ from offline_eval.judge.replies import finished_part, thinking_caveat
 from offline_eval.judge.scores import ErrorSpan, Judgement
 from offline_eval.results.notice import Notice, caveat, notice, warning
 from offline_eval.text.words import counted
-from offline_eval.values.dataset import Hypothesis, LanguagePair
 from offline_eval.values.head import Head
 from offline_eval.values.request import (
     Generate,
@@ -23,6 +22,7 @@ from offline_eval.values.request import (
     Weigh,
     stable_seed,
 )
+from offline_eval.values.translations import Hypothesis, LanguagePair
 
 # Digit branches below this probability are estimated. See docs/translations.md for the error.
 PRUNE = 0.005

@@ -10,9 +10,9 @@ from offline_eval.judge import features
 from offline_eval.judge.mqm import MQM_FLOOR
 from offline_eval.text.names import short_hash
 from offline_eval.text.templates import built_in, check_placeholders, fill, placeholders
-from offline_eval.values.dataset import Hypothesis, LanguagePair
 from offline_eval.values.head import Head
 from offline_eval.values.request import Message, ask
+from offline_eval.values.translations import Hypothesis, LanguagePair
 
 CLASSES = (
     "No meaning preserved",

@@ -14,7 +14,8 @@ from offline_eval.results.result import Result
 from offline_eval.stats.grouping import grouped
 from offline_eval.stats.intervals import Interval, mean_interval
 from offline_eval.stats.paired import clusters
-from offline_eval.values.dataset import Hypothesis, ScoreSet, score_file_name
+from offline_eval.values.ratings import ScoreSet, score_file_name
+from offline_eval.values.translations import Hypothesis
 
 # A judge with a user's template can call an error anything.
 Category = Annotated[str, Label("category", KNOWN_CATEGORIES)]

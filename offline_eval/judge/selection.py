@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from offline_eval.errors import InputError
 from offline_eval.stats.sampling import sample
-from offline_eval.values.dataset import Hypothesis
+from offline_eval.values.translations import Hypothesis
 
 
 def within(hypotheses: Sequence[Hypothesis], span: str | None) -> list[Hypothesis]:

@@ -9,7 +9,7 @@ from offline_eval.results.privacy import Public, Text
 from offline_eval.results.record import ModelFacts, model_facts
 from offline_eval.results.settings import Settings, setting
 from offline_eval.text.names import short_hash
-from offline_eval.values.dataset import Hypothesis
+from offline_eval.values.translations import Hypothesis
 
 
 def _test_set(hypotheses: Sequence[Hypothesis]) -> tuple[int, str]:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from offline_eval.values.dataset import Span
 from offline_eval.values.head import Marker
+from offline_eval.values.ratings import Span
 
 # A token's states know only what came before it, so those of the next tokens are read too.
 _WINDOW = range(-2, 3)

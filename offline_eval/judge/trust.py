@@ -9,9 +9,9 @@ from offline_eval.judge.prompt import build_prompt, fitted_prompt
 from offline_eval.results.notice import Notice, caveat, warning
 from offline_eval.results.record import Detection, RunFacts
 from offline_eval.text.words import counted
-from offline_eval.values.dataset import Hypothesis, LanguagePair
 from offline_eval.values.head import Head
 from offline_eval.values.request import ModelInfo
+from offline_eval.values.translations import Hypothesis, LanguagePair
 
 FIT_ABOVE = 0.7
 

@@ -14,8 +14,8 @@ from offline_eval.readers.tables import TableRow, read_table, report_malformed
 from offline_eval.readers.text import ReadContext
 from offline_eval.readers.trivia import is_trivia, read_trivia
 from offline_eval.text.names import distinct_names
-from offline_eval.values.dataset import LETTERS, TOTAL, ChoiceQuestion
 from offline_eval.values.options import File
+from offline_eval.values.questions import LETTERS, TOTAL, ChoiceQuestion
 
 _QUESTIONS = Columns(
     required={

@@ -10,7 +10,7 @@ from offline_eval.readers.json_rows import Digits, literal, object_fault
 from offline_eval.readers.tables import FILL_IT_IN, TableRow, as_text
 from offline_eval.readers.text import check_length
 from offline_eval.text.words import listing
-from offline_eval.values.dataset import Checks
+from offline_eval.values.questions import Checks
 
 # As TriviaQA and SQuAD keep an answer.
 _GOLD_KEYS = ("value", "text", "aliases")

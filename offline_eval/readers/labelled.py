@@ -11,8 +11,8 @@ from offline_eval.readers.options import OPTION_COLUMNS, options_of
 from offline_eval.readers.tables import TableRow, read_table
 from offline_eval.readers.text import ReadContext, clean, read_text
 from offline_eval.text.words import listing
-from offline_eval.values.dataset import Labelled
 from offline_eval.values.options import File
+from offline_eval.values.questions import Labelled
 
 _COLUMNS = Columns(
     required={"label": ("answer", "answer_gt", "class")},

@@ -12,7 +12,7 @@ from offline_eval.errors import InputError
 from offline_eval.results.notice import Notice, quoting, warning
 from offline_eval.text.locales import same_language
 from offline_eval.text.names import short_hash
-from offline_eval.values.dataset import Language, LanguagePair
+from offline_eval.values.translations import Language, LanguagePair
 
 _FORMS = "Write `languages` as zh-en, German:English or en:pt-BR."
 _NOT_LANGUAGES = ("und", "mul", "zxx", "root")

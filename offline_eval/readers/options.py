@@ -3,7 +3,7 @@
 from offline_eval.errors import UnusableError
 from offline_eval.readers.json_rows import literal
 from offline_eval.readers.tables import TableRow, as_text
-from offline_eval.values.dataset import LETTERS
+from offline_eval.values.questions import LETTERS
 
 _STEMS = ("choice", "option", "answer")
 _FROM_1 = {

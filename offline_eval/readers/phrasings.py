@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from offline_eval.readers.text import ReadContext, read_lines
-from offline_eval.values.dataset import Phrasing
 from offline_eval.values.options import File
+from offline_eval.values.questions import Phrasing
 
 _HEADING = re.compile(r"#\s*(task|written by)\s*:\s*(.+)", re.IGNORECASE)
 _USER = "user"

@@ -19,7 +19,8 @@ from offline_eval.readers.languages import language_named
 from offline_eval.readers.tables import FILL_IT_IN, TableRow, as_text, read_table
 from offline_eval.readers.text import ReadContext, check_length
 from offline_eval.text.locales import locale_of
-from offline_eval.values.dataset import (
+from offline_eval.values.options import File
+from offline_eval.values.questions import (
     CORRECT,
     GRADES,
     NO_CHECKS,
@@ -28,7 +29,6 @@ from offline_eval.values.dataset import (
     Prediction,
     Question,
 )
-from offline_eval.values.options import File
 
 QUESTION_NAMES = ("problem", "input", "user_input", "prompt", "query")
 _GOLD_NAMES = ("answers", "gold", "gold_answer", "expected", "expected_answer", "expected_output")

@@ -9,8 +9,8 @@ from offline_eval.readers.in_memory import as_table, has_columns, listed
 from offline_eval.readers.lines import lines_of
 from offline_eval.readers.tables import JSON_FILES, JSON_START, SPREADSHEETS, read_table
 from offline_eval.readers.text import ReadContext, without_blank_end
-from offline_eval.values.dataset import Response
 from offline_eval.values.options import File, Lines, Rows
+from offline_eval.values.questions import Response
 
 _COLUMNS = Columns(
     required={"response": ("responses", "answer", "text")}, optional={"model": (), "topic": ()}

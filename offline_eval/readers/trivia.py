@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from offline_eval.readers.text import ReadContext, check_length, clean, read_bytes, read_text
 from offline_eval.text.words import listing
-from offline_eval.values.dataset import LETTERS
 from offline_eval.values.options import File
+from offline_eval.values.questions import LETTERS
 
 _START = re.compile(r"[\s\ufeff]*#Q\b")
 # Some UTF-8 lines passed through Windows-1252, which turned the bytes that it lacks into "?".

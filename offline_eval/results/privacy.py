@@ -5,7 +5,7 @@ A plain `str` is private too, and so is a field that no schema declares.
 
 from typing import Annotated, NamedTuple
 
-from offline_eval.values.dataset import TOTAL
+from offline_eval.values.questions import TOTAL
 
 
 class Label(NamedTuple):

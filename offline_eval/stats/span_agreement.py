@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from offline_eval.values.dataset import Span
+from offline_eval.values.ratings import Span
 
 MINOR = 1
 MAJOR = 2

@@ -8,8 +8,8 @@ from typing import Literal
 
 import numpy as np
 
-from offline_eval.values.dataset import Hypothesis, Language, LanguagePair
 from offline_eval.values.request import ModelInfo, Probe
+from offline_eval.values.translations import Hypothesis, Language, LanguagePair
 
 FORMAT = 3
 # How gently an estimate nears the best rating, which it never passes.

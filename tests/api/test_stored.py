@@ -28,7 +28,7 @@ from offline_eval.readers.choices import read_choices
 from offline_eval.readers.questions import read_predictions
 from offline_eval.readers.text import ReadContext
 from offline_eval.text.names import short_hash
-from offline_eval.values.dataset import Hypothesis
+from offline_eval.values.translations import Hypothesis
 from tests.conftest import ROOT
 from tests.scripted import GERMAN_ENGLISH, said
 from tests.tiny_models import write_model

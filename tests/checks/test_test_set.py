@@ -7,7 +7,7 @@ from offline_eval.checks.test_set import check_aligned, input_notices
 from offline_eval.readers.text import ReadContext, read_lines
 from offline_eval.readers.translations.parallel import read_parallel
 from offline_eval.results.notice import sentences
-from offline_eval.values.dataset import Hypothesis
+from offline_eval.values.translations import Hypothesis
 
 
 def input_warnings_of(hypotheses):

@@ -12,7 +12,7 @@ from offline_eval.methods.choice.result import ChoiceSettings
 from offline_eval.methods.dispersion.result import DispersionSettings
 from offline_eval.results.record import model_facts
 from offline_eval.stats.rank_agreement import right_picks, spearman, spearman_interval
-from offline_eval.values.dataset import ChoiceQuestion
+from offline_eval.values.questions import ChoiceQuestion
 from tests.scripted import ScriptedModel, concluded
 
 

@@ -16,8 +16,8 @@ from offline_eval.engine.settings import EngineSettings
 from offline_eval.judge.judging import Judge
 from offline_eval.judge.prompt import build_prompt
 from offline_eval.library.find import chat_model
-from offline_eval.values.dataset import Hypothesis
 from offline_eval.values.request import Embed, Generate, Weigh, ask
+from offline_eval.values.translations import Hypothesis
 from tests.peer import chat_tokens, checkpoint_of, continuation_probabilities, pooled_states
 from tests.scripted import GERMAN_ENGLISH
 

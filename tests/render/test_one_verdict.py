@@ -22,7 +22,7 @@ from offline_eval.methods.qa.evaluate import grade
 from offline_eval.methods.qa.result import QaSettings
 from offline_eval.render.views.table import VIEWS
 from offline_eval.results.record import model_facts
-from offline_eval.values.dataset import Prediction, Question
+from offline_eval.values.questions import Prediction, Question
 from tests.scripted import ScriptedModel, concluded, gemba, hypotheses, judge, translation_in
 
 SIZE = 12

@@ -8,7 +8,7 @@ from pyicumessageformat import Parser
 
 from offline_eval.checks.tags import TAG, lost_and_added
 from offline_eval.text.locales import CATEGORIES, needed_branches, serves_one_count
-from offline_eval.values.dataset import GAP
+from offline_eval.values.translations import GAP
 
 _BRANCHING = re.compile(r"\{\s*+\w++\s*+,\s*+(?:plural|select|selectordinal)\s*+,")
 _PARSER = Parser({"require_other": False})

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from offline_eval.checks.syntax import braces, printf
 from offline_eval.checks.syntax.fields import Field, Finder, field_faults, named
-from offline_eval.values.dataset import GAP, Syntax
+from offline_eval.values.translations import GAP, Syntax
 
 # Not the 5%s of a percentage, the %20 of an address, or a date's format.
 _SURELY_PRINTF = re.compile(

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from rapidfuzz.distance import Indel
 
-from offline_eval.values.dataset import Hypothesis
+from offline_eval.values.translations import Hypothesis
 
 # Gives the damaged text, or None where this damage cannot be done to this segment.
 Damage = Callable[[Hypothesis, Sequence[str], random.Random], str | None]

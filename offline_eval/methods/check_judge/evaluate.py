@@ -19,8 +19,8 @@ from offline_eval.results.record import Detection
 from offline_eval.results.result import Result
 from offline_eval.stats.grouping import means
 from offline_eval.stats.intervals import clustered_share_interval
-from offline_eval.values.dataset import Hypothesis
 from offline_eval.values.request import stable_seed
+from offline_eval.values.translations import Hypothesis
 
 POOLED = "all"
 _REFERENCE = "The reference"

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from offline_eval.text.thinking import without_thinking
-from offline_eval.values.dataset import LETTERS
+from offline_eval.values.questions import LETTERS
 
 # "A dog" and "I think" start with no option's letter, but "A because" does.
 _LETTER = r"(?:[B-HJ-Z]|[AI](?! +(?!is\b|because\b|or\b|and\b)[\w\"']))(?![\w'’#+-]|\.\w)"

@@ -12,8 +12,8 @@ from offline_eval.methods.choice.answers import parse_choice
 from offline_eval.methods.choice.result import ChoiceSettings, Reply
 from offline_eval.text.names import short_hash
 from offline_eval.text.templates import built_in, fill
-from offline_eval.values.dataset import LETTERS, ChoiceQuestion
 from offline_eval.values.deployment import OUR_PROMPTS, Deployment
+from offline_eval.values.questions import LETTERS, ChoiceQuestion
 from offline_eval.values.request import (
     Clip,
     Generate,

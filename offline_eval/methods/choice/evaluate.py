@@ -25,8 +25,8 @@ from offline_eval.stats.grouping import grouped
 from offline_eval.stats.sampling import sample
 from offline_eval.text.names import short_hash
 from offline_eval.text.templates import built_in
-from offline_eval.values.dataset import LETTERS, ChoiceQuestion
 from offline_eval.values.deployment import OUR_PROMPTS, Deployment
+from offline_eval.values.questions import LETTERS, ChoiceQuestion
 from offline_eval.values.request import Generation, Model, ModelInfo, Request, needs_its_file
 
 _WORTH_A_LOOK = 0.05

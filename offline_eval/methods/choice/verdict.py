@@ -20,7 +20,7 @@ from offline_eval.results.wording import conclude
 from offline_eval.stats.grouping import grouped, means, same_figures
 from offline_eval.stats.intervals import ALPHA, mean_interval, share_interval
 from offline_eval.stats.paired import Sample, difference_test, holm
-from offline_eval.values.dataset import LETTERS, TOTAL
+from offline_eval.values.questions import LETTERS, TOTAL
 
 # Picks pile up where a letter's share of them is surely this far above its share of the answers.
 _PILE = 0.1

@@ -20,7 +20,7 @@ from offline_eval.results.record import model_facts
 from offline_eval.text.names import short_hash
 from offline_eval.text.templates import built_in
 from offline_eval.text.thinking import without_thinking
-from offline_eval.values.dataset import Response
+from offline_eval.values.questions import Response
 from offline_eval.values.request import Generate, Model, ask, stable_seed
 
 _TOPIC = "{topic}"

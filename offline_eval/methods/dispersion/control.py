@@ -18,7 +18,7 @@ from offline_eval.methods.dispersion.result import (
 )
 from offline_eval.stats.grouping import grouped
 from offline_eval.text.words import listing
-from offline_eval.values.dataset import Response
+from offline_eval.values.questions import Response
 
 MADE_UP_TOPICS = 3
 # One fixed answer for each made-up topic gives this count, with no doubt behind it.

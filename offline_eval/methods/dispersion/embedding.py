@@ -18,7 +18,7 @@ from offline_eval.stats.spectrum import (
     seconds_to_count,
     singular_value_count,
 )
-from offline_eval.values.dataset import Response
+from offline_eval.values.questions import Response
 
 EMBEDDINGS = ("rss", "rss-semantic", "sentence")
 

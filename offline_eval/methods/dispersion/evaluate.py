@@ -27,7 +27,7 @@ from offline_eval.stats.grouping import grouped
 from offline_eval.stats.paired import against, finding
 from offline_eval.text.names import short_hash
 from offline_eval.text.words import counted
-from offline_eval.values.dataset import Response
+from offline_eval.values.questions import Response
 
 _COMMONEST_KEPT = 5
 _REPEATING_SHARE = 0.9

@@ -25,8 +25,8 @@ from offline_eval.methods.fit.verdict import (
     has_learned,
 )
 from offline_eval.results.result import Result
-from offline_eval.values.dataset import RatedSet, ScoreSet
 from offline_eval.values.head import FORMAT, Head, HeldOut, Marker, row_hash
+from offline_eval.values.ratings import RatedSet, ScoreSet
 from offline_eval.values.request import Model, States
 
 FEWEST_SEGMENTS = 2 * FOLDS

@@ -13,8 +13,8 @@ import numpy as np
 
 from offline_eval.judge.spans import character_ends, mixing_inputs, spans_above
 from offline_eval.stats.span_agreement import MAJOR, agreement, character_counts, severities
-from offline_eval.values.dataset import Rated
 from offline_eval.values.head import Marker
+from offline_eval.values.ratings import Rated
 from offline_eval.values.request import States
 
 FEWEST_ERRORS = 50

@@ -11,8 +11,8 @@ from offline_eval.methods.fit.marker import can_fit_marker
 from offline_eval.methods.fit.training import FOLDS, Rows, deal_folds, numbered
 from offline_eval.results.notice import Notice, warning
 from offline_eval.stats.sampling import sample
-from offline_eval.values.dataset import Rated, RatedSet
 from offline_eval.values.head import Head, HeadPrompt
+from offline_eval.values.ratings import Rated, RatedSet
 from offline_eval.values.request import WHOLE_STATES, Model, ModelInfo, States
 
 

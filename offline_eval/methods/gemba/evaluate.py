@@ -16,9 +16,9 @@ from offline_eval.methods.gemba.ranking import rank_systems, summarized
 from offline_eval.methods.gemba.result import Gemba, GembaSettings
 from offline_eval.methods.gemba.rounds import in_rounds, with_question
 from offline_eval.stats.grouping import grouped
-from offline_eval.values.dataset import Hypothesis, lacking
 from offline_eval.values.deadline import Deadline
 from offline_eval.values.options import check_among
+from offline_eval.values.translations import Hypothesis, lacking
 
 
 def gemba(

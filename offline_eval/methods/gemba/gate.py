@@ -10,7 +10,7 @@ from offline_eval.results.method import Grounds
 from offline_eval.results.notice import caveat, warning
 from offline_eval.stats.paired import Test
 from offline_eval.text.words import counted, listing
-from offline_eval.values.dataset import Hypothesis
+from offline_eval.values.translations import Hypothesis
 
 
 def add_coverage(

@@ -14,7 +14,7 @@ from offline_eval.stats.grouping import grouped, means, same_figures
 from offline_eval.stats.intervals import ALPHA, mean_interval
 from offline_eval.stats.paired import Sample, Test, against
 from offline_eval.text.words import counted, listing
-from offline_eval.values.dataset import Hypothesis
+from offline_eval.values.translations import Hypothesis
 
 
 def summarized(

@@ -17,9 +17,9 @@ from offline_eval.results.result import Result
 from offline_eval.stats.grouping import grouped
 from offline_eval.stats.race import Question, Race
 from offline_eval.text.words import counted, listing
-from offline_eval.values.dataset import Hypothesis
 from offline_eval.values.deadline import Deadline
 from offline_eval.values.request import stable_seed
+from offline_eval.values.translations import Hypothesis
 
 # Scores a round under the name of a step. None means that the time ran out.
 Round = Callable[[Sequence[Hypothesis], str], list[Scored] | None]

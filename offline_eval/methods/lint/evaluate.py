@@ -15,7 +15,7 @@ from offline_eval.results.settings import Settings, setting
 from offline_eval.stats.grouping import grouped
 from offline_eval.text.names import short_hash
 from offline_eval.text.words import counted, listing
-from offline_eval.values.dataset import Hypothesis, LanguagePair, lacking
+from offline_eval.values.translations import Hypothesis, LanguagePair, lacking
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,7 +12,7 @@ from offline_eval.methods.make_choices.writing import write_wrong_options, writt
 from offline_eval.results.notice import Notice, caveat, warning
 from offline_eval.stats.grouping import grouped
 from offline_eval.text.words import counted
-from offline_eval.values.dataset import Labelled, Phrasing
+from offline_eval.values.questions import Labelled, Phrasing
 from offline_eval.values.request import Model, stable_seed
 
 Item = TypeVar("Item")

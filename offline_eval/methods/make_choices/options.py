@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
-from offline_eval.values.dataset import LETTERS
 from offline_eval.values.options import INPUT, File, Option, Rows
+from offline_eval.values.questions import LETTERS
 from offline_eval.values.shared_options import AudioRoot, RunOptions
 
 

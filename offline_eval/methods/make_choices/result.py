@@ -14,7 +14,7 @@ from offline_eval.results.result import Result
 from offline_eval.results.settings import Settings, setting
 from offline_eval.stats.grouping import grouped
 from offline_eval.text.words import counted
-from offline_eval.values.dataset import LETTERS, Labelled, Phrasing
+from offline_eval.values.questions import LETTERS, Labelled, Phrasing
 
 Author = Annotated[str, Label("author", ("user", "offline-eval", "data", "labels"))]
 

@@ -8,7 +8,7 @@ from offline_eval.errors import InputError
 from offline_eval.results.notice import Notice, quoting
 from offline_eval.text.templates import built_in, fill
 from offline_eval.text.thinking import without_thinking
-from offline_eval.values.dataset import Labelled, Phrasing
+from offline_eval.values.questions import Labelled, Phrasing
 from offline_eval.values.request import Generate, Generation, Model, ask, stable_seed
 
 _ROUNDS = 4

@@ -14,7 +14,8 @@ from offline_eval.judge.scores import GembaItem, Judged, compared_items, hypothe
 from offline_eval.results.notice import Notice, caveat, warning
 from offline_eval.text.names import distinct_names
 from offline_eval.text.words import counted
-from offline_eval.values.dataset import Hypothesis, Matched, Rated, ScoreSet
+from offline_eval.values.ratings import Matched, Rated, ScoreSet
+from offline_eval.values.translations import Hypothesis
 
 
 @dataclass

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from offline_eval.text.templates import built_in, fill
-from offline_eval.values.dataset import Checks, Question
+from offline_eval.values.questions import Checks, Question
 from offline_eval.values.request import stable_seed
 
 WORDING = "general-test.toml"

@@ -19,8 +19,8 @@ from offline_eval.stats.intervals import ALPHA, share_interval
 from offline_eval.stats.margins import MARGIN
 from offline_eval.stats.race import Race
 from offline_eval.text.thinking import without_thinking
-from offline_eval.values.dataset import Prediction, Question
 from offline_eval.values.deadline import Deadline
+from offline_eval.values.questions import Prediction, Question
 from offline_eval.values.request import Generate, Generation, Model, ask
 
 # With fewer, the leader's share in each skill would say next to nothing.

@@ -16,8 +16,8 @@ from offline_eval.text.names import short_hash
 from offline_eval.text.repetition import ends_in_loop
 from offline_eval.text.templates import built_in, fill
 from offline_eval.text.thinking import without_thinking
-from offline_eval.values.dataset import NO_CHECKS, Prediction, Question
 from offline_eval.values.deployment import OUR_PROMPTS, Deployment
+from offline_eval.values.questions import NO_CHECKS, Prediction, Question
 from offline_eval.values.request import (
     Generate,
     Generation,

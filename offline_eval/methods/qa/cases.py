@@ -9,7 +9,7 @@ from offline_eval.methods.qa.grading import Grade, Grader
 from offline_eval.methods.qa.result import BY_PEOPLE, BY_SUPPORT, DECLINES, NO_GOLD, UNSURE, QaItem
 from offline_eval.methods.qa.support import ONLY_THE_GOLD, Support, check_support
 from offline_eval.results.notice import caveat
-from offline_eval.values.dataset import CORRECT, INCORRECT, NO_CHECKS, NOT_ATTEMPTED, Prediction
+from offline_eval.values.questions import CORRECT, INCORRECT, NO_CHECKS, NOT_ATTEMPTED, Prediction
 
 _SAYS_NO_MORE = ("exact match", "value")
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from offline_eval.values.dataset import Checks
+from offline_eval.values.questions import Checks
 
 # These scripts put no blanks between words, so each character counts as one.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"

@@ -21,8 +21,8 @@ from offline_eval.results.result import Result
 from offline_eval.stats.grouping import grouped
 from offline_eval.text.names import short_hash
 from offline_eval.text.words import counted, listing
-from offline_eval.values.dataset import NO_CHECKS, Prediction, Question
 from offline_eval.values.deployment import OUR_PROMPTS, Deployment
+from offline_eval.values.questions import NO_CHECKS, Prediction, Question
 from offline_eval.values.request import Model
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from offline_eval.methods.qa.matching import undressed
 from offline_eval.methods.qa.result import NEEDS_LANGUAGE, SEVERAL_OBJECTS
 from offline_eval.methods.qa.values.ruling import rule
-from offline_eval.values.dataset import CORRECT, INCORRECT, Prediction, Question
+from offline_eval.values.questions import CORRECT, INCORRECT, Prediction, Question
 
 _OBJECT_START = re.compile(r'\{\s*["}]')
 _DECODER = json.JSONDecoder()

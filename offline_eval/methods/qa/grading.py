@@ -44,7 +44,7 @@ from offline_eval.methods.qa.values.ruling import Ruling, rule
 from offline_eval.results.notice import Notice, caveat
 from offline_eval.text.names import short_hash
 from offline_eval.text.templates import built_in, fill
-from offline_eval.values.dataset import (
+from offline_eval.values.questions import (
     CORRECT,
     GRADES,
     INCORRECT,

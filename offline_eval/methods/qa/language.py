@@ -7,7 +7,7 @@ from babel import Locale
 
 from offline_eval.methods.qa.values.quantities import groups_thousands
 from offline_eval.text.templates import built_in, fill
-from offline_eval.values.dataset import Prediction
+from offline_eval.values.questions import Prediction
 from offline_eval.values.request import Model, Weigh, ask
 
 LANGUAGE_PROMPT = "qa-language.txt"

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from offline_eval.values.dataset import Prediction
+from offline_eval.values.questions import Prediction
 
 # A number keeps its sign, point and power, "C++" its pluses, and "O-" its minus.
 # Han and kana go letter by letter.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from offline_eval.methods.qa.inquiry import ADMITTING, DECLINING, Case, chance
-from offline_eval.values.dataset import Prediction
+from offline_eval.values.questions import Prediction
 from offline_eval.values.request import Model
 
 _SURE = 0.9

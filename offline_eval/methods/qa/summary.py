@@ -25,7 +25,7 @@ from offline_eval.stats.intervals import (
     share_interval,
 )
 from offline_eval.stats.rank_agreement import cohens_kappa
-from offline_eval.values.dataset import CORRECT, GRADES, INCORRECT, TOTAL
+from offline_eval.values.questions import CORRECT, GRADES, INCORRECT, TOTAL
 
 # People's "false": either grade that is not correct.
 NOT_CORRECT = "not_correct"

@@ -11,7 +11,7 @@ import numpy as np
 from offline_eval.methods.qa.inquiry import CLAIMING, SUPPORT, Case, chance
 from offline_eval.methods.qa.phrases import Phrases
 from offline_eval.text.sentences import sentence_spans
-from offline_eval.values.dataset import Prediction
+from offline_eval.values.questions import Prediction
 from offline_eval.values.request import Model, Weigh
 
 # From evidence to the log-odds that people call a reply unsupported, and the chances between which

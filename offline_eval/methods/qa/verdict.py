@@ -13,7 +13,7 @@ from offline_eval.results.notice import caveat
 from offline_eval.results.wording import conclude
 from offline_eval.stats.grouping import means
 from offline_eval.text.words import counted, listing
-from offline_eval.values.dataset import CORRECT, Checks
+from offline_eval.values.questions import CORRECT, Checks
 
 _CORRECT = Measure("correct", "question")
 _F_SCORE = Measure("F-score", "question")

@@ -22,8 +22,8 @@ from offline_eval.text.repetition import looping_part
 from offline_eval.text.templates import check_placeholders, fill, placeholders
 from offline_eval.text.thinking import without_thinking
 from offline_eval.text.words import listing
-from offline_eval.values.dataset import Hypothesis, LanguagePair
 from offline_eval.values.request import Generate, Generation, Model, ask
+from offline_eval.values.translations import Hypothesis, LanguagePair
 
 # A token for each byte of the source leaves room for a script that takes three times as many.
 _SPARE_TOKENS = 16

@@ -23,8 +23,8 @@ from offline_eval.results.record import model_facts
 from offline_eval.results.wording import conclude
 from offline_eval.stats.grouping import grouped
 from offline_eval.text.words import counted, listing
-from offline_eval.values.dataset import Hypothesis
 from offline_eval.values.request import ModelInfo
+from offline_eval.values.translations import Hypothesis
 
 # Of a judge's scale, from its lower end.
 _WORTHLESS_SHARE = 0.1

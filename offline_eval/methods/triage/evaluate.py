@@ -24,9 +24,9 @@ from offline_eval.results.record import Trade, model_facts
 from offline_eval.results.result import Result
 from offline_eval.text.names import short_hash
 from offline_eval.text.words import listing
-from offline_eval.values.dataset import Hypothesis, LanguagePair
 from offline_eval.values.head import Head, judged_language
 from offline_eval.values.request import Model
+from offline_eval.values.translations import Hypothesis, LanguagePair
 
 # A Chinese or Japanese character is counted as a word, as translators' tools do.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\s\u3040-\u9fff]+")

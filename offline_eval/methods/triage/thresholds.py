@@ -17,9 +17,10 @@ from offline_eval.results.notice import Notice, warning
 from offline_eval.text.locales import base_language
 from offline_eval.text.names import short_hash
 from offline_eval.text.words import counted
-from offline_eval.values.dataset import Hypothesis, LanguagePair, Rated, RatedSet
 from offline_eval.values.head import Head, judged_language
+from offline_eval.values.ratings import Rated, RatedSet
 from offline_eval.values.request import Model
+from offline_eval.values.translations import Hypothesis, LanguagePair
 
 # In bytes, since a Chinese character says as much as several Latin ones.
 _LONGEST_STRING = 80

@@ -14,7 +14,7 @@ from offline_eval.readers.localization.units import (
     with_comments,
 )
 from offline_eval.readers.localization.xml import XmlFile
-from offline_eval.values.dataset import UnitFacts
+from offline_eval.values.translations import UnitFacts
 
 _ESCAPE = re.compile(r'\\u([0-9a-fA-F]{4})|\\(.)|"')
 _REFERENCE = re.compile(

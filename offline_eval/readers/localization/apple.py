@@ -19,8 +19,8 @@ from offline_eval.readers.localization.units import (
 )
 from offline_eval.readers.text import ReadContext, read_text
 from offline_eval.text.locales import CATEGORIES
-from offline_eval.values.dataset import State, UnitFacts
 from offline_eval.values.options import File
+from offline_eval.values.translations import State, UnitFacts
 
 _TEXT = r""""(?:[^"\\]++|\\.)*+"|[\w$./:-]++"""
 _PART = re.compile(

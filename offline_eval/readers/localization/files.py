@@ -20,8 +20,8 @@ from offline_eval.readers.localization.units import Document, declaring
 from offline_eval.readers.localization.xliff import read_xliff
 from offline_eval.readers.localization.xml import DECLARED, XmlFile
 from offline_eval.readers.text import STANDARD_INPUT, ReadContext, read_bytes
-from offline_eval.values.dataset import LanguagePair
 from offline_eval.values.options import File
+from offline_eval.values.translations import LanguagePair
 
 CATALOG = "catalog"
 BILINGUAL = ("xml", "po")

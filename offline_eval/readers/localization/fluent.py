@@ -8,8 +8,8 @@ from typing import Any
 from offline_eval.errors import LimitError
 from offline_eval.readers.localization.units import Document, Unit, notes_of, with_comments
 from offline_eval.readers.text import ReadContext, read_text
-from offline_eval.values.dataset import State, UnitFacts
 from offline_eval.values.options import File
+from offline_eval.values.translations import State, UnitFacts
 
 MAX_DEPTH = 30
 _KEY = re.compile(r"(-?[A-Za-z][\w-]*) *=")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from xml.etree.ElementTree import Element
 
-from offline_eval.values.dataset import GAP, Code, Inline
+from offline_eval.values.translations import GAP, Code, Inline
 
 _DELETED = ("x-sdl-deleted", "x-sdl-feedback-deleted")
 _OPENING = ("bpt", "bx", "sc")

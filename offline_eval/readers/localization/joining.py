@@ -8,7 +8,7 @@ from typing import NamedTuple
 from offline_eval.readers.localization.platforms import Platform
 from offline_eval.readers.localization.units import Document, Unit, is_sentence_key
 from offline_eval.text.locales import CATEGORIES, needed_categories, plural_counts, serves_one_count
-from offline_eval.values.dataset import Inline, Plural, UnitFacts
+from offline_eval.values.translations import Inline, Plural, UnitFacts
 
 # A key's units, by plural category.
 Forms = dict[str | None, Unit]

@@ -11,8 +11,8 @@ from offline_eval.readers.localization.locale_names import is_surely_language
 from offline_eval.readers.localization.units import Document, Unit, notes_of
 from offline_eval.readers.text import ReadContext, read_text
 from offline_eval.text.locales import CATEGORIES
-from offline_eval.values.dataset import UnitFacts
 from offline_eval.values.options import File
+from offline_eval.values.translations import UnitFacts
 
 MAX_DEPTH = 100
 # i18next writes files_one, and once wrote files_plural and files_0. Others nest the forms.

@@ -14,8 +14,8 @@ from offline_eval.readers.localization.platforms import platform_of
 from offline_eval.readers.localization.units import Document, Unit
 from offline_eval.readers.text import ReadContext, check_length, clean, read_bytes
 from offline_eval.text.locales import same_language
-from offline_eval.values.dataset import Hypothesis, LanguagePair
 from offline_eval.values.options import File
+from offline_eval.values.translations import Hypothesis, LanguagePair
 
 _KEY = re.compile(r"[\w-]+(?:[._][\w-]+)+")
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from offline_eval.checks.syntax.icu import is_icu
 from offline_eval.readers.localization import android, fluent, json_messages
 from offline_eval.readers.localization.units import Document, Unit
-from offline_eval.values.dataset import Syntax
+from offline_eval.values.translations import Syntax
 
 # From the source's unit, its translation, that one's language, and the keys that the language has.
 Faults = Callable[[Unit, Unit, str | None, Container[str]], Iterable[str]]

@@ -16,8 +16,8 @@ from offline_eval.readers.localization.units import (
 )
 from offline_eval.readers.text import ReadContext, read_text
 from offline_eval.text.locales import COUNTS
-from offline_eval.values.dataset import Plural, Syntax, UnitFacts
 from offline_eval.values.options import File
+from offline_eval.values.translations import Plural, Syntax, UnitFacts
 
 CHARSET = re.compile(rb"(?i)Content-Type:[^\n]{0,40}charset=([\w.-]+)")
 _TOKEN = re.compile(

@@ -11,8 +11,8 @@ from offline_eval.readers.localization.units import (
     with_comments,
 )
 from offline_eval.readers.text import ReadContext, read_text
-from offline_eval.values.dataset import Syntax, UnitFacts
 from offline_eval.values.options import File
+from offline_eval.values.translations import Syntax, UnitFacts
 
 
 def read_properties(path: File, context: ReadContext) -> Document:

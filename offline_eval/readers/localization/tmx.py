@@ -12,8 +12,8 @@ from offline_eval.readers.localization.xml import XmlFile
 from offline_eval.readers.text import ReadContext
 from offline_eval.text.locales import same_language
 from offline_eval.text.words import counted, listing
-from offline_eval.values.dataset import LanguagePair, UnitFacts
 from offline_eval.values.options import File
+from offline_eval.values.translations import LanguagePair, UnitFacts
 
 
 def read_tmx(xml: XmlFile, path: File, pair: LanguagePair | None, context: ReadContext) -> Document:

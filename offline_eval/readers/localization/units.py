@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from offline_eval.errors import InputError
 from offline_eval.readers.text import ReadContext, decode, read_bytes, read_text
-from offline_eval.values.dataset import UnitFacts
 from offline_eval.values.options import File
+from offline_eval.values.translations import UnitFacts
 
 # Starts each note of ours, so that the next run can replace it.
 OUR_NOTE = "offline-eval:"

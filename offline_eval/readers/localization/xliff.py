@@ -13,8 +13,8 @@ from offline_eval.readers.localization.xml import XmlFile
 from offline_eval.readers.text import ReadContext
 from offline_eval.stats.grouping import grouped
 from offline_eval.text.words import counted
-from offline_eval.values.dataset import Inline, Plural, State, UnitFacts
 from offline_eval.values.options import File
+from offline_eval.values.translations import Inline, Plural, State, UnitFacts
 
 _INHERITED = ("translate", "space", "restype", "maxwidth", "size-unit")
 _AFTER_NOTES = ("originalData", "segment", "ignorable")

@@ -8,7 +8,7 @@ from offline_eval.readers.localization.units import Document, Unit
 from offline_eval.readers.projects.ledger import Ledger
 from offline_eval.readers.projects.tables import Read, Table
 from offline_eval.text.locales import base_language
-from offline_eval.values.dataset import UnitFacts
+from offline_eval.values.translations import UnitFacts
 
 # Either code is in use for the same files.
 _ONE_LANGUAGE = ({"no", "nb"}, {"tl", "fil"}, {"ku", "ckb"})

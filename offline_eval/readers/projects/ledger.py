@@ -15,7 +15,7 @@ from offline_eval.results.notice import is_gap
 from offline_eval.results.record import Role, SeenFile
 from offline_eval.text.locales import same_language
 from offline_eval.text.words import listing
-from offline_eval.values.dataset import LanguagePair
+from offline_eval.values.translations import LanguagePair
 
 T = TypeVar("T")
 

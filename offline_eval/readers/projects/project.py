@@ -35,7 +35,7 @@ from offline_eval.readers.projects.tables import Read
 from offline_eval.readers.projects.walking import Found
 from offline_eval.readers.text import ReadContext, read_bytes
 from offline_eval.text.words import listing
-from offline_eval.values.dataset import Hypothesis, LanguagePair
+from offline_eval.values.translations import Hypothesis, LanguagePair
 
 # Some apps keep their strings in these. They count where several languages are named alike.
 _CODE = (".js", ".ts", ".mjs", ".php", ".toml", ".ini", ".json5", ".jsonc", ".lang", ".rc")

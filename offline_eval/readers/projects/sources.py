@@ -13,7 +13,7 @@ from offline_eval.readers.localization.units import keys_in
 from offline_eval.readers.projects.families import Family, Member
 from offline_eval.readers.projects.ledger import Ledger
 from offline_eval.text.locales import base_language
-from offline_eval.values.dataset import LanguagePair
+from offline_eval.values.translations import LanguagePair
 
 _EXTENSIONS_DEFAULT = re.compile(rb'"default_locale"\s*:\s*"([\w-]+)"')
 _FLUTTERS_TEMPLATE = re.compile(rb"""(?m)^template-arb-file:\s*["']?([\w.-]+)""")

@@ -8,8 +8,8 @@ from offline_eval.readers.in_memory import as_table
 from offline_eval.readers.tables import read_table
 from offline_eval.readers.text import ReadContext
 from offline_eval.text.locales import base_language
-from offline_eval.values.dataset import Language, LanguagePair
 from offline_eval.values.options import Rows
+from offline_eval.values.translations import Language, LanguagePair
 
 
 def read_glossary(

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from offline_eval.errors import InputError
-from offline_eval.values.dataset import Hypothesis
 from offline_eval.values.options import File
+from offline_eval.values.translations import Hypothesis
 
 # A segment's ID or else its source, and how often that has come before.
 _Key = tuple[str, int]

@@ -11,8 +11,8 @@ from offline_eval.readers.lines import lines_of
 from offline_eval.readers.text import ReadContext, without_blank_end
 from offline_eval.text.names import distinct_names
 from offline_eval.text.words import listing
-from offline_eval.values.dataset import Hypothesis
 from offline_eval.values.options import Lines, Systems
+from offline_eval.values.translations import Hypothesis
 
 
 def read_parallel(

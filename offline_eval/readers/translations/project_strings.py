@@ -14,8 +14,8 @@ from offline_eval.readers.translations.ratings import favours_the_doubted
 from offline_eval.readers.translations.test_set import TranslationFiles, is_table, read_test_set
 from offline_eval.results.record import SeenFile
 from offline_eval.storage import expanded
-from offline_eval.values.dataset import RatedSet
 from offline_eval.values.options import File
+from offline_eval.values.ratings import RatedSet
 
 
 def read_strings(

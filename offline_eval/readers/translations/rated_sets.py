@@ -18,8 +18,9 @@ from offline_eval.readers.translations.ratings import rated_by, read_rated_table
 from offline_eval.readers.translations.reviews import read_reviews
 from offline_eval.readers.translations.scores import read_scores
 from offline_eval.readers.translations.test_set import TranslationFiles, read_test_set
-from offline_eval.values.dataset import LanguagePair, Rated, RatedSet
 from offline_eval.values.options import File
+from offline_eval.values.ratings import Rated, RatedSet
+from offline_eval.values.translations import LanguagePair
 
 
 def read_rated_sets(

@@ -7,8 +7,9 @@ from collections.abc import Mapping, Sequence
 from offline_eval.errors import InputError
 from offline_eval.readers.text import ReadContext
 from offline_eval.text.words import counted, listing
-from offline_eval.values.dataset import Hypothesis, Matched, Rated, Review
 from offline_eval.values.options import File
+from offline_eval.values.ratings import Matched, Rated, Review
+from offline_eval.values.translations import Hypothesis
 
 
 def match_ratings(

@@ -16,8 +16,9 @@ from offline_eval.readers.translations.reviews import (
 )
 from offline_eval.readers.translations.tables import COLUMNS, hypotheses_in
 from offline_eval.text.words import counted, listing
-from offline_eval.values.dataset import Hypothesis, Rated, ScoreSet, Span, score_file_name
 from offline_eval.values.options import File
+from offline_eval.values.ratings import Rated, ScoreSet, Span, score_file_name
+from offline_eval.values.translations import Hypothesis
 
 _UNLIKELY_BY_CHANCE = 0.01
 _COLUMNS = Columns(

@@ -13,8 +13,8 @@ from offline_eval.readers.text import ReadContext, read_text
 from offline_eval.readers.translations.scores import MISSING
 from offline_eval.readers.translations.tables import COLUMNS
 from offline_eval.text.words import listing
-from offline_eval.values.dataset import Review
 from offline_eval.values.options import File
+from offline_eval.values.ratings import Review
 
 RATING = ("rating", "human_score", "mqm", "ratings", "my_rating", "human_rating", "bewertung")
 REVIEW_COLUMNS = {

@@ -7,8 +7,8 @@ from pathlib import Path
 from offline_eval.errors import InputError
 from offline_eval.readers.languages import pair_in
 from offline_eval.readers.text import ReadContext, read_lines
-from offline_eval.values.dataset import ScoreSet, score_file_name
 from offline_eval.values.options import File
+from offline_eval.values.ratings import ScoreSet, score_file_name
 
 MISSING = ("none", "nan", "null", "na", "n/a")
 _FOLDERS_SEARCHED = 3

@@ -13,8 +13,8 @@ from offline_eval.readers.tables import TableRow, as_text, read_table
 from offline_eval.readers.text import ReadContext
 from offline_eval.readers.translations.parallel import domain_of
 from offline_eval.text.words import listing
-from offline_eval.values.dataset import Hypothesis, UnitFacts
 from offline_eval.values.options import File
+from offline_eval.values.translations import Hypothesis, UnitFacts
 
 _MORE_REFERENCES = {
     f"reference_{n}": tuple(

@@ -21,8 +21,8 @@ from offline_eval.results.record import SeenFile
 from offline_eval.stats.grouping import grouped
 from offline_eval.text.names import distinct_names
 from offline_eval.text.words import counted, listing
-from offline_eval.values.dataset import Hypothesis, LanguagePair, lacking
 from offline_eval.values.options import File, Options
+from offline_eval.values.translations import Hypothesis, LanguagePair, lacking
 
 
 class TranslationFiles(NamedTuple):

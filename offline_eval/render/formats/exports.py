@@ -18,7 +18,7 @@ from offline_eval.render.formats.accept_file import with_entries_of
 from offline_eval.render.formats.triaged import write_queue
 from offline_eval.results.notice import sentence
 from offline_eval.results.result import AnyResult
-from offline_eval.values.dataset import score_file_name
+from offline_eval.values.ratings import score_file_name
 
 _SEGMENT_SCORES = ".seg.score"
 _ACCEPTED = ".accept"

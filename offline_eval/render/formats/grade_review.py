@@ -7,7 +7,7 @@ from offline_eval.methods.qa.result import BY_PEOPLE, Qa, QaItem, is_ungraded
 from offline_eval.methods.qa.verdict import reasons
 from offline_eval.render.formats.review import Asked, write_for_rating
 from offline_eval.results.notice import Notice
-from offline_eval.values.dataset import GRADES, Checks
+from offline_eval.values.questions import GRADES, Checks
 
 _HUMAN = Asked("Human", "Give your own grade. Leave the cell empty to keep the judge's.", GRADES)
 _BEYOND_DOUBT = ("empty", "exact match", BY_PEOPLE)

@@ -17,7 +17,7 @@ from offline_eval.render.layout import (
 )
 from offline_eval.stats.grouping import grouped
 from offline_eval.text.words import interval, listing, number
-from offline_eval.values.dataset import TOTAL
+from offline_eval.values.questions import TOTAL
 
 _UNREADABLE_SHOWN = 5
 

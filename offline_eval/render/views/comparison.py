@@ -23,7 +23,7 @@ from offline_eval.results.table import Column, ModelRow, cells_by_measure
 from offline_eval.results.wording import standing_in_words
 from offline_eval.stats.grouping import grouped
 from offline_eval.text.words import file_size, listing, number
-from offline_eval.values.dataset import TOTAL
+from offline_eval.values.questions import TOTAL
 
 _COLUMNS_A_TABLE = 3
 _CHANGES_SHOWN = 10

@@ -20,7 +20,7 @@ from offline_eval.render.layout import (
 from offline_eval.results.figures import PASSED
 from offline_eval.results.table import cells_by_measure
 from offline_eval.text.words import interval, number
-from offline_eval.values.dataset import CORRECT, GRADES, TOTAL
+from offline_eval.values.questions import CORRECT, GRADES, TOTAL
 
 _MODELS_A_TABLE = 4
 _RATES = {

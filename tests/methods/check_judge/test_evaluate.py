@@ -5,7 +5,7 @@ import pytest
 
 from offline_eval.methods.check_judge.damage import DAMAGES, words
 from offline_eval.methods.check_judge.evaluate import check_judge
-from offline_eval.values.dataset import Hypothesis
+from offline_eval.values.translations import Hypothesis
 from tests.scripted import judge, translation_in
 
 POOLS = {

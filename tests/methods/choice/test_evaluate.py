@@ -13,7 +13,7 @@ from offline_eval.methods.choice.answers import parse_choice
 from offline_eval.methods.choice.asking import AudioInput
 from offline_eval.methods.choice.evaluate import choice
 from offline_eval.methods.choice.result import ChoiceSettings
-from offline_eval.values.dataset import ChoiceQuestion
+from offline_eval.values.questions import ChoiceQuestion
 from offline_eval.values.request import Generation
 from tests.scripted import ScriptedModel
 

@@ -9,7 +9,7 @@ from offline_eval.methods.dispersion.asking import Asking, Collected
 from offline_eval.methods.dispersion.evaluate import dispersion
 from offline_eval.methods.dispersion.options import DispersionOptions
 from offline_eval.methods.dispersion.result import DispersionSettings
-from offline_eval.values.dataset import Response
+from offline_eval.values.questions import Response
 from tests.scripted import ScriptedModel, concluded
 
 _chance = random.Random(0)

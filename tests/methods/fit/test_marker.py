@@ -7,8 +7,9 @@ import pytest
 from offline_eval.judge.spans import marked_spans, spans_above
 from offline_eval.methods.fit.marker import MarkedText, fit_marker
 from offline_eval.stats.span_agreement import agreement, character_counts
-from offline_eval.values.dataset import Hypothesis, Rated, Span
+from offline_eval.values.ratings import Rated, Span
 from offline_eval.values.request import States
+from offline_eval.values.translations import Hypothesis
 
 WIDTH = 16
 

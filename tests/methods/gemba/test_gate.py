@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import offline_eval
 from offline_eval.results.notice import sentences
-from offline_eval.values.dataset import Hypothesis
+from offline_eval.values.translations import Hypothesis
 from tests.conftest import FAULTS
 from tests.results import use_scripted_models
 from tests.scripted import gemba, judge, translation_in

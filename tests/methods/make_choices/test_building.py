@@ -10,7 +10,7 @@ from offline_eval.methods.make_choices.result import SetSettings
 from offline_eval.methods.make_choices.writing import write_phrasings
 from offline_eval.readers.choices import read_choices
 from offline_eval.readers.text import ReadContext
-from offline_eval.values.dataset import Labelled
+from offline_eval.values.questions import Labelled
 from tests.scripted import ScriptedModel, said
 
 

@@ -4,7 +4,7 @@ import re
 
 from offline_eval.methods.qa.grading import built_in_examples
 from offline_eval.methods.qa.inquiry import ADMITTING, CLAIMING, DECLINING, SUPPORT
-from offline_eval.values.dataset import GRADES
+from offline_eval.values.questions import GRADES
 from tests.scripted import ScriptedModel
 
 LABELS = dict(zip(GRADES, (" Correct", " Incorrect", " Not attempted"), strict=True))

@@ -12,8 +12,8 @@ from offline_eval.methods.qa.result import QaSettings
 from offline_eval.readers.questions import read_predictions, read_questions
 from offline_eval.readers.text import ReadContext
 from offline_eval.render.views.table import tables
-from offline_eval.values.dataset import Checks, Question
 from offline_eval.values.deployment import Deployment
+from offline_eval.values.questions import Checks, Question
 from offline_eval.values.request import Generation
 from tests.scripted import ScriptedModel
 

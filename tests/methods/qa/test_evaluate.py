@@ -15,7 +15,7 @@ from offline_eval.methods.qa.summary import summarize
 from offline_eval.results.record import model_facts
 from offline_eval.stats.calibration import calibration
 from offline_eval.stats.rank_agreement import cohens_kappa
-from offline_eval.values.dataset import GRADES, Prediction, Question
+from offline_eval.values.questions import GRADES, Prediction, Question
 from offline_eval.values.request import Generation
 from tests.methods.qa.judges import LABELS, scripted_judge
 from tests.scripted import ScriptedModel, concluded, kinds

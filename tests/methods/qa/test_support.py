@@ -10,7 +10,7 @@ from offline_eval.methods.qa import evaluate
 from offline_eval.methods.qa.result import QaSettings
 from offline_eval.results.record import model_facts
 from offline_eval.text.sentences import sentence_spans
-from offline_eval.values.dataset import Prediction, Question
+from offline_eval.values.questions import Prediction, Question
 from tests.methods.qa.judges import scripted_judge
 from tests.scripted import ScriptedModel, concluded
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from offline_eval.methods.qa.grading import Grader
 from offline_eval.methods.qa.values.ruling import rule
-from offline_eval.values.dataset import Prediction, Question
+from offline_eval.values.questions import Prediction, Question
 from tests.conftest import FAULTS
 from tests.methods.qa.judges import scripted_judge
 

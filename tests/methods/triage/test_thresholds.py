@@ -4,7 +4,7 @@ import pytest
 from offline_eval.errors import InputError
 from offline_eval.methods.triage.options import TriageOptions
 from offline_eval.methods.triage.thresholds import conformal_threshold, fewest_wrong, rating_scale
-from offline_eval.values.dataset import Rated
+from offline_eval.values.ratings import Rated
 
 
 @pytest.mark.parametrize(("miss_rate", "rated"), [(0.1, 12), (0.1, 45), (0.05, 70), (0.3, 20)])

@@ -12,7 +12,7 @@ from offline_eval.methods.qa.values.number_words import with_digits
 from offline_eval.methods.qa.values.quantities import Quantity, decimal_marks, quantities_in
 from offline_eval.text.locales import base_language
 from offline_eval.text.numerals import plain_digits
-from offline_eval.values.dataset import CORRECT, INCORRECT, Prediction, Question
+from offline_eval.values.questions import CORRECT, INCORRECT, Prediction, Question
 
 Value = Date | Quantity
 
