@@ -72,3 +72,18 @@ def test_the_recommended_judge_gives_each_grade(pulled, write):
     path = write("g.json", json.dumps([base | {"prediction": text} for text in cases]))
     result = offline_eval.grade(path, judge=pulled("smollm3-3b"))
     assert {item["prediction"]: item["grade"] for item in result.items} == cases
+
+
+@pytest.mark.slow
+def test_the_recommended_judge_gives_no_known_fault_a_wrong_grade(pulled, shared_data):
+    folder = shared_data.parent / "faults" / "answers"
+    judge = pulled("smollm3-3b")
+    items = []
+    for name in ("values", "german-numbers", "invented-refusals", "added-claim"):
+        items += offline_eval.grade(folder / f"{name}.csv", judge=judge).items
+    graded = [item for item in items if item["grade"]]
+    assert [item["prediction"] for item in graded if item["grade"] != item["human"]] == []
+    assert len(items) == 37
+    assert len(graded) >= 32
+    verdict = offline_eval.grade(folder / "wrong-winner.csv", judge=judge).verdict
+    assert verdict[0].startswith("right is best")
