@@ -65,13 +65,19 @@ def sample(folder: Path, name: str) -> list[dict]:
         rows.sort(key=lambda row: len(row["context"].encode()))
         languages = grouped(rows, lambda row: row["language"]).values()
         return [row for of_language in languages for row in of_language[: ROWS // 5 + 1]]
-    mixed = [row for group in by_passage(rows) for row in group[:6]]
+    groups = by_passage(rows)
+    if name == "ragtruth-summary":
+        # Its texts are long, so these are the articles that are quickest to check.
+        groups.sort(
+            key=lambda group: len(group[0]["context"] + "".join(r["answer"] for r in group))
+        )
+    mixed = [row for group in groups for row in group[:6]]
     for count in ROWS_SEEN.get(name, ()):
         seen = {row["context"] for row in mixed[:count]}
         mixed = [row for row in mixed if row["context"] not in seen]
     if name == "summedits":
         # It has too few passages to leave any out, so these are other summaries of the same.
-        mixed = [row for group in by_passage(rows) for row in group[6:12]]
+        mixed = [row for group in groups for row in group[6:12]]
     return mixed[:ROWS]
 
 
