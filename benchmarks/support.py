@@ -119,10 +119,12 @@ def report(name: str, rows: list[dict]) -> None:
     given = np.array([each is not None for each in verdicts])
     recalls = [(verdicts[given & (truth == label)] == label).mean() for label in (True, False)]
     false_alarms = sum(each is False for each in verdicts[truth]) / truth.sum()
+    passed = sum(each is True for each in verdicts[~truth]) / (~truth).sum()
     print(
         f"{name:17} n {len(rows)}  AUC {roc_auc_score(truth, -chances):.3f}"
         f"  overlap {roc_auc_score(truth, list(map(overlap, rows))):.3f}"
-        f"  false alarms {false_alarms:.1%}  no verdict {1 - given.mean():.1%}"
+        f"  false alarms {false_alarms:.1%}  passed wrongly {passed:.0%}"
+        f"  no verdict {1 - given.mean():.1%}"
         f"  balanced {np.mean(recalls):.3f}"
         f"  unsupported {chances.mean():.0%}, by people {1 - truth.mean():.0%}",
         flush=True,
@@ -142,7 +144,7 @@ def test(judge: Model, folder: Path, names: list[str]) -> None:
 
 def shuffled(judge: Model, folder: Path, names: list[str]) -> None:
     """Supported replies, each against the passage of another row."""
-    for name in names or TEST_SETS[:2]:
+    for name in names or ("q2", "summedits"):
         groups = by_passage([row for row in sample(folder, name) if row["supported"]])
         own = [group[0] for group in groups[:60]]
         passages = sorted((group[0]["context"] for group in groups), key=len)[:3]

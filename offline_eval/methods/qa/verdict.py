@@ -22,6 +22,9 @@ _BRIER = Measure("Brier score", "question", ".3f", "lower")
 _AGREEMENT = Measure("agreement with people", "answer")
 # A judge passes some wrong answers, so a share below this is taken for none.
 _GRADER_NOISE = 0.02
+_SUPPORT_IS_NO_PROOF = (
+    "A pass with no gold answer is no proof. The judge misses many small changes of fact."
+)
 
 
 def tests_more_than_grades(items: Sequence[QaItem]) -> bool:
@@ -130,6 +133,8 @@ def decide(result: Qa) -> None:
     best = max(cell["value"] or 0 for cell in result.cells.values())
     if result.settings.judge and 0 < best <= _GRADER_NOISE:
         result.caveats.append(caveat("So few correct answers could all be mistakes of the grader."))
+    if any(item["passed"] and item["supported"] and not item["grade"] for item in result.items):
+        result.caveats.append(caveat(_SUPPORT_IS_NO_PROOF))
 
 
 def conclusions(result: Qa) -> list[str]:

@@ -96,6 +96,12 @@ def test_a_summary_needs_no_gold_answer():
     assert row["unsupported"] == pytest.approx(0.5, abs=0.05)
 
 
+def test_the_verdict_says_where_a_pass_rests_on_support_alone():
+    assert "no proof" in " ".join(graded(SUMMARY, KEPT).verdict)
+    assert "no proof" not in " ".join(graded(SUMMARY, INVENTED).verdict)
+    assert "no proof" not in " ".join(graded(ASKED, KEPT).verdict)
+
+
 def test_a_reply_that_only_gives_the_gold_asks_the_judge_nothing():
     judge = scripted_judge({})
     result = graded(ASKED, "7 years", "Seven years.", judge=judge)
