@@ -40,6 +40,12 @@ def test_grade_reports_agreement_and_warns_of_a_judge_that_guesses(cli, small, w
     assert "a judge that is too weak" in done.stdout
 
 
+def test_no_share_is_printed_where_no_answer_was_graded(cli, write):
+    done = cli("grade", write("g.csv", "question,answer,prediction\nWho?,Ms Keller,The partner\n"))
+    assert "0%–100%" in done.stdout
+    assert "0.0%" not in done.stdout
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

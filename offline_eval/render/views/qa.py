@@ -1,6 +1,6 @@
 """The view of `qa` and `grade`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from offline_eval.methods.qa.result import Calibration, Qa, QaItem, RatesRow
 from offline_eval.methods.qa.verdict import reasons
@@ -57,13 +57,18 @@ def _tables(result: Qa) -> Iterator[Table]:
 
 def _rates(title: str, heading: str, summary: dict[str, RatesRow]) -> Table:
     def cell(row: RatesRow, rate: str) -> str:
-        return with_interval(row[rate], row[f"{rate}_ci"], ".1%", ".0%")  # type: ignore[literal-required]
+        return _share(row[rate], row[f"{rate}_ci"])  # type: ignore[literal-required]
 
     rows = [[name, _size(row), *(cell(row, r) for r in _RATES)] for name, row in summary.items()]
     headings = [heading, ">n", *(f">{name}" for name in _RATES.values())]
     notes = ["With ?: not graded. The intervals allow for any grade there."]
     has_ungraded = any(row["ungraded"] for row in summary.values())
     return Table(title, headings, rows, notes if has_ungraded else (), list(summary))
+
+
+def _share(share: float | None, bounds: Sequence[float] | None) -> str:
+    """Where it could be anything, as with no answer graded, 0% would be a guess."""
+    return with_interval(None if bounds == [0, 1] else share, bounds, ".1%", ".0%")
 
 
 def _size(row: RatesRow) -> str:
@@ -78,7 +83,7 @@ def _cases(title: str, heading: str, summary: dict[str, RatesRow]) -> Table:
         [
             name,
             str(row["n"]),
-            with_interval(row["passed"], row["passed_ci"], ".1%", ".0%"),
+            _share(row["passed"], row["passed_ci"]),
             str(row["ungraded"] or ""),
             share(row["correct"]),
             share(row["parsed"]),
