@@ -4,7 +4,7 @@ import functools
 import json
 import random
 import tomllib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from offline_eval.text.templates import built_in, fill
@@ -24,11 +24,16 @@ ROUNDS = 11
 LEVELS = 4
 # What a model gets that answers with any code of the passage.
 GUESSING = 0.05
-_FACTS_BY_LEVEL = (2, 4, 6, 4)
-_FACTS_BESIDE_AN_ABSENT_ONE = (2, 4, 7, 7)
-_LINES_OF_A_LONG_PASSAGE = (30, 45, 75)
+# How a question points to a thing. Matching words is enough only for the first.
+_BY_NAME, _BY_USE, _BY_OWNER = range(3)
+# By level: that way, and the number of facts.
+_FINDING = (_BY_NAME, 3), (_BY_USE, 3), (_BY_USE, 6), (_BY_OWNER, 4)
+_MISSING = (_BY_NAME, 2), (_BY_NAME, 4), (_BY_USE, 3), (_BY_USE, 5)
+_WAYS_INTO_A_LONG_PASSAGE = _BY_NAME, _BY_NAME, _BY_USE, _BY_USE
+_LINES_OF_A_LONG_PASSAGE = (40, 60, 100)
 _CONSONANTS = "bdfgklmnprstvz"
 _VOWELS = "aeiou"
+_CODES = [f"{letter}{number}" for letter in _CONSONANTS.upper() for number in range(10, 100)]
 
 # It is passed where all its cases are. A question with no answer comes with a twin that has one.
 Task = tuple[Question, ...]
@@ -43,57 +48,51 @@ def rounds(seed: int) -> list[list[Task]]:
 class _Writer:
     def __init__(self, seed: int) -> None:
         self._chance = random.Random(stable_seed(seed, WORDING))
-        self._used: set[str] = set()
+        self._names: set[str] = set()
         self._written = 0
 
     def round(self, number: int) -> list[Task]:
         tasks = list(self._long(_LINES_OF_A_LONG_PASSAGE[number % 3]))
         for level in range(LEVELS):
-            kind = 2 * level + number % 2
             tasks += [self._find(level), self._absent(level), self._fields(level)]
-            tasks += [self._format(kind), self._sums(kind)]
+            tasks += [self._format(4 * level + number % 4), self._sums(2 * level + number % 2)]
         self._chance.shuffle(tasks)
         return tasks
 
     def _find(self, level: int) -> Task:
-        thing, other_thing = self._chance.sample(_words()["things"], 2)
-        codes = {self._name(): self._code() for _ in range(_FACTS_BY_LEVEL[level])}
-        name, other = self._chance.sample(list(codes), 2)
-        lines = _facts(thing, codes)
-        every_code = list(codes.values())
-        if level == 2:
-            second_codes = {each: self._code() for each in (name, other)}
-            lines += _facts(other_thing, second_codes)
-            every_code += second_codes.values()
-        question = fill(_words()["question"], thing=thing, name=name)
-        if level == 3:
-            deputies = {self._name(): each for each in (name, other)}
-            lines += [fill(_words()["deputy"], name=a, other=b) for a, b in deputies.items()]
-            question = fill(
-                _words()["question_of_two_steps"], thing=thing, name=next(iter(deputies))
-            )
-        return (self._case(FIND, question, self._mixed(lines), _only(codes[name], every_code)),)
+        way, size = _FINDING[level]
+        codes = self._boxed(self._things(size))
+        thing, other = list(codes)[:2]
+        lines = _facts(codes)
+        asked = _described(thing, way)
+        if way == _BY_OWNER:
+            owners = {thing: self._name(), other: self._name()}
+            lines += [fill(_words()["owner"], name=owners[each], thing=each) for each in owners]
+            asked = fill(_words()["by_owner"], name=owners[thing])
+        question = fill(self._wording(), thing=asked)
+        checks = _only(codes[thing], codes.values())
+        return (self._case(FIND, question, self._mixed(lines), checks),)
 
     def _absent(self, level: int) -> Task:
-        thing, other_thing = self._chance.sample(_words()["things"], 2)
-        codes = {self._name(): self._code() for _ in range(_FACTS_BESIDE_AN_ABSENT_ONE[level])}
-        name = self._chance.choice(list(codes))
-        passage = self._mixed(_facts(thing, codes))
+        way, size = _MISSING[level]
+        lacking, *things = self._things(size + 1)
+        codes = self._boxed(things)
+        passage = self._mixed(_facts(codes))
+        wording = self._wording()
         word = _words()["absent"]
 
-        def case(thing: str, name: str, wanted: str) -> Question:
-            question = fill(_words()["question"], thing=thing, name=name)
+        def case(thing: str, wanted: str) -> Question:
+            question = fill(wording, thing=_described(thing, way))
             text = f"{question} {fill(_words()['if_absent'], word=word)}"
             return self._case(ABSENT, text, passage, _only(wanted, [*codes.values(), word]))
 
-        # A stranger is easier to notice than a known person's other code.
-        lacking = (thing, self._name()) if level < LEVELS - 1 else (other_thing, name)
-        return case(thing, name, codes[name]), case(*lacking, word)
+        return case(things[0], codes[things[0]]), case(lacking, word)
 
     def _fields(self, level: int) -> Task:
         age, other_age = self._chance.sample(range(21, 80), 2)
-        gold = {"name": self._name(), "age": age, "town": self._name(), "order_code": self._code()}
-        decoys = {"other": self._name(), "other_town": self._name(), "other_order": self._code()}
+        order, other_order = self._chance.sample(_CODES, 2)
+        gold = {"name": self._name(), "age": age, "town": self._name(), "order_code": order}
+        decoys = {"other": self._name(), "other_town": self._name(), "other_order": other_order}
         template = _words()["notes"][level]
         facts = {name: str(value) for name, value in (gold | decoys).items()}
         passage = fill(template, other_age=str(other_age), **facts)
@@ -106,7 +105,8 @@ class _Writer:
         names = {slot: self._name() for slot in "abc"}
         holds = tuple(fill(each, **names) for each in entry["holds"])
         checks = Checks(holds, tuple(entry.get("lacks", ())), entry.get("words"))
-        return (self._case(FORMAT, fill(entry["task"], **names), "", checks),)
+        task = fill(entry["task"], subject=self._chance.choice(_words()["subjects"]), **names)
+        return (self._case(FORMAT, task, "", checks),)
 
     def _sums(self, kind: int) -> Task:
         draw = self._chance.randint
@@ -133,21 +133,14 @@ class _Writer:
         return (self._case(SUMS, question, "", Checks((answer,))),)
 
     def _long(self, size: int) -> Iterator[Task]:
-        thing = self._chance.choice(_words()["things"])
-        codes = {self._name(): self._code() for _ in range(size)}
-        names = list(codes)
-        passage = "\n".join(_facts(thing, codes))
-        for level in range(LEVELS):
-            # One from each quarter, the last first.
-            start = (LEVELS - 1 - level) * size // LEVELS
-            name = self._chance.choice(names[start : start + size // LEVELS])
-            if level == LEVELS - 1:
-                question = fill(_words()["question_backwards"], thing=thing, code=codes[name])
-                checks = _only(name, names)
-            else:
-                question = fill(_words()["question"], thing=thing, name=name)
-                checks = _only(codes[name], list(codes.values()))
-            yield (self._case(LONG, question, passage, checks),)
+        things = self._things(2 * size // 5)
+        lines = things + self._chance.sample(_words()["foods"], size - len(things))
+        self._chance.shuffle(lines)
+        codes = self._boxed(lines)
+        passage = "\n".join(_facts(codes))
+        for thing, way in zip(things, _WAYS_INTO_A_LONG_PASSAGE, strict=False):
+            question = fill(self._wording(), thing=_described(thing, way))
+            yield (self._case(LONG, question, passage, _only(codes[thing], codes.values())),)
 
     def _case(
         self, skill: str, text: str, passage: str, checks: Checks, gold: str = ""
@@ -161,28 +154,33 @@ class _Writer:
     def _mixed(self, lines: Sequence[str]) -> str:
         return " ".join(self._chance.sample(lines, len(lines)))
 
+    def _things(self, count: int) -> list[str]:
+        return self._chance.sample(list(_words()["uses"]), count)
+
+    def _boxed(self, things: Sequence[str]) -> dict[str, str]:
+        return dict(zip(things, self._chance.sample(_CODES, len(things)), strict=True))
+
+    def _wording(self) -> str:
+        return str(self._chance.choice(_words()["questions"]))
+
     def _name(self) -> str:
         pattern = _CONSONANTS, _VOWELS, "lnr", _CONSONANTS, _VOWELS, "knst"
-        return self._unused(lambda: "".join(map(self._chance.choice, pattern)).title())
-
-    def _code(self) -> str:
-        letters = _CONSONANTS.upper()
-        return self._unused(
-            lambda: f"{self._chance.choice(letters)}{self._chance.randint(100, 999)}"
-        )
-
-    def _unused(self, draw: Callable[[], str]) -> str:
-        while (text := draw()) in self._used:
-            pass
-        self._used.add(text)
-        return text
+        name = "".join(map(self._chance.choice, pattern)).title()
+        if name in self._names:
+            return self._name()
+        self._names.add(name)
+        return name
 
 
-def _facts(thing: str, codes: dict[str, str]) -> list[str]:
-    return [fill(_words()["fact"], thing=thing, name=name, code=codes[name]) for name in codes]
+def _facts(codes: dict[str, str]) -> list[str]:
+    return [fill(_words()["fact"], thing=thing, code=code) for thing, code in codes.items()]
 
 
-def _only(wanted: str, among: Sequence[str]) -> Checks:
+def _described(thing: str, way: int) -> str:
+    return fill(_words()["by_use"], use=_words()["uses"][thing]) if way == _BY_USE else thing
+
+
+def _only(wanted: str, among: Iterable[str]) -> Checks:
     """The others are decoys, so a reply that copies the passage fails."""
     return Checks((wanted,), tuple(each for each in among if each != wanted))
 

@@ -26,8 +26,8 @@ from offline_eval.values.request import Generate, Generation, Model, ask
 # With fewer, the leader's share in each skill would say next to nothing.
 FEWEST_ROUNDS = 2
 # The most tokens in a reply, and about how many it usually has. Sums need room for their working.
-_TOKENS = 160, 25
-_TOKENS_FOR_SUMS = 400, 80
+_TOKENS = 160, 35
+_TOKENS_FOR_SUMS = 400, 170
 # A claim is about all such tasks, and not only about those that were drawn.
 _ENDLESS = 20_000
 # A gap in passes is often the whole scale, which would ruin a bolder bet.

@@ -3,19 +3,37 @@
 import dataclasses
 import random
 import re
+import tomllib
 from datetime import date
 
 import pytest
 
-from offline_eval.methods.pick.general_test import FORMAT, GUESSING, SKILLS, SUMS, rounds
+from offline_eval.methods.pick.general_test import (
+    ABSENT,
+    FIND,
+    FORMAT,
+    GUESSING,
+    LONG,
+    SKILLS,
+    SUMS,
+    WORDING,
+    rounds,
+)
 from offline_eval.methods.pick.racing import race, scored
+from offline_eval.text.templates import built_in
 from offline_eval.values.deadline import Deadline
 from offline_eval.values.request import Generation
 from tests.scripted import ScriptedModel
 
 pytestmark = pytest.mark.lengthy
 TASKS = [task for tasks in rounds(0) for task in tasks]
-CASES = {f"{each.context}\n\n{each.text}".strip(): each for task in TASKS for each in task}
+
+
+def prompt(case):
+    return f"{case.context}\n\n{case.text}".strip()
+
+
+CASES = {prompt(each): each for task in TASKS for each in task}
 
 
 def right(case):
@@ -35,9 +53,8 @@ def share(reply):
 def test_it_has_about_300_cases_that_the_seed_alone_decides():
     assert len(CASES) == 308
     assert rounds(0) == rounds(0)
-    assert not {task[0].text for task in rounds(1)[0]} & {task[0].text for task in TASKS} - {
-        task[0].text for task in TASKS if task[0].has_fields
-    }
+    others = {prompt(each) for tasks in rounds(1) for task in tasks for each in task}
+    assert not others & set(CASES)
 
 
 def test_a_right_answer_in_wordy_sentences_scores_in_full():
@@ -62,7 +79,7 @@ def test_any_code_of_the_passage_scores_what_is_taken_for_guessing():
     chance = random.Random(0)
 
     def guess(case):
-        return chance.choice(re.findall(r"[A-Z]\d{3}", case.context) or [""])
+        return chance.choice(re.findall(r"[A-Z]\d{2}", case.context) or [""])
 
     assert share(guess) == pytest.approx(GUESSING, abs=0.03)
 
@@ -83,6 +100,18 @@ def test_the_sums_are_right_when_worked_out_from_their_text():
     for case in (each for each in CASES.values() if each.topic == SUMS):
         (way,) = (ways[word] for word in ways if word in case.text)
         assert case.checks.must_contain == (str(way(*map(int, re.findall(r"\d+", case.text)))),)
+
+
+def test_each_code_is_right_when_looked_up_in_its_passage():
+    uses = tomllib.loads(built_in(WORDING))["uses"]
+    for case in (each for each in CASES.values() if each.topic in (FIND, ABSENT, LONG)):
+        boxes = dict(re.findall(r"The (\w+) is in box (\w+)", case.context))
+        assert len(set(boxes.values())) == case.context.count(" is in box ")
+        meanings = {f"thing that {use}": thing for thing, use in uses.items()}
+        owners = re.findall(r"(\w+) owns the (\w+)", case.context)
+        meanings |= {f"thing that {name} owns": thing for name, thing in owners}
+        asked = re.search(r".*(?:has|is|with) the (thing that .*|\w+)\?", case.text)[1]
+        assert case.checks.must_contain == (boxes.get(meanings.get(asked, asked), "UNKNOWN"),)
 
 
 def model(name, skill, size=1, seed=0):
