@@ -15,6 +15,7 @@ from offline_eval.library.find import installed
 from offline_eval.library.folders import usable_models
 from offline_eval.methods.pick.options import PickOptions
 from offline_eval.methods.pick.plan import (
+    SHORTEST_RACE,
     ChatCost,
     Step,
     estimated,
@@ -26,13 +27,12 @@ from offline_eval.methods.pick.plan import (
 from offline_eval.methods.pick.racing import race, rehearse
 from offline_eval.readers.choices import has_options
 from offline_eval.readers.in_memory import one_or_many
-from offline_eval.results.notice import caveat, sentences
+from offline_eval.results.notice import sentences
 from offline_eval.results.result import AnyResult
 from offline_eval.values.deadline import Deadline
 from offline_eval.values.request import ModelInfo
 
 _USUAL_TIME = "15m"
-_SHORTEST_RACE = "general test, if the models differ clearly"
 _METHODS: dict[str, Callable[..., AnyResult]] = {
     "choice": choice,
     "qa": qa,
@@ -65,19 +65,15 @@ def pick(options: PickOptions) -> AnyResult:
         general = None
         done = {}
         if is_general and run.dry_run:
-            done[_SHORTEST_RACE] = _rehearsed(list(costs), run)
+            done[SHORTEST_RACE] = _rehearsed(list(costs), run)
         elif is_general:
             general = race(list(map(run.open, costs)), run.seed, deadline)
         done |= {name: _run_step(step, run) for name, step in steps.items()}
         result = (
-            estimated(done)
+            estimated(done, deadline.seconds)
             if run.dry_run
             else merged(done, compare(done, run.seed), costs, general)
         )
-        if is_general and run.dry_run:
-            most = options.max_time or _USUAL_TIME
-            text = f"Models that are close take longer, until the time is up ({most})."
-            result.notices.append(caveat(text))
         run.complete(result)
         result.run |= joint_record([result, *done.values()])
         return result

@@ -84,10 +84,12 @@ class _LogLines:
         now = time.monotonic()
         if done == 0:
             self._started = now
-            self._line = f"{harmless(step)} 0%"
-        else:
+        line = f"{harmless(step)} {done / total if done else 0:.0%}"
+        # A step's first seconds are slow, and would promise far too long a wait.
+        if now - self._started > _SECONDS_BETWEEN_LINES:
             left = timedelta(seconds=round((now - self._started) * (total - done) / done))
-            self._line = f"{harmless(step)} {done / total:.0%}, {left} left"
+            line += f", {left} left"
+        self._line = line
 
     def stop(self) -> None:
         self._stopped.set()

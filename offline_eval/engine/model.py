@@ -5,6 +5,7 @@ import dataclasses
 import functools
 import hashlib
 import json
+import operator
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -167,7 +168,7 @@ class GgufModel:
 
     def _complete(self, work: Work, step: str) -> Iterator[tuple[bytes, Reply]]:
         self._executor.prepare(self.process, work)
-        meter = Meter(step, tokens_to_decode(work.batches), self._progress)
+        meter = Meter(step, _expected_tokens(work), self._progress)
         started = time.perf_counter()
         for index, replies in self._executor.execute(self.process, work, meter.add):
             fresh = dict(zip(work.requests[index], replies, strict=True))
@@ -214,6 +215,19 @@ class GgufModel:
             fields["kernel"] = "tiled"
         text = (base or self._key_bases[0]) + json.dumps(fields)
         return hashlib.sha256(text.encode()).digest()
+
+
+def _expected_tokens(work: Work) -> list[int]:
+    """By batch. A reply of a known usual length leaves the rest of its room unused."""
+    unused = [
+        sum(
+            max(0, each.max_tokens - each.usual_tokens)
+            for each in requests.values()
+            if isinstance(each, Generate) and each.usual_tokens
+        )
+        for requests in work.requests
+    ]
+    return list(map(operator.sub, tokens_to_decode(work.batches), unused))
 
 
 class Meter:

@@ -20,7 +20,8 @@ class _TimeIsUpError(Exception):
 
 class Deadline:
     def __init__(self, duration: str | float | None, progress: Progress | None) -> None:
-        self._end = time.monotonic() + (math.inf if duration is None else _seconds(duration))
+        self.seconds = math.inf if duration is None else _seconds(duration)
+        self._end = time.monotonic() + self.seconds
         self._progress = progress
         self._armed = False
         self._has_result = False

@@ -8,15 +8,18 @@ from offline_eval.methods.dry_run import DryRunSettings
 from offline_eval.methods.pick.decision import GENERAL_TEST, PickSettings
 from offline_eval.methods.pick.general_test import WORDING
 from offline_eval.methods.pick.options import PickOptions
-from offline_eval.methods.pick.racing import Outcome
-from offline_eval.results.notice import sentence
+from offline_eval.methods.pick.racing import FEWEST_ROUNDS, Outcome
+from offline_eval.results.notice import Notice, caveat, sentence
 from offline_eval.results.record import Cost, RunFacts
 from offline_eval.results.result import AnyResult, Result
 from offline_eval.results.table import Column, ModelRow, carried_caveats, rankings_of
 from offline_eval.stats.grouping import grouped
 from offline_eval.text.names import short_hash
 from offline_eval.text.templates import built_in
+from offline_eval.text.words import duration
 from offline_eval.values.request import ModelInfo
+
+SHORTEST_RACE = "general test, if the models differ clearly"
 
 
 class Step(NamedTuple):
@@ -66,11 +69,24 @@ def plan_steps(
     return steps
 
 
-def estimated(dry_runs: Mapping[str, AnyResult]) -> AnyResult:
+def estimated(dry_runs: Mapping[str, AnyResult], time_limit: float) -> AnyResult:
     """A row for each step."""
-    rows = [_total_cost(name, each.summary) for name, each in dry_runs.items()]
+    rows = {name: _total_cost(name, each.summary) for name, each in dry_runs.items()}
     reservations = {sentence(n): n for each in dry_runs.values() for n in each.reservations}
-    return Result("dry-run", DryRunSettings(), rows, [], list(reservations.values()))
+    notices = list(reservations.values())
+    if race := rows.get(SHORTEST_RACE):
+        one_round = race["seconds"] / FEWEST_ROUNDS
+        race["seconds"] = min(race["seconds"], max(time_limit, one_round))
+        notices.append(_about_the_limit(one_round, time_limit))
+    return Result("dry-run", DryRunSettings(), list(rows.values()), [], notices)
+
+
+def _about_the_limit(one_round: float, time_limit: float) -> Notice:
+    limit = duration(time_limit)
+    if one_round > time_limit:
+        text = f"The first round always ends, and will take longer than the limit of {limit}."
+        return caveat(text, "Fewer models take less time.")
+    return caveat(f"Models that are close take longer, until the time is up ({limit}).")
 
 
 def merged(

@@ -20,7 +20,7 @@ from offline_eval.render.layout import (
     without_empty_columns,
 )
 from offline_eval.results.table import Column, ModelRow, cells_by_measure
-from offline_eval.results.wording import standing_in_words
+from offline_eval.results.wording import DISPERSION_UNIT, standing_in_words
 from offline_eval.text.words import duration, file_size, number
 
 _ITEMS = ItemColumns(
@@ -79,8 +79,8 @@ def _evidence(result: Pick, is_second: bool) -> Table:
     notes = [] if is_second else ["Speed and memory are those of one conversation on this machine."]
     if any(column["measure"].startswith(KL.name) for column in result.settings.measures):
         notes.append("KL divergence is from the largest file of the same model. 0 means no change.")
-    if any(column["better"] == "lower" for column in result.settings.measures):
-        notes.append("For dispersion and KL divergence, lower is better.")
+    if any(column.get("unit") == DISPERSION_UNIT for column in result.settings.measures):
+        notes.append("For dispersion, lower is better.")
     headings = ["Model", "Cost", "Evidence"]
     return without_empty_columns(
         Table("The models, smallest first", headings, rows, notes, range(len(rows)))
