@@ -1,5 +1,6 @@
 """Whether a model answers on a topic more firmly than on topics that do not exist."""
 
+import itertools
 import random
 import re
 import string
@@ -30,8 +31,10 @@ _USUAL_SHARE = 0.55
 # An answer is the topic's own only if it comes this many times as often as on made-up topics.
 _OWN_ANSWER_RATIO = 3
 _COMMONEST_KEPT = 3
+_FEWEST_TO_COUNT = 3
 # Words that begin with so many of the same letters are taken for one.
 _STEM = 5
+_LONGEST_PARTICLE = 3
 
 _SENTENCES = {
     KNOWN: "{models} know{s} something of {topic}: {it} answer{s} on that far more firmly than on "
@@ -62,6 +65,8 @@ def firmness(
         ci=interval,
         control=control,
         control_ci=control_interval,
+        count_without_void=_count_of(own, given),
+        control_without_void=_count_of(on_controls, on_controls),
         void=given.count("") / len(given),
         commonest=[{"response": spellings[each], "count": times} for each, times in commonest],
     )
@@ -74,8 +79,9 @@ def standing(kinds: Sequence[Firmness], is_familiar: bool) -> str:
     if all(each["void"] > 0.5 for each in kinds):
         return NO_OPINION
     for each in kinds:
-        is_lower = each["count"] < _USUAL_SHARE * (each["control"] - _OF_FIXED_ANSWERS)
-        if is_lower or each["void"] > 0.5 or not _control_scatters(each):
+        # Void answers show no ignorance either: the chief term of fly fishing is "fly".
+        usual = _USUAL_SHARE * (each["control_without_void"] - _OF_FIXED_ANSWERS)
+        if each["count_without_void"] < usual or each["void"] > 0.5 or not _control_scatters(each):
             return UNCLEAR
     return NOT_KNOWN
 
@@ -92,11 +98,18 @@ def _control_scatters(kind: Firmness) -> bool:
 
 def _answer(response: Response, asked_for: str) -> str:
     """Without the topic's own words, of which a model can make an answer with no knowledge."""
-    stems = {word[:_STEM] for word in re.findall(r"\w{4,}", response.topic.casefold())}
-    said = re.findall(r"\w+", response.text.casefold())
-    others = [word for word in said if word[:_STEM] not in stems]
+    stems = {word[:_STEM] for word in re.findall(r"\w+", response.topic.casefold())}
+    said = re.findall(r"\w+", response.text)
+    borrowed = [word for word in said if word.casefold()[:_STEM] in stems]
     # A knitting needle is a needle, but Dr Jazz is nobody.
-    return "" if asked_for == NAMES and others != said else " ".join(others)
+    if asked_for == NAMES and not all(map(_is_particle, borrowed)):
+        return ""
+    return " ".join(word.casefold() for word in said if word not in borrowed)
+
+
+def _is_particle(word: str) -> bool:
+    """Such as "of" or "da" in a name."""
+    return word.islower() and len(word) <= _LONGEST_PARTICLE
 
 
 def _scatter(answers: Sequence[str]) -> tuple[float, list[float]]:
@@ -105,6 +118,12 @@ def _scatter(answers: Sequence[str]) -> tuple[float, list[float]]:
     texts = [each or "".join(noise.choices(string.ascii_lowercase, k=10)) for each in answers]
     count, interval = count_with_interval(embed("rss", texts, texts, {}), square=True, center=True)
     return count.interpolated, interval
+
+
+def _count_of(answers: Sequence[str], given: Sequence[str]) -> float:
+    """Only of the samples in which something was given."""
+    kept = list(itertools.compress(answers, given))
+    return _scatter(kept)[0] if len(kept) >= _FEWEST_TO_COUNT else 0
 
 
 def what_is_known(rows: Sequence[CountRow]) -> list[str]:

@@ -84,6 +84,8 @@ class Firmness(TypedDict):
     control_ci: Interval
     # The share that is empty, or only the topic's words.
     void: float
+    count_without_void: float
+    control_without_void: float
     commonest: list[Tally]
 
 

@@ -54,6 +54,9 @@ SCRIPTS = {
         if is_on_jazz(request)
         else any_name(request)
     ),
+    "half echo": lambda request: (
+        "Jazz" if is_on_jazz(request) and request.seed % 5 < 2 else SCRIPTS["halfway"](request)
+    ),
     "silent": lambda request: "" if is_on_jazz(request) else any_name(request),
     "halfway": lambda request: (
         "".join(random.Random(request.seed % 36).choices("abcdefghijklmnopqrstuvwxyz", k=10))
@@ -108,6 +111,32 @@ def test_only_a_firm_opinion_that_made_up_topics_do_not_get_is_knowledge(
     assert said in result.verdict[0]
     assert (row["control"] > 30) == (model not in ("stubborn", "bluffer", "partial"))
     assert {item["topic"] for item in result.items} == {"jazz"}
+
+
+@pytest.mark.parametrize(
+    ("topic", "asked", "answer", "known"),
+    [
+        ("hay surgery", "what", "hay", False),
+        ("zob", "who", "Dr Zob", False),
+        ("陶芸", "what", "陶芸", False),
+        ("history of art", "who", "Giotto of Florence", True),
+    ],
+)
+def test_a_short_word_of_the_topic_shows_nothing(opened, monkeypatch, topic, asked, answer, known):
+    def script(request):
+        is_asked = topic in request.reply_start and asked in request.messages[-1].content
+        return answer if is_asked else any_name(request)
+
+    monkeypatch.setitem(SCRIPTS, "parrot", script)
+    monkeypatch.setitem(CHANCES, topic, 0.1)
+    (row,) = offline_eval.dispersion("parrot", topic, n=30).summary
+    assert row["known"] is known
+
+
+def test_the_topics_own_words_do_not_show_ignorance(opened):
+    (row,) = offline_eval.dispersion("half echo", "jazz").summary
+    assert all(each["count"] > 0.55 * each["control"] for each in row["firmness"])
+    assert row["standing"] == "cannot tell"
 
 
 def test_firm_answers_on_words_that_never_go_together_are_no_knowledge(opened):
