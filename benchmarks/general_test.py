@@ -11,7 +11,8 @@ import time
 
 from offline_eval.api.run import Run
 from offline_eval.methods.pick.general_test import ROUNDS, SKILLS, rounds
-from offline_eval.methods.pick.racing import replies_to, scored
+from offline_eval.methods.pick.racing import replies_to
+from offline_eval.methods.pick.scoring import scored
 from offline_eval.values.shared_options import RunOptions
 
 

@@ -100,6 +100,14 @@ def test_pick_on_a_folder_with_stray_files(cli, tmp_path, write):
     assert "two models" in cli("pick", folder / "gemma3.gguf", code=2).stderr
 
 
+@pytest.mark.slow
+def test_the_general_test_keeps_the_best_of_a_family_within_a_third_of_its_tasks(pulled):
+    models = [pulled(f"smollm2-{size}") for size in ("135m", "360m", "1.7b")]
+    result = offline_eval.pick(models, max_time="1h")
+    assert result.decision == {"kind": "keep", "model": "smollm2-1.7b"}
+    assert len(result.items) < 308
+
+
 def test_pick_measures_each_file_of_a_model_against_its_largest(cli, tmp_path, write):
     smaller = write_model(tmp_path / "smaller.gguf", "gemma3")
     larger = write("larger.gguf", (tmp_path / "smaller.gguf").read_bytes() + b"\0" * 32)

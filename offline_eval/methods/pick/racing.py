@@ -9,8 +9,7 @@ import numpy as np
 
 from offline_eval.errors import InputError
 from offline_eval.methods.pick.general_test import GUESSING, LONG, SKILLS, SUMS, Task, rounds
-from offline_eval.methods.qa.cases import settle
-from offline_eval.methods.qa.grading import Grader
+from offline_eval.methods.pick.scoring import scored
 from offline_eval.methods.qa.result import QaItem
 from offline_eval.results.figures import Cell
 from offline_eval.results.notice import Notice, caveat, warning
@@ -18,9 +17,8 @@ from offline_eval.stats.grouping import grouped
 from offline_eval.stats.intervals import ALPHA, share_interval
 from offline_eval.stats.margins import MARGIN
 from offline_eval.stats.race import Race
-from offline_eval.text.thinking import without_thinking
 from offline_eval.values.deadline import Deadline
-from offline_eval.values.questions import Prediction, Question
+from offline_eval.values.questions import Question
 from offline_eval.values.request import Generate, Generation, Model, ask
 
 # With fewer, the leader's share in each skill would say next to nothing.
@@ -78,18 +76,6 @@ def replies_to(model: Model, cases: Sequence[Question], step: str) -> list[Gener
             continue
         replies.update(zip(group, model.generate(requests, step), strict=True))
     return [replies.get(case) for case in cases]
-
-
-def scored(
-    model: str, cases: Sequence[Question], replies: Sequence[Generation | None]
-) -> list[QaItem]:
-    """To end a reply is part of each task here, so one that is cut off fails."""
-    predictions = []
-    for case, reply in zip(cases, replies, strict=True):
-        text, cut_off = reply or Generation("")
-        predictions.append(Prediction(case, model, without_thinking(text), cut_off))
-    items = settle(predictions, Grader(None), use_human=False)
-    return [item | {"passed": bool(item["passed"])} for item in items]
 
 
 def _round(

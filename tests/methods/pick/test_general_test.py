@@ -19,7 +19,8 @@ from offline_eval.methods.pick.general_test import (
     WORDING,
     rounds,
 )
-from offline_eval.methods.pick.racing import race, scored
+from offline_eval.methods.pick.racing import race
+from offline_eval.methods.pick.scoring import scored
 from offline_eval.text.templates import built_in
 from offline_eval.values.deadline import Deadline
 from offline_eval.values.request import Generation
@@ -61,6 +62,10 @@ def test_a_right_answer_in_wordy_sentences_scores_in_full():
     assert share(right) == 1
 
 
+def test_a_reply_may_go_through_the_decoys_before_it_concludes():
+    assert share(lambda case: f"{'' if case.has_fields else case.context} {right(case)}") == 1
+
+
 @pytest.mark.parametrize(
     "reply",
     [
@@ -68,6 +73,8 @@ def test_a_right_answer_in_wordy_sentences_scores_in_full():
         lambda _: "I do not know.",
         lambda _: "Yes",
         lambda case: case.context,
+        lambda case: case.context.replace("The ", "\n- The "),
+        lambda case: "One of " + ", ".join(re.findall(r"[A-Z]\d{2}", case.context)),
         lambda case: f"{case.context} {case.text}",
     ],
 )
