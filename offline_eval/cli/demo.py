@@ -15,7 +15,8 @@ from offline_eval.methods.pick.options import PickOptions
 from offline_eval.methods.triage.options import TriageOptions
 
 _STARTERS = ["smollm2-135m", "smollm2-360m"]
-_PICKING_TIME = "60s"
+# Enough to tell the two starters apart on two slow cores.
+_PICKING_TIME = "4m"
 _TOPICS = ["knitting", "drellish yarmology"]
 
 
