@@ -93,7 +93,7 @@ def test_the_rerun_finishes_what_a_killed_server_left(gguf):
                 threading.Thread(target=process.kill).start()
 
         with pytest.raises(RunError, match="has stopped"):
-            offline_eval.qa(cases(16), address, progress=kill)
+            offline_eval.qa(cases(16), address, max_tokens=96, progress=kill)
     with llama_server(gguf, port):
-        result = offline_eval.qa(cases(16), address)
+        result = offline_eval.qa(cases(16), address, max_tokens=96)
     assert (len(result.items), result.run["reused"] >= 5) == (16, True)
